@@ -1,0 +1,39 @@
+// Builds the library with tsc, and the command as a bundle, which starts several times faster than loose modules.
+import { execFileSync } from 'node:child_process'
+import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { build } from 'esbuild'
+
+rmSync('dist', { recursive: true, force: true })
+execFileSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: 'inherit' })
+
+const { metafile } = await build({
+  entryPoints: { 'density-guard': 'src/hosts/cli/main.ts' },
+  outdir: 'dist/bin',
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20',
+  // These pick the ES module builds of the libraries, from which unused code can be dropped.
+  conditions: ['es2015', 'module'],
+  mainFields: ['module', 'main'],
+  alias: { rxjs: './node_modules/rxjs/dist/esm/index.js' },
+  external: ['gpt-tokenizer'],
+  banner: {
+    js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
+  },
+  minifyWhitespace: true,
+  metafile: true,
+  logLevel: 'warning',
+})
+chmodSync('dist/bin/density-guard.js', 0o755)
+
+const bundled = new Set(
+  Object.keys(metafile.inputs).flatMap(path => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []),
+)
+const licences = [...bundled].sort().map(folder => {
+  const file = readdirSync(folder).find(name => /^licen[cs]e/i.test(name))
+  const { name, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'))
+  return `${name} (${license})\n\n${file ? readFileSync(`${folder}/${file}`, 'utf8') : ''}`
+})
+writeFileSync('dist/bin/THIRD-PARTY-LICENSES.txt', licences.join('\n\n'))

@@ -1,0 +1,50 @@
+import { stringValue } from '../json/parse.js'
+
+// The words of the `json-table/1` format, shared by its writer and its reader. docs/formats.md describes the format.
+
+export const SAME_IN_EVERY_ROW = 'every row also has: '
+/** Opens a cell whose start is the prefix of its column. */
+export const ELIDED = '…'
+/** A cell whose value stands on a line of its own under the row. */
+export const BELOW = '↓'
+/** Heads the first column of a table that stands for an object. */
+export const KEY_COLUMN = '(key)'
+export const INDENT = '\t'
+/** Follows the name of a column whose cells are all strings, however they look. */
+export const STRINGS = '(string)'
+
+/** In a path, the one item of a list of one. */
+export const ONLY_ITEM = 0
+export type Path = readonly (string | typeof ONLY_ITEM)[]
+
+export const TABLE_HEAD = /table of (\d+) rows( by key)?\n/y
+export const PREFIX_OPENING = `${ELIDED} in `
+export const PREFIX_VERB = ' stands for '
+
+export function tableHead(rows: number, byKey: boolean): string {
+  return `table of ${rows} rows${byKey ? ' by key' : ''}`
+}
+
+/** A key needs quotes if it could be taken for a separator or for one of the format's own words. */
+const BARE_KEY = /^(?![\s(…↓])(?!.* stands for|.*\(string\))[^.,:"[\\\x00-\x1f\p{Surrogate}]+(?<!\s)$/u
+
+export function writePath(path: Path): string {
+  const steps = path.map(step => (step === ONLY_ITEM ? '[0]' : `.${BARE_KEY.test(step) ? step : JSON.stringify(step)}`))
+  return steps.join('').slice(1)
+}
+
+/** What a cell without quotes means when it is not a string. */
+export const LITERAL = /^(?:-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null)$/
+/** Also `007` and `+1`, which are no JSON numbers but would be read as numbers. */
+export const LOOKS_LIKE_A_NUMBER = /^[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?$/
+const NEEDS_QUOTES = /^$|^[\s[{…↓]|[,"]|\s$|^(?:true|false|null)$/
+const UNFIT_FOR_A_CELL = /[\x00-\x1f\p{Surrogate}]/u
+
+/** A scalar as a CSV cell. Returns nothing for a string with line breaks or other control characters. */
+export function writeScalarCell(scalar: string, amongStrings: boolean): string | undefined {
+  if (scalar.charCodeAt(0) !== 34) return scalar
+  const text = stringValue(scalar)
+  if (text.length + 2 !== scalar.length && UNFIT_FOR_A_CELL.test(text)) return undefined
+  const quoted = NEEDS_QUOTES.test(text) || (!amongStrings && LOOKS_LIKE_A_NUMBER.test(text))
+  return quoted ? `"${text.replaceAll('"', '""')}"` : text
+}

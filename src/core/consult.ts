@@ -1,0 +1,22 @@
+import { DeadlineError, withDeadline } from './deadline.js'
+import { messageOf } from './errors.js'
+import type { Attempt } from './events.js'
+import { Rejection } from './gate/rejection.js'
+import { shorten } from './text.js'
+
+/** A strategy that has failed this often in a session is not asked again in it. */
+export const FAULTS_BEFORE_SWITCH_OFF = 3
+
+/** Runs a strategy's work under its deadline. A synchronous overrun can only be noticed afterwards. */
+export async function consult<T>(work: () => T | Promise<T>, deadlineMs: number): Promise<T> {
+  const started = performance.now()
+  const pending = work()
+  const answer = pending instanceof Promise ? await withDeadline(pending, deadlineMs, 'it') : pending
+  if (performance.now() - started > deadlineMs) throw new DeadlineError(`it took more than ${deadlineMs} ms`)
+  return answer
+}
+
+export function failedAttempt(strategy: string, error: unknown): Attempt {
+  const verdict = error instanceof Rejection ? 'rejected' : error instanceof DeadlineError ? 'overran' : 'threw'
+  return { strategy, verdict, detail: shorten(messageOf(error), 200) }
+}

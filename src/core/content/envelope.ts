@@ -1,0 +1,137 @@
+import { countLineFeeds } from '../text.js'
+import { stripGutters } from './gutters.js'
+
+/** A tool result taken apart. `head` and `tail` go back around any rewrite of `body`, so exit status survives. */
+export interface Envelope {
+  readonly head: string
+  readonly body: string
+  readonly tail: string
+  /** The number of the body's first line: from its gutter if it had one, else its place in the whole result. */
+  readonly firstLine: number
+  readonly numbered: boolean
+  /** The host cut or windowed the body. */
+  readonly partial: boolean
+  /** The file or the command that the wrapping names. */
+  readonly path: string | undefined
+  readonly command: string | undefined
+}
+
+/** What hosts put before a result. Each is tried at the start of what is left. */
+const OPENINGS: readonly RegExp[] = [
+  /<path>(?<path>[^\n]*)<\/path>\n<type>file<\/type>\n<content>\n/y,
+  /<(?:content|output|stdout|result)>\r?\n/y,
+  /Here's the (?:result of running `cat -n` on|content of) (?<path>[^\n]+?)(?: with line numbers[^\n]*)?:\n/y,
+  /The file (?<path>[^\n]+?) has been (?:edited|updated)\. Here's the result of running `cat -n`[^\n]*\n/y,
+  /\[File: (?<path>[^\n]+) \(\d+ lines total\)\]\n(?:\(\d+ more lines above\)\n)?/y,
+  /Ran (?:allowlisted )?command: `(?<command>[^\n]*)`\n+/y,
+  /Ran (?:allowlisted )?command:\n```bash\n(?<command>[\s\S]{0,20000}?)\n```\n+/y,
+  /(?:Executed code block\.|Result:|Command (?:timed out|interrupted)[^\n]*)\n+/y,
+  /(?:(?:Error: )?Exit code:? -?\d+|Process exited with code -?\d+|Wall time: [^\n]*|Chunk ID: \w+)\n/y,
+  /(?:Original token count: \d+|Total output lines: \d+|Output:|\[Below is the output of the previous command\.\])\n/y,
+]
+
+/** What hosts put after a result, a line each. */
+const CLOSING = new RegExp(
+  `^(?:${[
+    /<\/(?:content|output|stdout|result)>/,
+    /\[(?:exit code|timed out after|killed by signal|sandbox|output truncated|Showing lines)\b.*\]/,
+    /\[(?:The command|Command finished|Current working directory|Python interpreter)\b.*\]/,
+    /\((?:End of file|Showing lines|Output capped|Omitted \d|Results are truncated|Open file:|Current directory:).*\)/,
+    /\(\d+ more lines below\)|\.\.\. \(\d+ more lines.*\)|bash-\$/,
+    /(?:Return code:|Exit code:?|Command exited with code|Process exited with code) -?\d+/,
+    /Shell cwd was reset to .*|Review the changes and make sure .*/,
+  ]
+    .map(pattern => pattern.source)
+    .join('|')})\\r?$`,
+)
+
+const CUT_NOTICE = /truncated|Showing lines|Output capped|Omitted \d|more lines|Total output lines/
+const CUT_INSIDE =
+  /\(line truncated to \d|<response clipped>|(?:\.\.\.|…) ?[[(]?\d+ \w+ truncated|\[\.\.\. [\w ]+ (?:truncated|pruned)/
+
+interface Span {
+  readonly from: number
+  readonly to: number
+}
+
+/** `isRead` says that a file-reading tool made the text, so that leading numbers are a gutter and not data. */
+export function peel(text: string, isRead = false): Envelope {
+  const opening = skipOpenings(text)
+  const inner = { from: opening.end, to: Math.max(opening.end, startOfClosings(text)) }
+  const fenced = insideFences(text, inner, opening.end > 0)
+  const { from, to } = fenced ?? largerStream(text, inner)
+  const [head, wrapped, tail] = [text.slice(0, from), text.slice(from, to), text.slice(to)]
+  const path = opening.path ?? fenced?.path
+  const gutters = stripGutters(wrapped, isRead || path !== undefined)
+  const notices = text.slice(0, opening.end).replace(opening.path ?? opening.command ?? '', '') + text.slice(inner.to)
+  return {
+    head,
+    body: gutters?.text ?? wrapped,
+    tail,
+    firstLine: gutters?.firstLine ?? countLineFeeds(head) + 1,
+    numbered: gutters !== undefined,
+    partial: (gutters?.firstLine ?? 1) > 1 || CUT_NOTICE.test(notices) || CUT_INSIDE.test(wrapped),
+    path,
+    command: opening.command,
+  }
+}
+
+function skipOpenings(text: string): { end: number; path: string | undefined; command: string | undefined } {
+  let end = 0
+  let names: Record<string, string | undefined> = {}
+  for (let moved = true; moved; ) {
+    moved = OPENINGS.some(pattern => {
+      pattern.lastIndex = end
+      const match = pattern.exec(text)
+      if (match) [end, names] = [pattern.lastIndex, { ...names, ...match.groups }]
+      return match !== null
+    })
+  }
+  return { end, path: names.path, command: names.command }
+}
+
+/** The offset of the line feed before the first closing line, or the text's length if there is none. */
+function startOfClosings(text: string): number {
+  let start = text.length
+  for (let end = text.length; end > 0; ) {
+    let lineFeed = text.lastIndexOf('\n', end - 1)
+    const line = text.slice(lineFeed + 1, end)
+    if (line === '</system-reminder>') lineFeed = text.lastIndexOf('\n<system-reminder>', lineFeed)
+    if (lineFeed === -1) break
+    if (line === '</system-reminder>' || CLOSING.test(line)) start = lineFeed
+    else if (line.trim() !== '') break
+    else if (start < text.length) start = lineFeed
+    end = lineFeed
+  }
+  return start
+}
+
+/** Backticks in output are not escaped, so a block ends only at a fence that another block or the end follows. */
+function insideFences(text: string, { from, to }: Span, afterHeader: boolean): (Span & { path?: string }) | undefined {
+  if (text[from] !== '`') return undefined
+  const block =
+    /(?:(`{3,4})([^\n`]*)\r?\n([\s\S]*?)\r?\n\1|`([^\n]+)`)(?:\s*$|\n\n(?:Result:\n)?(?=```(?:stderr|`)|`[^`]))/dy
+  const inner = text.slice(from, to)
+  let largest: (Span & { path?: string }) | undefined
+  for (let blocks = 0; block.lastIndex < inner.length; blocks++) {
+    const match = block.exec(inner)
+    const [start, end] = match?.indices?.[3] ?? match?.indices?.[4] ?? []
+    if (!match || start === undefined || end === undefined) return undefined
+    const tag = match[2] ?? ''
+    const isPath = /[./\\]/.test(tag)
+    // Without a host's header, several blocks or fences within fences are a Markdown document.
+    if (!afterHeader && !isPath && (blocks > 0 || match[3] === undefined || /^```/m.test(match[3]))) return undefined
+    if (largest && largest.to - largest.from >= end - start) continue
+    largest = { from: from + start, to: from + end, ...(isPath && { path: tag }) }
+  }
+  return largest
+}
+
+function largerStream(text: string, { from, to }: Span): Span {
+  const label = '[stderr]\n'
+  if (text.startsWith(label, from)) return { from: Math.min(from + label.length, to), to }
+  const split = text.lastIndexOf(`\n${label}`, to - label.length - 1)
+  if (split < from) return { from, to }
+  const errors = split + 1 + label.length
+  return split - from >= to - errors ? { from, to: split } : { from: errors, to }
+}

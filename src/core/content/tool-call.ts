@@ -1,0 +1,56 @@
+/** What a call's arguments say about its result. Hosts name their tools freely, so this goes by common habits. */
+export interface CallFacts {
+  /** The file that the arguments name, whatever is done to it. */
+  readonly path: string | undefined
+  readonly command: string | undefined
+  /** The tool itself reads `path`. */
+  readonly isRead: boolean
+  /** The arguments ask for part of the file. */
+  readonly isWindow: boolean
+}
+
+const PATH_KEYS = ['file_path', 'filePath', 'path', 'filename', 'file', 'target_file', 'absolute_path']
+const COMMAND_KEYS = ['command', 'cmd', 'script']
+const WINDOW_KEYS = ['offset', 'limit', 'view_range', 'start_line', 'end_line', 'head', 'tail']
+const READING_TOOL = /(?:^|[^a-z])(?:read|view|open|cat)|get_?file|file_?contents?/i
+const EDITOR_TOOL = /editor|edit_tool/i
+
+export function describeCall(tool: string, args: unknown): CallFacts {
+  const fields = fieldsOf(args)
+  const textAt = (keys: readonly string[]): string | undefined => {
+    const value = keys.map(key => fields[key]).find(field => typeof field === 'string' || Array.isArray(field))
+    // An argument vector such as ["bash", "-lc", "…"] carries its script last.
+    if (Array.isArray(value)) return /^-\w*c$/.test(String(value[1])) ? String(value.at(-1)) : value.join(' ')
+    return value as string | undefined
+  }
+  const isEditor = EDITOR_TOOL.test(tool)
+  const command = textAt(COMMAND_KEYS)
+  return {
+    path: textAt(PATH_KEYS),
+    command: isEditor ? undefined : command,
+    isRead: isEditor ? command === 'view' : READING_TOOL.test(tool),
+    isWindow: WINDOW_KEYS.some(key => fields[key] !== undefined && fields[key] !== null),
+  }
+}
+
+function fieldsOf(args: unknown): Record<string, unknown> {
+  try {
+    const value: unknown = typeof args === 'string' ? JSON.parse(args) : args
+    return typeof value === 'object' && value !== null ? (value as Record<string, unknown>) : {}
+  } catch {
+    // Free-form arguments are a script.
+    return { command: args }
+  }
+}
+
+const PRINTER = /^(?:sudo\s+)?(?:cat|bat|nl|head|tail|less|more|type|Get-Content|sed\s+-n|git\s+show(?=\s+\S*:))\s/
+
+/** The files that a shell command prints as they are, in whole or in part. */
+export function filesPrintedBy(command: string): string[] {
+  return command.split(/&&|\|\||[;\n]/).flatMap(pipeline => {
+    const stages = pipeline.split('|').map(stage => `${stage.trim().replace(/\s2>\S+/, '')} `)
+    if (!stages.every(stage => PRINTER.test(stage)) || /[<>]/.test(stages.join(''))) return []
+    const words = (stages[0] as string).replace(PRINTER, '').match(/"[^"]*"|'[^']*'|\S+/g) ?? []
+    return words.map(word => word.replace(/^["']|["']$/g, '')).filter(word => !/^(?:-|\+?[\d,$]+p?$)/.test(word))
+  })
+}

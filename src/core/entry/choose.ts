@@ -1,0 +1,113 @@
+import { consult, FAULTS_BEFORE_SWITCH_OFF, failedAttempt } from '../consult.js'
+import type { ContentKind } from '../content/classify.js'
+import type { Attempt, SkipReason } from '../events.js'
+import { admit, isLossless } from '../gate/gate.js'
+import { LIMITS } from '../limits.js'
+import type { Locale } from '../locale.js'
+import { isRecallTool, SHORTEST_ID, writeMarker } from '../marker.js'
+import type { Policy } from '../policy/policy.js'
+import type { ActiveStrategy } from '../registry.js'
+import type { TokenCounter } from '../services.js'
+import { isFault } from '../session-state.js'
+import type { EntryStrategy, Proposal } from '../strategy.js'
+import { isBinary } from '../text.js'
+import { type Examined, examine, type KeyedResult } from './tool-result.js'
+
+export interface EntryRules {
+  readonly policy: Policy
+  readonly strategies: readonly ActiveStrategy<EntryStrategy>[]
+  readonly tokens: TokenCounter
+}
+
+/** What the session adds to a decision. */
+export interface Circumstances {
+  readonly locale: Locale
+  readonly canRecall: boolean
+  readonly identicalTo: string | undefined
+  readonly faults: ReadonlyMap<string, number>
+}
+
+export interface Winner {
+  readonly strategy: string
+  readonly proposal: Proposal
+  readonly tokensAfter: number
+  /** The text for the model, once the archive has given the original its id. */
+  textFor(id: string): string
+}
+
+export type Choice = { readonly tokens: number; readonly content?: ContentKind; readonly attempts: Attempt[] } & (
+  | { readonly winner: Winner }
+  | { readonly reason: SkipReason }
+)
+
+const SMALL_CHARS = 600
+const SMALL_TOKENS = 150
+/** Least share of the tokens that a rewrite must save. Losing lines has to buy more; a diff's context is cheap to lose. */
+const LEAST_SAVING = { lossless: 0.04, lossy: 0.15 }
+const LEAST_SAVED_TOKENS = 20
+
+export function isProtected(tool: string, policy: Policy): boolean {
+  return isRecallTool(tool) || policy.protectedTools.some(prefix => tool.startsWith(prefix))
+}
+
+/** Asks the strategies in order. The first proposal that passes the gate and saves enough wins. Stores nothing. */
+export async function choose(result: KeyedResult, now: Circumstances, rules: EntryRules): Promise<Choice> {
+  const tokens = rules.tokens.count(result.text)
+  const attempts: Attempt[] = []
+  const refusal = refusalOf(result, tokens, rules.policy)
+  if (refusal) return { tokens, attempts, reason: refusal }
+  const subject = examine(result, now.locale, now.identicalTo)
+  const { content } = subject.input
+  if (subject.editable && now.identicalTo === undefined) return { tokens, content, attempts, reason: 'editable-file' }
+  for (const active of rules.strategies) {
+    if (active.tools && !active.tools.some(prefix => result.tool.startsWith(prefix))) continue
+    const outcome = await tryStrategy(active, { result, subject, tokens }, now, rules)
+    if (outcome && 'proposal' in outcome) return { tokens, content, attempts, winner: outcome }
+    if (outcome) attempts.push(outcome)
+  }
+  return { tokens, content, attempts, reason: reasonFor(subject, attempts) }
+}
+
+function refusalOf({ text, tool }: KeyedResult, tokens: number, policy: Policy): SkipReason | undefined {
+  if (isProtected(tool, policy)) return 'protected-tool'
+  if (text.length > LIMITS.resultChars) return 'too-large'
+  if (text.length < SMALL_CHARS || tokens < SMALL_TOKENS) return 'small'
+  return isBinary(text) ? 'binary' : undefined
+}
+
+async function tryStrategy(
+  { strategy, context }: ActiveStrategy<EntryStrategy>,
+  { result, subject, tokens }: { result: KeyedResult; subject: Examined; tokens: number },
+  { locale, canRecall, faults }: Circumstances,
+  rules: EntryRules,
+): Promise<Winner | Attempt | undefined> {
+  const { name } = strategy
+  if ((faults.get(name) ?? 0) >= FAULTS_BEFORE_SWITCH_OFF) return { strategy: name, verdict: 'switched-off' }
+  try {
+    const proposal = await consult(() => strategy.propose(subject.input, context), rules.policy.deadlineMs)
+    // A pointer leaves the file's exact text in sight, so it is the one rewrite that an editable file may get.
+    if (!proposal || (subject.editable && proposal.kind !== 'pointer')) return undefined
+    if (!canRecall && !isLossless(proposal.kind)) return { strategy: name, verdict: 'no-recall' }
+    const bytes = Buffer.byteLength(result.text)
+    const render = (id: string): string => admit(proposal, subject, writeMarker({ id, bytes, locale, canRecall }))
+    const likelyId = result.digest.slice(0, SHORTEST_ID)
+    const text = render(likelyId)
+    const tokensAfter = rules.tokens.count(text)
+    if (tokens - tokensAfter < leastSaving(proposal, tokens)) return { strategy: name, verdict: 'no-saving' }
+    return { strategy: name, proposal, tokensAfter, textFor: id => (id === likelyId ? text : render(id)) }
+  } catch (error) {
+    return failedAttempt(name, error)
+  }
+}
+
+function leastSaving(proposal: Proposal, tokens: number): number {
+  const cheap = isLossless(proposal.kind) || (proposal.kind === 'excerpt' && proposal.gaps === 'count')
+  return Math.max(LEAST_SAVED_TOKENS, tokens * (cheap ? LEAST_SAVING.lossless : LEAST_SAVING.lossy))
+}
+
+function reasonFor({ editable, input }: Examined, attempts: readonly Attempt[]): SkipReason {
+  if (editable) return 'editable-file'
+  if (attempts.some(isFault)) return 'rejected'
+  for (const { verdict } of attempts) if (verdict === 'no-recall' || verdict === 'no-saving') return verdict
+  return ['table', 'code', 'prose'].includes(input.content) ? 'kept-kind' : 'no-proposal'
+}

@@ -1,0 +1,59 @@
+import type { EntryDecision, ResultFacts, ResultPassed } from '../events.js'
+import { rewritesEntries } from '../policy/policy.js'
+import type { Runtime } from '../runtime.js'
+import type { Archive, TokenCounter } from '../services.js'
+import { type Circumstances, choose } from './choose.js'
+import type { KeyedResult } from './tool-result.js'
+
+/** A tool result as the model gets it. */
+export interface Compressed {
+  /** The text to hand to the model. */
+  readonly text: string
+  /** What was decided, and why. */
+  readonly decision: EntryDecision
+}
+
+function factsOf({ key, tool, digest, text }: KeyedResult, tokens: number): ResultFacts {
+  return { key, tool, digest, bytes: Buffer.byteLength(text), tokens, attempts: [] }
+}
+
+/** Decides on a new result. If it is rewritten, both texts are in the archive when this returns. */
+export async function decideEntry(result: KeyedResult, now: Circumstances, runtime: Runtime): Promise<Compressed> {
+  const choice = await choose(result, now, runtime)
+  const { content, attempts } = choice
+  const facts = { ...factsOf(result, choice.tokens), attempts, ...(content && { content }) }
+  if ('reason' in choice)
+    return { text: result.text, decision: { type: 'result-passed', ...facts, reason: choice.reason } }
+  const { strategy, proposal, tokensAfter, textFor } = choice.winner
+  const won = { ...facts, strategy, kind: proposal.kind, tokensAfter }
+  if (!rewritesEntries(runtime.policy)) return { text: result.text, decision: { type: 'result-measured', ...won } }
+  const original = await runtime.archive.put(result.text)
+  const text = textFor(original)
+  const rewrite = await runtime.archive.put(text)
+  const target = proposal.kind === 'pointer' && { target: proposal.target }
+  return { text, decision: { type: 'result-rewritten', ...won, original, rewrite, ...target } }
+}
+
+/**
+ * The bytes that an earlier decision gave. Returns nothing if the archive has lost the rewrite or the original that
+ * its marker promises, and the original cannot be put back.
+ */
+export async function repeatDecision(
+  result: KeyedResult,
+  decision: EntryDecision,
+  archive: Archive,
+): Promise<Compressed | undefined> {
+  if (decision.type !== 'result-rewritten') return { text: result.text, decision }
+  const rewrite = await archive.get(decision.rewrite)
+  if (rewrite.status !== 'found' || (await archive.put(result.text)) !== decision.original) return undefined
+  return { text: rewrite.text, decision }
+}
+
+export function passUnstored(result: KeyedResult, tokens: TokenCounter): Compressed {
+  const decision: ResultPassed = {
+    type: 'result-passed',
+    ...factsOf(result, tokens.count(result.text)),
+    reason: 'storage-failed',
+  }
+  return { text: result.text, decision }
+}

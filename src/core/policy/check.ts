@@ -1,0 +1,95 @@
+import type { ErrorObject } from 'ajv'
+import { InputError } from '../errors.js'
+import { nearest } from '../nearest.js'
+import type { Strategy } from '../strategy.js'
+import { KEY_SCHEMAS, POLICY_LEVELS, policySchema, type Schema } from './schema.js'
+import type { Settings } from './settings.js'
+
+/** Names the place of a key for an error message, such as `strategies.yml:12`. */
+export type Locate = (path: readonly string[]) => string
+
+interface Problem {
+  readonly path: readonly string[]
+  readonly cause: string
+}
+
+const TYPE_NAMES: Record<string, string> = {
+  boolean: 'true or false',
+  integer: 'a whole number',
+  number: 'a number',
+  string: 'text',
+  array: 'a list, such as [a, b]',
+  object: 'a set of `key: value` lines',
+}
+
+/** @throws InputError that lists every unknown key, wrong value and contradiction with its place. */
+export async function checkSettings(
+  given: unknown,
+  strategies: readonly Strategy[],
+  locate: Locate,
+): Promise<Settings> {
+  const settings = withoutBlanks(given ?? {})
+  const problems = isPlainlyValid(settings) ? [] : await schemaProblems(settings, strategies)
+  if (problems.length === 0) problems.push(...contradictions(settings as Settings, strategies))
+  if (problems.length > 0)
+    throw new InputError(problems.map(({ path, cause }) => `${locate(path)}: ${cause}`).join('\n'))
+  return settings as Settings
+}
+
+/** A key with nothing after it, as is left when its lines are commented out, is no setting. */
+function withoutBlanks(value: unknown): unknown {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value
+  const filled = Object.entries(value).filter(([, member]) => member !== null && member !== undefined)
+  return Object.fromEntries(filled.map(([key, member]) => [key, withoutBlanks(member)]))
+}
+
+/** Most settings only pick from lists. Compiling the schema for those would double a command's start-up time. */
+function isPlainlyValid(settings: unknown): boolean {
+  if (typeof settings !== 'object' || Array.isArray(settings)) return false
+  return Object.entries(settings as object).every(([key, value]) => {
+    const schema = (KEY_SCHEMAS as Record<string, Schema | undefined>)[key]
+    return schema?.type === 'boolean' ? typeof value === 'boolean' : schema?.enum?.includes(value as string)
+  })
+}
+
+async function schemaProblems(settings: unknown, strategies: readonly Strategy[]): Promise<Problem[]> {
+  const { default: ajv } = await import('ajv')
+  const validator = new ajv.Ajv({ allErrors: true, verbose: true, validateSchema: false, allowUnionTypes: true })
+  const validate = validator.compile(policySchema(strategies))
+  const problems = validate(settings) ? [] : (validate.errors ?? []).map(problemOf)
+  return [...new Map(problems.map(problem => [problem.path.join('/'), problem])).values()]
+}
+
+function problemOf({ instancePath, keyword, params, message, parentSchema, data }: ErrorObject): Problem {
+  const path = instancePath
+    .split('/')
+    .slice(1)
+    .map(key => key.replaceAll('~1', '/').replaceAll('~0', '~'))
+  const name = path.length > 0 ? `"${path.join('.')}"` : 'the policy'
+  const schema = parentSchema as Schema
+  if (keyword === 'additionalProperties') {
+    const key = String(params.additionalProperty)
+    const meant = nearest(key, Object.keys(schema.properties ?? {}))
+    const advice = meant ? `the nearest valid name is "${meant}"` : 'it takes none'
+    return { path: [...path, key], cause: `unknown key "${key}" in ${name}; ${advice}` }
+  }
+  const found = JSON.stringify(data)
+  if (schema.enum) {
+    const advice = `the nearest is "${nearest(String(data), schema.enum)}"`
+    return { path, cause: `${name} must be one of ${schema.enum.join(', ')}, not ${found}; ${advice}` }
+  }
+  const expected = keyword === 'type' ? TYPE_NAMES[String(params.type)] : undefined
+  return { path, cause: `${name} ${expected ? `must be ${expected}` : message}, not ${found}` }
+}
+
+function contradictions({ policy, strategies: chosen = {} }: Settings, strategies: readonly Strategy[]): Problem[] {
+  const level = policy ?? 'quality'
+  return strategies
+    .filter(({ name, policy: needed = 'quality' }) => {
+      return chosen[name]?.enabled === true && POLICY_LEVELS.indexOf(needed) > POLICY_LEVELS.indexOf(level)
+    })
+    .map(({ name, policy: needed = 'quality' }) => ({
+      path: ['strategies', name, 'enabled'],
+      cause: `"${name}" is enabled but never runs under "policy: ${level}"; set "policy: ${needed}" beside it`,
+    }))
+}

@@ -1,0 +1,75 @@
+import type { PolicyLevel, Strategy } from '../strategy.js'
+import type { Settings } from './settings.js'
+
+export type Schema = {
+  readonly type?: string
+  readonly enum?: readonly string[]
+  readonly properties?: Readonly<Record<string, Schema>>
+  readonly [keyword: string]: unknown
+}
+
+export const POLICY_LEVELS: readonly PolicyLevel[] = ['strict', 'quality', 'aggressive']
+
+const choice = (description: string, ...values: string[]): Schema => ({ description, type: 'string', enum: values })
+const flag = (description: string): Schema => ({ description, type: 'boolean' })
+const folder = (description: string): Schema => ({ description, type: 'string', minLength: 1 })
+const prefixes = (description: string): Schema => ({
+  description,
+  type: 'array',
+  items: { type: 'string', minLength: 1 },
+})
+const closed = (properties: Record<string, Schema>): Schema => ({
+  type: 'object',
+  additionalProperties: false,
+  properties,
+})
+
+export const KEY_SCHEMAS: Record<Exclude<keyof Settings, 'strategies'>, Schema> = {
+  extends: choice('The preset that the other keys refine.', 'recommended', 'density', 'paper'),
+  mode: choice(
+    '`shadow` only measures; `safe` adds entry rewrites; `balanced` adds history edits.',
+    'shadow',
+    'safe',
+    'balanced',
+  ),
+  write: flag('Without it nothing is rewritten in any mode.'),
+  policy: choice('`strict` is diffs only; `aggressive` adds the sampling strategies.', ...POLICY_LEVELS),
+  protectedTools: prefixes('Prefixes of the names of tools whose results are never touched.'),
+  archiveDir: folder('Where originals are kept. A relative path starts at the folder of the policy file.'),
+  recall: choice(
+    'Offer the recall tool from the first rewrite (`lazy`), or always, which keeps the cache (`eager`).',
+    'lazy',
+    'eager',
+  ),
+  locale: choice(
+    'The language of all that a model or a person reads. `auto` follows the conversation.',
+    'auto',
+    'zh',
+    'en',
+  ),
+  deadlineMs: {
+    description: 'How long a strategy, a sink or the store may take.',
+    type: 'integer',
+    minimum: 1,
+    maximum: 600_000,
+  },
+}
+
+function strategySchema({ options = {}, priority }: Strategy): Schema {
+  return closed({
+    enabled: flag('Whether the strategy runs.'),
+    priority: { description: 'Higher runs first.', type: 'number', default: priority },
+    tools: prefixes('Limits the strategy to the tools whose names start with one of these.'),
+    options: closed(options),
+  })
+}
+
+/** The JSON Schema of `strategies.yml`, with the options of the given strategies. */
+export function policySchema(strategies: readonly Strategy[]): Schema {
+  const byName = Object.fromEntries(strategies.map(strategy => [strategy.name, strategySchema(strategy)]))
+  return {
+    $schema: 'http://json-schema.org/draft-07/schema#',
+    title: 'Density Guard policy',
+    ...closed({ ...KEY_SCHEMAS, strategies: { description: 'Settings by strategy name.', ...closed(byName) } }),
+  }
+}

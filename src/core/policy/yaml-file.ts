@@ -1,0 +1,65 @@
+import { readFileSync } from 'node:fs'
+import { isMap, isScalar, LineCounter, type Node, parseDocument } from 'yaml'
+import { InputError, messageOf } from '../errors.js'
+import { decodeText } from '../saved-text.js'
+import type { Strategy } from '../strategy.js'
+import { checkSettings } from './check.js'
+import type { Settings } from './settings.js'
+
+/** `yes` and `no` are what people write. `on` and `off` are left as words, since settings use them as values. */
+const YES_OR_NO = {
+  tag: 'tag:yaml.org,2002:bool',
+  default: true,
+  test: /^(?:yes|no)$/i,
+  resolve: (word: string): boolean => /^y/i.test(word),
+}
+
+/** What typing and pasting leave behind, and YAML's own messages do not name. */
+const SLIPS: readonly (readonly [RegExp, string])[] = [
+  [/^\s*(?:- )?[\w-]+\s*：/, 'a full-width colon (：); write ":" and a space'],
+  [/^ *(?:[\w-]+:? *)?[\u00a0\u3000]/, 'a no-break or full-width space; use plain spaces'],
+  [/^```/, 'a Markdown fence; remove this line'],
+]
+
+/** @throws InputError that names file, line and cause. */
+export async function readPolicyFile(path: string, strategies: readonly Strategy[]): Promise<Settings> {
+  const text = readText(path)
+  for (const [index, line] of text.split('\n').entries()) {
+    const slip = SLIPS.find(([pattern]) => pattern.test(line))
+    if (slip) throw new InputError(`${path}:${index + 1}: ${slip[1]}`)
+  }
+  const lineCounter = new LineCounter()
+  const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false, customTags: [YES_OR_NO] })
+  const place = (offset: number): string => `${path}:${lineCounter.linePos(offset).line}`
+  const [error] = document.errors
+  if (error) {
+    const cause = error.code === 'TAB_AS_INDENT' ? 'a tab in the indentation; use spaces' : error.message
+    throw new InputError(`${place(error.pos[0])}: ${cause}`)
+  }
+  let settings: unknown
+  try {
+    settings = document.toJS()
+  } catch (cause) {
+    throw new InputError(`${path}: ${messageOf(cause)}`)
+  }
+  return checkSettings(settings, strategies, keys => place(offsetOf(document.contents, keys)))
+}
+
+function readText(path: string): string {
+  try {
+    return decodeText(readFileSync(path)).replace(/\r\n?/g, '\n')
+  } catch (error) {
+    throw new InputError(`cannot read the policy file ${path}: ${messageOf(error)}`)
+  }
+}
+
+/** Where the deepest of the keys that is spelt out in the file stands. */
+function offsetOf(root: Node | null, keys: readonly string[]): number {
+  let [node, offset]: [unknown, number] = [root, root?.range?.[0] ?? 0]
+  for (const key of keys) {
+    const pair = isMap(node) ? node.items.find(item => isScalar(item.key) && String(item.key.value) === key) : undefined
+    if (!pair) break
+    ;[node, offset] = [pair.value, (pair.key as Node).range?.[0] ?? offset]
+  }
+  return offset
+}

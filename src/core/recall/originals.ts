@@ -1,0 +1,85 @@
+import { InputError } from '../errors.js'
+import { type Locale, say } from '../locale.js'
+import { markerName, readMarkerId } from '../marker.js'
+import { nearest } from '../nearest.js'
+import type { Runtime } from '../runtime.js'
+import type { EventStore } from '../services.js'
+import { emptyState, evolve, type SessionState } from '../session-state.js'
+
+export interface Original {
+  readonly id: string
+  readonly text: string
+}
+
+/** For the home folder's owner, who may read any marker. @throws InputError if there is no such original. */
+export async function anyOriginal(marker: string, locale: Locale, runtime: Runtime): Promise<Original> {
+  const id = readMarkerId(marker) ?? refuseShape(marker, [], locale)
+  const held = await runtime.archive.get(id)
+  const text = held.status === 'found' ? held.text : runtime.legacyArchive(id)
+  if (text !== undefined) return { id, text }
+  if (held.status === 'damaged') refuseLost(id, locale)
+  throw new InputError(say(locale, `The archive has no ${markerName(id)}.`, `归档中没有 ${markerName(id)}。`))
+}
+
+/**
+ * For a model, which may read the markers of its session, its ancestors and its subagents. Any other marker gets the
+ * same answer whether or not it exists.
+ */
+export async function sessionOriginal(
+  marker: string,
+  own: { session: string; state: SessionState },
+  locale: Locale,
+  runtime: Runtime,
+): Promise<Original> {
+  const id = readMarkerId(marker) ?? refuseShape(marker, [...own.state.markers], locale)
+  const family = new Map([[own.session, own.state]])
+  if (!own.state.markers.has(id)) await addRelatives(family, own.state, runtime.store)
+  const known = [...family.values()].flatMap(state => [...state.markers])
+  if (known.includes(id)) {
+    const held = await runtime.archive.get(id)
+    return held.status === 'found' ? { id, text: held.text } : refuseLost(id, locale)
+  }
+  const text = runtime.legacyArchive(id, [...family.keys()])
+  if (text !== undefined) return { id, text }
+  const name = markerName(id)
+  const unknown = say(
+    locale,
+    `${name} was not handed out in this session: it is mistyped, belongs to another session, or is only text inside a result.`,
+    `本会话没有发出过 ${name}：它可能写错了、属于其他会话，或只是某条结果里的文字。`,
+  )
+  throw new InputError(unknown + suggestion(id, known, locale))
+}
+
+async function addRelatives(family: Map<string, SessionState>, own: SessionState, store: EventStore): Promise<void> {
+  const follow = async (state: SessionState, next: (state: SessionState) => Iterable<string>): Promise<void> => {
+    for (const session of next(state)) {
+      if (family.has(session)) continue
+      const relative = (await store.read(session, 0)).events.reduce(evolve, emptyState())
+      family.set(session, relative)
+      await follow(relative, next)
+    }
+  }
+  await follow(own, ({ parent }) => (parent === undefined ? [] : [parent]))
+  await follow(own, ({ children }) => children)
+}
+
+function suggestion(id: string, known: readonly string[], locale: Locale): string {
+  const meant = nearest(id, known, 2)
+  return meant ? say(locale, ` Did you mean ${markerName(meant)}?`, `是否想找 ${markerName(meant)}？`) : ''
+}
+
+function refuseShape(marker: string, known: readonly string[], locale: Locale): never {
+  const shape = say(locale, '"marker" must look like #density-1a2b3c4d.', '"marker" 的格式应为 #density-1a2b3c4d。')
+  throw new InputError(shape + suggestion(marker.replace(/^.*density-/s, '').slice(0, 64), known, locale))
+}
+
+function refuseLost(id: string, locale: Locale): never {
+  const name = markerName(id)
+  throw new InputError(
+    say(
+      locale,
+      `The original of ${name} is missing from the archive or damaged. Asking again will not help; run the tool again.`,
+      `${name} 的原文已丢失或损坏。重试无效，请重新运行工具。`,
+    ),
+  )
+}

@@ -1,0 +1,44 @@
+import { InputError } from '../errors.js'
+import { say } from '../locale.js'
+import type { HostEvent, Outcome } from '../pipeline.js'
+import type { Runtime } from '../runtime.js'
+import { settleLocale } from '../session-locale.js'
+import type { SessionState } from '../session-state.js'
+import { sessionOriginal } from './originals.js'
+import { recallPage } from './page.js'
+import { readRequest } from './request.js'
+
+/** The answer to a call of `density_recall`. */
+export interface RecallAnswer {
+  /** The text to hand to the model: a page, or what was wrong with the request. */
+  readonly text: string
+  /** Whether the request could not be met. */
+  readonly isError: boolean
+}
+
+/** The host event for a call of `density_recall`. `args` is whatever the model passed. */
+export function recallAsked(session: string, args: unknown, runtime: Runtime): HostEvent<RecallAnswer> {
+  const outcome = (text: string, original?: string): Outcome<RecallAnswer> => ({
+    events: [{ type: 'recalled', tokens: runtime.tokens.count(text), ...(original && { original }) }],
+    reply: { text, isError: original === undefined },
+  })
+  const decide = async (state: SessionState): Promise<Outcome<RecallAnswer>> => {
+    const { locale } = settleLocale(state, runtime.policy, () => '')
+    try {
+      const request = readRequest(args, locale)
+      const { id, text } = await sessionOriginal(request.marker, { session, state }, locale, runtime)
+      return outcome(recallPage(id, text, request, locale, runtime.tokens), id)
+    } catch (error) {
+      if (error instanceof InputError) return outcome(error.message)
+      throw error
+    }
+  }
+  return {
+    decide,
+    fallBack: state =>
+      decide(state).catch(() => {
+        const { locale } = settleLocale(state, runtime.policy, () => '')
+        return outcome(say(locale, 'The archive cannot be reached just now.', '暂时无法访问归档。'))
+      }),
+  }
+}

@@ -1,0 +1,52 @@
+import { runInNewContext } from 'node:vm'
+import { InputError, messageOf } from '../errors.js'
+import { type Locale, say } from '../locale.js'
+import type { RecallRequest } from './request.js'
+
+const SEARCH_TIMEOUT_MS = 1000
+
+/** The offsets at which a line matches, for each line that does. */
+export type Matches = Map<number, number[]>
+
+/** Looks for the request's `pattern`, or else its `query`. A pattern that backtracks for too long is stopped. */
+export function search(lines: readonly string[], { pattern, query = '' }: RecallRequest, locale: Locale): Matches {
+  const expression = compile(pattern ?? query.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), locale)
+  const matches: Matches = new Map()
+  const scan = (): void =>
+    lines.forEach((line, index) => {
+      if (line.search(expression) === -1) return
+      const found = Array.from(line.matchAll(expression)).filter((match, nth) => nth === 0 || match[0] !== '')
+      matches.set(
+        index,
+        found.map(match => match.index),
+      )
+    })
+  try {
+    runInNewContext('scan()', { scan }, { timeout: SEARCH_TIMEOUT_MS })
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error
+    throw new InputError(
+      say(
+        locale,
+        'The pattern takes too long. Use a simpler one, or "query".',
+        '该正则耗时过长。请简化，或改用 "query"。',
+      ),
+    )
+  }
+  return matches
+}
+
+function compile(source: string, locale: Locale): RegExp {
+  try {
+    return new RegExp(source.replace(/^\(\?i\)/, ''), source.includes('\\p{') ? 'giu' : 'gi')
+  } catch (error) {
+    const cause = messageOf(error).split(': ').at(-1)
+    throw new InputError(
+      say(
+        locale,
+        `The pattern is not valid: ${cause}. Use "query" for plain text.`,
+        `正则无效：${cause}。纯文本请用 "query"。`,
+      ),
+    )
+  }
+}

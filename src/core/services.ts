@@ -1,0 +1,70 @@
+import type { SessionEvent } from './events.js'
+
+/** Tells the time, in milliseconds since 1970. */
+export interface Clock {
+  /** The present moment. */
+  now(): number
+}
+
+/** Counts the tokens of a text. */
+export interface TokenCounter {
+  /** The count, exact or estimated. */
+  count(text: string): number
+}
+
+/** What a read of a session's log found. */
+export interface LogSlice {
+  /** The events, oldest first. */
+  readonly events: readonly SessionEvent[]
+  /** The version that the next append must expect. An empty log is at 0. */
+  readonly version: number
+  /** How many stored records could not be read and were passed over. */
+  readonly damaged: number
+}
+
+/** An append-only log of events for each session. */
+export interface EventStore {
+  /** The events that were appended after version `after`. */
+  read(session: string, after: number): Promise<LogSlice>
+  /**
+   * Appends all of the events or none, and returns the new version.
+   * Returns `'conflict'` if the log is no longer at `expected`.
+   */
+  append(session: string, expected: number, events: readonly SessionEvent[]): Promise<number | 'conflict'>
+  /** The ids of all sessions that have events. */
+  sessions(): Promise<string[]>
+}
+
+/** What the archive holds under an id. */
+export type Archived = { readonly status: 'found'; readonly text: string } | { readonly status: 'missing' | 'damaged' }
+
+/** Texts by the digest of their content. */
+export interface Archive {
+  /** Stores a text durably and returns its id: the shortest prefix of its SHA-256 that no other text holds. */
+  put(text: string): Promise<string>
+  /** The text under an id. */
+  get(id: string): Promise<Archived>
+}
+
+/** The services that an embedder may replace. */
+export interface Services {
+  /** Where events are kept. */
+  readonly store: EventStore
+  /** Where texts are kept. */
+  readonly archive: Archive
+  /** The source of event times. */
+  readonly clock: Clock
+  /** The count on which decisions rest. */
+  readonly tokens: TokenCounter
+}
+
+/** Is told of every event after it was stored. A sink trails the reply, so it can never hold up the host. */
+export interface Sink {
+  /** Names the sink when it fails. */
+  readonly name: string
+  /** Takes the events of one append. Calls come one at a time, in order. */
+  write(session: string, events: readonly SessionEvent[]): void | Promise<void>
+}
+
+/** Finds an original that Density archived: for one of `sessions`, or for any session if none are given. */
+export type LegacyArchive = (id: string, sessions?: readonly string[]) => string | undefined

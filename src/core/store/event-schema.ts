@@ -1,0 +1,46 @@
+import type { SchemaObject, ValidateFunction } from 'ajv'
+import { type EventBody, type SessionEvent, SKIP_REASONS, VERDICTS } from '../events.js'
+
+type Fields = Record<string, SchemaObject>
+
+const text = { type: 'string' }
+const count = { type: 'number', minimum: 0 }
+const archiveId = { type: 'string', pattern: '^[0-9a-f]{8,64}$' }
+
+function record(required: Fields, optional: Fields = {}): SchemaObject {
+  return { type: 'object', required: Object.keys(required), properties: { ...required, ...optional } }
+}
+
+const attempts = { type: 'array', items: record({ strategy: text, verdict: { enum: VERDICTS } }, { detail: text }) }
+const result: Fields = { key: text, tool: text, digest: archiveId, bytes: count, tokens: count, attempts }
+const rewrite: Fields = { strategy: text, kind: text, tokensAfter: count }
+
+const BODIES: Record<EventBody['type'], SchemaObject> = {
+  'result-passed': record({ ...result, reason: { enum: SKIP_REASONS } }),
+  'result-measured': record({ ...result, ...rewrite }),
+  'result-rewritten': record({ ...result, ...rewrite, original: archiveId, rewrite: archiveId }, { target: text }),
+  recalled: record({ tokens: count }, { original: archiveId }),
+  'locale-chosen': record({ locale: { enum: ['zh', 'en'] } }),
+  'session-linked': record({ relation: { enum: ['parent', 'child'] }, session: text }),
+  compacted: record({}),
+  failed: record({ part: text, message: text }),
+}
+
+const EVENT_SCHEMA: SchemaObject = {
+  ...record({ v: { const: 1 }, at: count, type: text }),
+  discriminator: { propertyName: 'type' },
+  oneOf: Object.entries(BODIES).map(([type, body]) => ({
+    ...body,
+    properties: { ...body.properties, type: { const: type } },
+  })),
+}
+
+let validator: Promise<ValidateFunction<SessionEvent>> | undefined
+
+/** Compiled on first use: a process that only writes never pays for it. */
+export function eventValidator(): Promise<ValidateFunction<SessionEvent>> {
+  validator ??= import('ajv').then(({ default: ajv }) =>
+    new ajv.Ajv({ discriminator: true, validateSchema: false }).compile<SessionEvent>(EVENT_SCHEMA),
+  )
+  return validator
+}

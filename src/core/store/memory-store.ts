@@ -1,0 +1,23 @@
+import type { SessionEvent } from '../events.js'
+import type { EventStore, LogSlice } from '../services.js'
+
+/** Keeps events for the life of the process. */
+export class MemoryStore implements EventStore {
+  readonly #commits = new Map<string, (readonly SessionEvent[])[]>()
+
+  async read(session: string, after: number): Promise<LogSlice> {
+    const commits = this.#commits.get(session) ?? []
+    return { events: commits.slice(after).flat(), version: commits.length, damaged: 0 }
+  }
+
+  async append(session: string, expected: number, events: readonly SessionEvent[]): Promise<number | 'conflict'> {
+    const commits = this.#commits.get(session) ?? []
+    if (commits.length !== expected) return 'conflict'
+    this.#commits.set(session, commits)
+    return commits.push([...events])
+  }
+
+  async sessions(): Promise<string[]> {
+    return [...this.#commits.keys()]
+  }
+}

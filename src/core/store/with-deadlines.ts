@@ -1,0 +1,19 @@
+import { withDeadline } from '../deadline.js'
+import type { Archive, EventStore } from '../services.js'
+
+/** A store that hangs fails instead, so that the host gets its text. */
+export function storeWithDeadline(store: EventStore, ms: number): EventStore {
+  return {
+    read: (session, after) => withDeadline(store.read(session, after), ms, 'reading the event store'),
+    append: (session, expected, events) =>
+      withDeadline(store.append(session, expected, events), ms, 'writing the event store'),
+    sessions: () => store.sessions(),
+  }
+}
+
+export function archiveWithDeadline(archive: Archive, ms: number): Archive {
+  return {
+    put: text => withDeadline(archive.put(text), ms, 'writing the archive'),
+    get: id => withDeadline(archive.get(id), ms, 'reading the archive'),
+  }
+}

@@ -1,0 +1,65 @@
+import { type Command, Option } from 'commander'
+import { compose, type GuardOptions } from '../../compose.js'
+import type { Engine } from '../../core/engine.js'
+import type { Locale } from '../../core/locale.js'
+import type { Policy } from '../../core/policy/policy.js'
+import { KEY_SCHEMAS } from '../../core/policy/schema.js'
+import type { Preset, Settings } from '../../core/policy/settings.js'
+import type { PolicyLevel } from '../../core/strategy.js'
+import { tell } from './io.js'
+
+export interface PolicyFlags {
+  readonly config?: string
+  readonly preset?: Preset
+  readonly policy?: PolicyLevel
+  readonly locale?: Locale | 'auto'
+}
+
+function choiceOption(flags: string, description: string, key: keyof typeof KEY_SCHEMAS): Option {
+  return new Option(flags, description).choices(KEY_SCHEMAS[key].enum ?? [])
+}
+
+export function presetOption(): Option {
+  return choiceOption('--preset <name>', 'the preset to start from', 'extends')
+}
+
+/** For commands that read what is stored. */
+export function withConfigFlags(command: Command): Command {
+  return command
+    .option('--config <file>', 'the policy file (default: strategies.yml here, else in the home folder)')
+    .addOption(choiceOption('--locale <language>', 'the language of the output', 'locale'))
+}
+
+/** For commands that run strategies. */
+export function withPolicyFlags(command: Command): Command {
+  return withConfigFlags(command)
+    .addOption(presetOption())
+    .addOption(choiceOption('--policy <level>', 'how much a rewrite may lose', 'policy'))
+}
+
+/** Runs a command's work on an engine that starts from `recommended`, and closes it. */
+export async function withEngine<T>(
+  { config, preset, policy, locale }: PolicyFlags,
+  work: (engine: Engine) => Promise<T>,
+  options: GuardOptions = {},
+): Promise<T> {
+  const settings = { extends: preset, policy, locale, ...options.settings } as Settings
+  const engine = await compose(
+    { ...options, settings, ...(config !== undefined && { configFile: config }) },
+    'recommended',
+  )
+  for (const notice of engine.notices) tell(notice)
+  engine.notifier.on('failure', ({ part, message }) => tell(`${part} failed: ${message}`))
+  try {
+    return await work(engine)
+  } finally {
+    await engine.pipeline.close()
+  }
+}
+
+/** The language for the person at the terminal, who has no conversation for `auto` to follow. */
+export function terminalLocale({ locale }: Pick<Policy, 'locale'>): Locale {
+  if (locale !== 'auto') return locale
+  const { LC_ALL, LC_MESSAGES, LANG } = process.env
+  return (LC_ALL || LC_MESSAGES || LANG || '').startsWith('zh') ? 'zh' : 'en'
+}

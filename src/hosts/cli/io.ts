@@ -1,0 +1,50 @@
+import { readFileSync, statSync } from 'node:fs'
+import { buffer } from 'node:stream/consumers'
+import { InputError, messageOf } from '../../core/errors.js'
+import { LIMITS } from '../../core/limits.js'
+
+const CAUSES: Record<string, string> = {
+  ENOENT: 'there is no such file or folder',
+  EISDIR: 'it is a folder',
+  ENOTDIR: 'it is not a folder',
+  EACCES: 'permission denied',
+}
+
+/** Runs a file system call, and turns its failure into a message about the user's path. */
+export function reading<T>(path: string, read: () => T): T {
+  try {
+    return read()
+  } catch (error) {
+    throw new InputError(
+      `cannot read ${path}: ${CAUSES[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error)}`,
+    )
+  }
+}
+
+/** The bytes of a file, or of standard input for `-` or no file. */
+export async function readInput(file: string | undefined, mostBytes: number = LIMITS.resultChars): Promise<Buffer> {
+  const checkSize = (size: number): void => {
+    if (size > mostBytes)
+      throw new InputError(`${file ?? 'the input'} is larger than the limit of ${mostBytes >> 20} MiB`)
+  }
+  if (file === undefined || file === '-') {
+    const bytes = await buffer(process.stdin)
+    checkSize(bytes.length)
+    return bytes
+  }
+  checkSize(reading(file, () => statSync(file).size))
+  return reading(file, () => readFileSync(file))
+}
+
+export function print(result: string | Uint8Array): void {
+  process.stdout.write(result)
+}
+
+export function printJson(report: unknown): void {
+  print(`${JSON.stringify(report, null, 2)}\n`)
+}
+
+/** Progress, statistics and errors: all that is not the result. */
+export function tell(message: string): void {
+  process.stderr.write(`${message}\n`)
+}

@@ -1,0 +1,71 @@
+import { randomUUID } from 'node:crypto'
+import type { Engine } from '../../core/engine.js'
+import type { Compressed } from '../../core/entry/decide.js'
+import { resultArrived } from '../../core/entry/result-arrived.js'
+import { keyed, type ToolResult } from '../../core/entry/tool-result.js'
+import { InputError } from '../../core/errors.js'
+import { type RecallAnswer, recallAsked } from '../../core/recall/recall-asked.js'
+import type { RecallRequest } from '../../core/recall/request.js'
+import { record } from '../../core/record.js'
+
+/** What a guard needs to know about a conversation. */
+export interface SessionOptions {
+  /** Whether the model can call `density_recall`. If not, only lossless rewrites happen. `true` if absent. */
+  readonly canRecall?: boolean
+  /** The session that this one was forked from or is a subagent of. Each may recall the other's markers. */
+  readonly parent?: string
+  /** Something that the user wrote, from which `locale: auto` takes the language. */
+  readonly userText?: string
+}
+
+/** One conversation. No fault of a strategy, sink or store makes a method reject: the original text stands instead. */
+export interface Session {
+  /** The id under which its events are stored. */
+  readonly id: string
+  /** Returns the text to give the model for a tool result. */
+  compress(result: ToolResult): Promise<Compressed>
+  /** Answers a call of `density_recall`. Pass the model's arguments as they are: they are checked here. */
+  recall(request: RecallRequest): Promise<RecallAnswer>
+  /** Tells the guard that earlier results have left the model's sight, so that no later one points to them. */
+  compacted(): Promise<void>
+}
+
+export function openSession({ pipeline, runtime }: Engine, id: string, options: SessionOptions): Session {
+  if (typeof id !== 'string' || id === '') throw new InputError('a session id must be text, and not empty')
+  const { canRecall = true, parent, userText } = options
+  const linked =
+    parent === undefined
+      ? undefined
+      : Promise.all([
+          pipeline.submit(
+            id,
+            record(state =>
+              state.parent === parent ? [] : [{ type: 'session-linked', relation: 'parent', session: parent }],
+            ),
+          ),
+          pipeline.submit(
+            parent,
+            record(state =>
+              state.children.has(id) ? [] : [{ type: 'session-linked', relation: 'child', session: id }],
+            ),
+          ),
+        ])
+  return {
+    id,
+    async compress(given: ToolResult): Promise<Compressed> {
+      if (typeof given?.text !== 'string') throw new InputError('a tool result needs its "text" as a string')
+      const result = keyed(given, given.callId ?? randomUUID())
+      const [compressed] = await Promise.all([
+        pipeline.submit(id, resultArrived({ result, canRecall, conversation: userText }, runtime)),
+        linked,
+      ])
+      return compressed
+    },
+    recall: request => pipeline.submit(id, recallAsked(id, request, runtime)),
+    compacted: () =>
+      pipeline.submit(
+        id,
+        record(() => [{ type: 'compacted' }]),
+      ),
+  }
+}

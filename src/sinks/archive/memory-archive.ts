@@ -1,0 +1,20 @@
+import { candidateIds } from '../../core/marker.js'
+import type { Archive, Archived } from '../../core/services.js'
+import { digestOf } from '../../core/text.js'
+
+/** Keeps texts for the life of the process. */
+export class MemoryArchive implements Archive {
+  readonly #texts = new Map<string, string>()
+
+  async put(text: string): Promise<string> {
+    const digest = digestOf(text)
+    const id = candidateIds(digest).find(candidate => (this.#texts.get(candidate) ?? text) === text) ?? digest
+    this.#texts.set(id, text)
+    return id
+  }
+
+  async get(id: string): Promise<Archived> {
+    const text = this.#texts.get(id)
+    return text === undefined ? { status: 'missing' } : { status: 'found', text }
+  }
+}

@@ -1,0 +1,22 @@
+import type { Strategy } from '../core/strategy.js'
+import { diff } from './diff.js'
+import { jsonCsv } from './json-csv/index.js'
+import { listing } from './listing/index.js'
+import { logStats } from './log-stats/index.js'
+import { repeat } from './repeat.js'
+import { codeOutline } from './sampling/code-outline.js'
+import { headTail } from './sampling/head-tail.js'
+import { jsonShape } from './sampling/json-shape.js'
+import { tableSample } from './sampling/table-sample.js'
+
+export const BUILT_IN_STRATEGIES: readonly Strategy[] = [
+  repeat,
+  jsonShape,
+  jsonCsv,
+  diff,
+  listing,
+  logStats,
+  tableSample,
+  codeOutline,
+  headTail,
+]

@@ -1,0 +1,68 @@
+import { routineKind, STACK_FRAME } from '../../core/content/log-line.js'
+import type { LogLine } from './lines.js'
+
+/** An error line and what belongs to it, as indexes from `from` up to but not including `to`. */
+export interface Block {
+  readonly from: number
+  readonly to: number
+}
+
+/** Past this many lines that are not stack frames, what follows an error is ordinary output again. */
+const LONGEST_EXPLANATION = 300
+/** What `docker build`, `docker compose` and Jenkins put before each line of a program's output. */
+const STREAM_PREFIX = /^(?:#\d+ \d+\.\d+ |[\w.-]+[-_]\d+ +\| |\d\d:\d\d:\d\d )/
+const TEST_SECTION = /^_+ .+ _+$/
+const SECTION_END = /^(?:_+ [^_].* _+|={3,}.*|-{3,} Captured .*)$/
+const EXPLANATION =
+  /^(?:E {2}|> |\d+ +\||[-+] |[Ee]xpected|[Aa]ctual|Received|assertion|note:|help:|During handling of|The above exception|\S+:\d+(?::\d+)?: (?:note|附注))/
+
+export function errorBlocks(lines: readonly LogLine[]): Block[] {
+  const blocks: Block[] = []
+  for (let from = 0; from < lines.length; from++) {
+    if (!lines[from]?.isError) continue
+    const to = blockEnd(lines, from)
+    blocks.push({ from, to })
+    from = to - 1
+  }
+  return blocks
+}
+
+function bodyOf(line: LogLine | undefined): string {
+  return line?.text.replace(STREAM_PREFIX, '') ?? ''
+}
+
+function blockEnd(lines: readonly LogLine[], from: number): number {
+  const opener = lines[from] as LogLine
+  const inSection = TEST_SECTION.test(bodyOf(opener))
+  let inTraceback = opener.text.includes('Traceback (most recent')
+  let [end, explained] = [from + 1, 0]
+  for (let index = end; index < lines.length && explained < LONGEST_EXPLANATION; index++) {
+    const line = lines[index] as LogLine
+    const body = bodyOf(line)
+    if (body.trim() === '') {
+      if (index - end >= 2) break
+      continue
+    }
+    const isFrame = STACK_FRAME.test(body) || /^\t\S+\.go:\d/.test(bodyOf(lines[index + 1]))
+    // Python names the exception after its frames, at the margin.
+    const belongs = inSection
+      ? !SECTION_END.test(body) && (/^\s/.test(body) || !routineKind(body))
+      : isFrame || inTraceback || continues(opener, line)
+    if (!belongs) break
+    inTraceback = body.includes('Traceback (most recent') || (inTraceback && /^\s/.test(body))
+    if (!isFrame) explained++
+    end = index + 1
+  }
+  return end
+}
+
+function continues(opener: LogLine, line: LogLine): boolean {
+  const [first, body] = [bodyOf(opener), bodyOf(line)]
+  if (routineKind(body)) return false
+  if (opener.ownTime !== undefined && line.ownTime !== undefined && body === line.text) return false
+  // In a service's log, a line with neither time nor level is part of the record before it.
+  if (opener.ownTime !== undefined && line.ownTime === undefined && line.level === undefined) return true
+  const [outer, inner] = [first.search(/\S/), body.search(/\S/)]
+  if (line.isError && inner <= outer) return false
+  return inner > outer || (inner > 0 && inner === outer && line.level === undefined) || EXPLANATION.test(body)
+}

@@ -1,0 +1,63 @@
+import { routineKind } from '../../core/content/log-line.js'
+import type { LogLine } from './lines.js'
+
+/** A word with a digit or a slash in it, or a name such as `a::b` or `:app:jar`: the parts of a message that vary. */
+const VARIABLE = /(?<![\w.@+~%/\\-])[\w.@+~%-]*?(?:[\d/\\]|::)(?:[\w.@+~%/\\-]|::)*|(?<= ):\w[\w:.-]*/g
+const RUN_OF_VARIABLES = /\*(?:[\s:,*]*\*)?/g
+/** So many messages that differ in one word only are one kind, with a name in that place. */
+const VARIANTS_OF_ONE_KIND = 8
+const MOST_WORDS = 30
+const KIND_CHARS = 600
+
+/** The indexes of each kind of message among `indexes`, in order. */
+export function groupByKind(lines: readonly LogLine[], indexes: readonly number[]): number[][] {
+  const byTemplate = new Map<string, number[]>()
+  for (const index of indexes) addTo(byTemplate, templateOf(lines[index] as LogLine), index)
+  return [...mergeVariants(mergeVariants(byTemplate)).values()]
+}
+
+function addTo<Item>(groups: Map<string, Item[]>, key: string, item: Item): void {
+  const group = groups.get(key)
+  if (group) group.push(item)
+  else groups.set(key, [item])
+}
+
+/** Level and status open the template, where no merge can blur them. */
+function templateOf({ text, timeless, level, status }: LogLine): string {
+  const shape = routineKind(text) ?? timeless.slice(0, KIND_CHARS).replace(VARIABLE, '*').replace(RUN_OF_VARIABLES, '*')
+  return `${level ?? ''}${status ?? ''}\0 ${shape.replace(/\s+/g, ' ').trim()}`
+}
+
+function mergeVariants(byTemplate: Map<string, number[]>): Map<string, number[]> {
+  const variants = new Map<string, string[]>()
+  for (const template of byTemplate.keys())
+    for (const pattern of patternsOf(template)) addTo(variants, pattern, template)
+  const merged = new Map<string, string>()
+  for (const [pattern, templates] of variants) {
+    if (templates.length < VARIANTS_OF_ONE_KIND || !saysSomething(pattern)) continue
+    for (const template of templates) if (!merged.has(template)) merged.set(template, pattern)
+  }
+  const groups = new Map<string, number[]>()
+  for (const [template, indexes] of byTemplate)
+    for (const index of indexes) addTo(groups, merged.get(template) ?? template, index)
+  for (const indexes of groups.values()) indexes.sort((a, b) => a - b)
+  return groups
+}
+
+/** The template with each of its words in turn left open. */
+function patternsOf(template: string): string[] {
+  const words = template.split(' ')
+  if (words.length > MOST_WORDS) return []
+  let start = 0
+  return words.flatMap((word, position) => {
+    const pattern = `${template.slice(0, start)}*${template.slice(start + word.length)}`
+    start += word.length + 1
+    return position === 0 ? [] : [pattern]
+  })
+}
+
+/** With its one telling word left open, a pattern would join messages that have only their header in common. */
+function saysSomething(pattern: string): boolean {
+  const message = pattern.replace(/^.*(?:\0|\b[A-Z]{4,}\b|\]|\|)/, '').replace(/^ ?\S+:(?= )/, '')
+  return /[A-Za-z]{2}|[\u4e00-\u9fff]/.test(message)
+}

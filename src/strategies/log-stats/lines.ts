@@ -1,0 +1,51 @@
+import { type Cleanup, clean, RUNNER_TIME, withoutColours } from '../../core/content/cleanups.js'
+import { findHttpStatus, findLevel, isErrorLine } from '../../core/content/log-line.js'
+import { findTimestamp, withoutTimes } from '../../core/content/timestamps.js'
+
+export interface LogLine {
+  /** The line as it would be shown. */
+  readonly text: string
+  /** `text` without its times. */
+  readonly timeless: string
+  /** The time that the line itself states. */
+  readonly ownTime: string | undefined
+  /** That, or else the time that a CI runner gave it. */
+  readonly time: string | undefined
+  readonly level: string | undefined
+  readonly status: string | undefined
+  readonly isError: boolean
+}
+
+/** A runner's time prefix is noise; a service's own time, which comes with a level, answers questions. */
+export function cleanupsFor(text: string, lines: readonly string[]): Cleanup[] {
+  const stamped = lines.filter(line => RUNNER_TIME.test(line))
+  const isServiceTime = (): boolean => {
+    const sample = stamped.slice(0, 200).map(line => withoutColours(line).replace(RUNNER_TIME, ''))
+    return sample.filter(line => findLevel(line) && !findTimestamp(line)).length > sample.length * 0.8
+  }
+  const cleanups: Cleanup[] = []
+  if (text.includes('\x1b')) cleanups.push('colours')
+  if (stamped.length > lines.length / 2 && !isServiceTime()) cleanups.push('timestamps')
+  if (/\r[^\n]/.test(text)) cleanups.push('redraws')
+  if (text.includes('\r\n')) cleanups.push('crlf')
+  return cleanups
+}
+
+export function readLines(lines: readonly string[], cleanups: readonly Cleanup[]): LogLine[] {
+  const runnerTimes = cleanups.includes('timestamps')
+  return lines.map(raw => {
+    const text = clean(raw, cleanups)
+    const own = findTimestamp(text)
+    const [level, status] = [findLevel(text), findHttpStatus(text)]
+    const runnerTime = runnerTimes ? RUNNER_TIME.exec(raw)?.[0].replace(/[\ufeff[\] ]/g, '') : undefined
+    return {
+      text,
+      timeless: own ? withoutTimes(text, own) : text,
+      ownTime: own?.text,
+      time: runnerTime ?? own?.text,
+      level,
+      status,
+      isError: isErrorLine(text, level, status),
+    }
+  })
+}

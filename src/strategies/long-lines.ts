@@ -1,0 +1,26 @@
+import { hardFacts } from '../core/gate/hard-facts.js'
+import type { KeptLine } from '../core/strategy.js'
+
+/** The start and end of an overlong line, and on an error line its hard facts too. Nothing if the line fits. */
+export function spansOfLongLine(line: string, limit: number, isError: boolean): KeptLine['spans'] {
+  if (line.length <= limit) return undefined
+  const [headEnd, tailStart] = [Math.floor(limit * 0.6), line.length - Math.floor(limit * 0.2)]
+  const wanted: [number, number][] = [
+    [0, headEnd],
+    [tailStart, line.length],
+  ]
+  let searchFrom = 0
+  for (const fact of isError ? new Set(hardFacts(line)) : []) {
+    const at = line.indexOf(fact, searchFrom)
+    if (at === -1) return undefined
+    wanted.push([at, at + fact.length])
+    searchFrom = at
+  }
+  const spans: [number, number][] = []
+  for (const [from, to] of wanted.sort((a, b) => a[0] - b[0])) {
+    const last = spans.at(-1)
+    if (last && from <= last[1] + 20) last[1] = Math.max(last[1], to)
+    else spans.push([from, to])
+  }
+  return spans
+}

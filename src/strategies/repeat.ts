@@ -1,0 +1,10 @@
+import { defineStrategy, type Proposal, type Strategy } from '../core/strategy.js'
+
+/** A pointer in place of a result that the model can already see. */
+export const repeat: Strategy = defineStrategy({
+  name: 'repeat',
+  phase: 'entry',
+  priority: 220,
+  propose: ({ identicalTo }): Proposal | undefined =>
+    identicalTo === undefined ? undefined : { kind: 'pointer', target: identicalTo },
+})

@@ -1,0 +1,31 @@
+# yaml-language-server: $schema=./strategies.schema.json
+
+# The preset that the keys below refine: recommended, density or paper.
+extends: recommended
+
+# Each line below shows its value under `recommended`. Remove the "# " to change one.
+
+# shadow only measures; safe adds entry rewrites; balanced adds history edits.
+# mode: balanced
+
+# Without this, nothing is rewritten in any mode.
+# write: true
+
+# strict: diffs only. quality: also JSON, logs, listings and repeats. aggressive: also samples tables, code and prose.
+# policy: quality
+
+# Results of tools whose names start like this are never touched.
+# protectedTools: [cairn_]
+
+# zh or en. auto follows the conversation, and then stays.
+# locale: auto
+
+# Where originals are kept.
+# archiveDir: ~/.density/archive
+
+# Each strategy takes enabled, priority, tools and options.
+# strategies:
+#   log-stats:
+#     options: { head: 4, tail: 6 }
+#   diff:
+#     options: { context: 0 }

@@ -1,0 +1,84 @@
+import { execFileSync } from 'node:child_process'
+import { cpSync, existsSync } from 'node:fs'
+import { join } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import { expect, test } from 'vitest'
+import { ROOT } from '../support/cli.js'
+import { scratch } from '../support/scratch.js'
+import { recordsJson } from '../support/texts.js'
+
+const MINUTES = 60_000
+// npm hands its own settings down to scripts, and they would point a nested npm back at this project.
+const env = () =>
+  Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !/^npm_(?!config_(registry|cache|userconfig))/i.test(name)),
+  )
+const run = (cwd, command, ...args) => execFileSync(command, args, { cwd, env: env(), encoding: 'utf8', stdio: 'pipe' })
+
+/** The working tree as a clone would have it: nothing installed, nothing built. */
+function freshClone() {
+  const clone = scratch()
+  const files = run(ROOT, 'git', 'ls-files', '-z', '--cached', '--others', '--exclude-standard').split('\0')
+  for (const file of files.filter(name => name && existsSync(join(ROOT, name))))
+    cpSync(join(ROOT, file), join(clone, file))
+  return clone
+}
+
+function expectWorkingInstall(spec) {
+  const project = scratch({
+    'package.json': '{"type":"module"}',
+    'parts.out': recordsJson(),
+    'use.ts': `
+      import { createGuard, type Compressed } from 'density-guard'
+      const guard = await createGuard()
+      const compressed: Compressed = await guard.session().compress({ text: ${JSON.stringify(recordsJson())} })
+      console.log(compressed.text)`,
+  })
+  run(project, 'npm', 'install', '--no-audit', '--no-fund', '--prefer-offline', spec)
+  const command = (...args) => run(project, join(project, 'node_modules/.bin/density-guard'), ...args)
+  command('init')
+  expect(command('compress', 'parts.out')).toContain('table of 30 rows')
+  expect(command('measure', 'parts.out')).toContain('json-csv')
+  run(
+    project,
+    process.execPath,
+    `${ROOT}node_modules/typescript/bin/tsc`,
+    '--strict',
+    '--module',
+    'nodenext',
+    '--typeRoots',
+    `${ROOT}node_modules/@types`,
+    '--types',
+    'node',
+    'use.ts',
+  )
+  expect(run(project, process.execPath, 'use.js')).toContain('table of 30 rows')
+}
+
+test('a fresh clone starts with one command, and what it packs runs elsewhere', { timeout: 10 * MINUTES }, () => {
+  const clone = freshClone()
+  expect(run(clone, 'npm', 'start')).toMatch(/table of 10 rows.*\[统计\].*density_recall #density-/s)
+  const tarball = run(clone, 'npm', 'pack', '--silent').trim().split('\n').at(-1)
+  expectWorkingInstall(join(clone, tarball))
+})
+
+test('the package runs when installed from a git URL', { timeout: 10 * MINUTES }, () => {
+  const clone = freshClone()
+  run(clone, 'git', 'init', '--quiet')
+  run(clone, 'git', 'add', '.')
+  run(
+    clone,
+    'git',
+    '-c',
+    'user.name=test',
+    '-c',
+    'user.email=test@example.invalid',
+    '-c',
+    'commit.gpgsign=false',
+    'commit',
+    '--quiet',
+    '-m',
+    'Snapshot',
+  )
+  expectWorkingInstall(`git+${pathToFileURL(clone)}`)
+})
