@@ -23,9 +23,19 @@ extends: recommended
 # Where originals are kept.
 # archiveDir: ~/.density/archive
 
+# Replace finished turns by cards.
+# surface: false
+
+# What tokens cost, which decides when pruning pays: anthropic, openai, deepseek, none, or auto to go by the model.
+# prices: auto
+
 # Each strategy takes enabled, priority, tools and options.
 # strategies:
 #   log-stats:
 #     options: { head: 4, tail: 6 }
+#   pruner:
+#     options: { keep: 5 }
+#   summarizer:
+#     enabled: false
 #   diff:
 #     options: { context: 0 }

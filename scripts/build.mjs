@@ -1,10 +1,11 @@
 // Builds the library with tsc, and the command as a bundle, which starts several times faster than loose modules.
-import { execFileSync } from 'node:child_process'
+import { spawnSync } from 'node:child_process'
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { build } from 'esbuild'
 
 rmSync('dist', { recursive: true, force: true })
-execFileSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: 'inherit' })
+const { status } = spawnSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: 'inherit' })
+if (status !== 0) process.exit(1)
 
 const { metafile } = await build({
   entryPoints: { 'density-guard': 'src/hosts/cli/main.ts' },

@@ -6,6 +6,7 @@ import { Pipeline } from './core/pipeline.js'
 import { homeFolder, loadPolicy } from './core/policy/load.js'
 import type { Policy } from './core/policy/policy.js'
 import type { Preset, Settings } from './core/policy/settings.js'
+import { RecentlyUsed } from './core/recently-used.js'
 import { activeStrategies, KEYS, rejectDuplicates } from './core/registry.js'
 import type { Services, Sink } from './core/services.js'
 import { FileStore } from './core/store/file-store.js'
@@ -13,11 +14,16 @@ import { MemoryStore } from './core/store/memory-store.js'
 import { archiveWithDeadline, storeWithDeadline } from './core/store/with-deadlines.js'
 import type { Strategy } from './core/strategy.js'
 import { estimateTokens } from './core/tokens/estimate.js'
+import { endpointModel } from './models/endpoint.js'
 import { densityArchive } from './sinks/archive/density-archive.js'
 import { FileArchive } from './sinks/archive/file-archive.js'
 import { MemoryArchive } from './sinks/archive/memory-archive.js'
+import { ledgerSink } from './sinks/ledger.js'
 import { metricsSink } from './sinks/metrics.js'
+import { mirrorTo } from './sinks/mirror.js'
 import { BUILT_IN_STRATEGIES } from './strategies/built-in.js'
+
+const REMEMBERED_CONVERSATIONS = 256
 
 /** How to set up a guard. With none of these, and no policy file, it only measures. */
 export interface GuardOptions {
@@ -55,28 +61,41 @@ export async function compose(options: GuardOptions, preset?: Preset): Promise<E
   }
   const { policy, notices } = await loadPolicy(sources, strategies)
 
+  const onDisk = options.storage !== 'memory'
   const container = bindServices(options, policy, home)
+  const store = storeWithDeadline(container.get(KEYS.store), policy.deadlineMs)
+  const derived = onDisk ? [metricsSink(join(home, 'shadow'), store), ledgerSink(policy.ledgerDir, store)] : []
+  for (const sink of [...derived, ...(options.sinks ?? [])]) container.bind(KEYS.sink).toConstantValue(sink)
   for (const strategy of strategies) container.bind(KEYS.strategy).toConstantValue(strategy)
 
-  const store = storeWithDeadline(container.get(KEYS.store), policy.deadlineMs)
-  const notifier = new Notifier()
-  const sinks = container.getAll(KEYS.sink)
+  const [clock, notifier] = [container.get(KEYS.clock), new Notifier()]
   return {
     notices,
     notifier,
-    pipeline: new Pipeline({ store, sinks, notifier, clock: container.get(KEYS.clock), deadlineMs: policy.deadlineMs }),
+    pipeline: new Pipeline({
+      store,
+      sinks: container.getAll(KEYS.sink),
+      notifier,
+      clock,
+      deadlineMs: policy.deadlineMs,
+    }),
+    mirror: onDisk && policy.mirror ? mirrorTo(policy.mirrorDir) : undefined,
+    rebuild: async session => void (await Promise.all(derived.map(sink => sink.rebuild(session)))),
     runtime: {
       policy,
       store,
+      clock,
       strategies: activeStrategies(container, policy),
       tokens: container.get(KEYS.tokens),
+      model: container.get(KEYS.model, { optional: true }),
+      conversations: new RecentlyUsed(REMEMBERED_CONVERSATIONS),
       archive: archiveWithDeadline(container.get(KEYS.archive), policy.deadlineMs),
-      legacyArchive: options.storage === 'memory' ? () => undefined : densityArchive(policy.archiveDir),
+      legacyArchive: onDisk ? densityArchive(policy.archiveDir) : () => undefined,
     },
   }
 }
 
-function bindServices({ storage, services = {}, sinks = [] }: GuardOptions, policy: Policy, home: string): Container {
+function bindServices({ storage, services = {} }: GuardOptions, policy: Policy, home: string): Container {
   const onDisk = storage !== 'memory'
   const container = new Container()
   container
@@ -87,7 +106,7 @@ function bindServices({ storage, services = {}, sinks = [] }: GuardOptions, poli
     .toConstantValue(services.archive ?? (onDisk ? new FileArchive(policy.archiveDir) : new MemoryArchive()))
   container.bind(KEYS.clock).toConstantValue(services.clock ?? { now: Date.now })
   container.bind(KEYS.tokens).toConstantValue(services.tokens ?? { count: estimateTokens })
-  const builtIn = onDisk ? [metricsSink(join(home, 'shadow'))] : []
-  for (const sink of [...builtIn, ...sinks]) container.bind(KEYS.sink).toConstantValue(sink)
+  const model = policy.model ? endpointModel(policy.model, process.env) : services.model
+  if (model) container.bind(KEYS.model).toConstantValue(model)
   return container
 }

@@ -1,3 +1,4 @@
+import type { PreparedRequest } from './history/request-made.js'
 import type { Notifier } from './notifications.js'
 import type { Pipeline } from './pipeline.js'
 import type { Runtime } from './runtime.js'
@@ -7,6 +8,10 @@ export interface Engine {
   readonly runtime: Runtime
   readonly pipeline: Pipeline
   readonly notifier: Notifier
+  /** Writes the mirror, if it is on. */
+  readonly mirror: ((session: string, request: PreparedRequest) => void) | undefined
+  /** Makes a session's ledger and metrics again from its events. */
+  rebuild(session: string): Promise<void>
   /** Settings that were passed over, and why. */
   readonly notices: readonly string[]
 }

@@ -1,4 +1,5 @@
 import type { ContentKind } from './content/classify.js'
+import type { HistoryEvent } from './history/events.js'
 import type { Locale } from './locale.js'
 import type { Proposal } from './strategy.js'
 
@@ -13,6 +14,7 @@ export const SKIP_REASONS = [
   'no-saving',
   'no-recall',
   'rejected',
+  'already-sent',
   'storage-failed',
 ] as const
 
@@ -133,7 +135,7 @@ export interface Failed {
 export type EntryDecision = ResultPassed | ResultMeasured | ResultRewritten
 
 /** What happened, before the pipeline stamps it. */
-export type EventBody = EntryDecision | Recalled | LocaleChosen | SessionLinked | Compacted | Failed
+export type EventBody = EntryDecision | Recalled | LocaleChosen | SessionLinked | Compacted | Failed | HistoryEvent
 
 /**
  * A change of a session's state: `v` is the format's version and `at` the time in milliseconds since 1970.

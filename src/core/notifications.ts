@@ -1,11 +1,14 @@
 import { EventEmitter } from 'eventemitter3'
 import type { EntryDecision, Recalled, SessionEvent } from './events.js'
+import type { HistoryEdited } from './history/events.js'
 import { isFault } from './session-state.js'
 
 /** What an embedder can subscribe to. Each listener gets the session's id and a payload. */
 export interface Notifications {
   /** A tool result was rewritten, measured or passed through. */
   readonly decision: EntryDecision
+  /** Old items were stubbed, removed, summarised or replaced by a card. */
+  readonly edit: HistoryEdited
   /** The model asked for an original. */
   readonly recall: Recalled
   /** A strategy, sink or store failed, and the host carried on. */
@@ -42,6 +45,9 @@ export class Notifier {
 
   /** Failures are left out: they are announced as they happen, since the store may be what failed. */
   announce(session: string, event: SessionEvent): void {
+    if (event.type === 'history-edited') this.emit('edit', event, session)
+    if (event.type === 'model-asked' && event.failure)
+      this.emit('failure', { part: 'model', message: event.failure }, session)
     if (event.type === 'recalled') this.emit('recall', event, session)
     if (event.type === 'result-passed' || event.type === 'result-measured' || event.type === 'result-rewritten') {
       this.emit('decision', event, session)

@@ -14,6 +14,7 @@ export const KEYS: { readonly [Name in keyof Services]: ServiceIdentifier<Servic
   archive: Symbol.for('density-guard/archive'),
   clock: Symbol.for('density-guard/clock'),
   tokens: Symbol.for('density-guard/tokens'),
+  model: Symbol.for('density-guard/model'),
   strategy: Symbol.for('density-guard/strategy'),
   sink: Symbol.for('density-guard/sink'),
 }
@@ -38,10 +39,19 @@ export function activeStrategies(container: Container, policy: Policy): ActiveSt
   return container
     .getAll(KEYS.strategy)
     .flatMap((strategy): ActiveStrategy[] => {
-      const { enabled = true, priority = strategy.priority, options, tools } = policy.strategies[strategy.name] ?? {}
+      const {
+        enabled = strategy.enabled ?? true,
+        priority = strategy.priority,
+        options,
+        tools,
+      } = policy.strategies[strategy.name] ?? {}
       if (!enabled || POLICY_LEVELS.indexOf(strategy.policy ?? 'quality') > level) return []
       const defaults = Object.entries(strategy.options ?? {}).map(([name, schema]) => [name, schema.default])
-      const services = (strategy.needs ?? []).map(name => [name, container.get<unknown>(KEYS[name])])
+      // The model is handed over for each run, wrapped so that the session records what was asked.
+      const services = (strategy.needs ?? []).map(name => [
+        name,
+        name === 'model' ? undefined : container.get<unknown>(KEYS[name]),
+      ])
       const context = Object.freeze({
         options: Object.freeze({ ...Object.fromEntries(defaults), ...options }),
         services: Object.freeze(Object.fromEntries(services)),
@@ -49,4 +59,13 @@ export function activeStrategies(container: Container, policy: Policy): ActiveSt
       return [{ strategy, priority, tools, context }]
     })
     .sort((a, b) => b.priority - a.priority)
+}
+
+export function ofPhase<Phase extends Strategy['phase']>(
+  strategies: readonly ActiveStrategy[],
+  phase: Phase,
+): ActiveStrategy<Extract<Strategy, { phase: Phase }>>[] {
+  return strategies.filter(
+    (active): active is ActiveStrategy<Extract<Strategy, { phase: Phase }>> => active.strategy.phase === phase,
+  )
 }

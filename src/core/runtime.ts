@@ -1,12 +1,18 @@
+import type { Conversation } from './history/conversation.js'
 import type { Policy } from './policy/policy.js'
+import type { RecentlyUsed } from './recently-used.js'
 import type { ActiveStrategy } from './registry.js'
-import type { Archive, EventStore, LegacyArchive, TokenCounter } from './services.js'
+import type { Archive, Clock, EventStore, LegacyArchive, Model, TokenCounter } from './services.js'
 
 /** What the handlers of host events work with. */
 export interface Runtime {
   readonly policy: Policy
   readonly strategies: readonly ActiveStrategy[]
   readonly tokens: TokenCounter
+  readonly clock: Clock
+  readonly model: Model | undefined
+  /** By session. A cache: losing it costs time and changes nothing. */
+  readonly conversations: RecentlyUsed<string, Conversation>
   readonly store: EventStore
   readonly archive: Archive
   readonly legacyArchive: LegacyArchive

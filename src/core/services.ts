@@ -46,6 +46,34 @@ export interface Archive {
   get(id: string): Promise<Archived>
 }
 
+/** A question for a model. */
+export interface ModelRequest {
+  /** The instructions. */
+  readonly system: string
+  /** The text to work on. */
+  readonly prompt: string
+  /** The longest reply. */
+  readonly maxTokens: number
+  /** Fires when the answer is no longer wanted. */
+  readonly signal?: AbortSignal
+}
+
+/** A model's answer. */
+export interface ModelReply {
+  /** What it wrote. */
+  readonly text: string
+  /** It ended by itself, and was not cut off. */
+  readonly finished: boolean
+  /** Input and output tokens, if the provider reported them. */
+  readonly tokens?: number
+}
+
+/** A language model, for the strategies that opt in to one. */
+export interface Model {
+  /** Asks once. It rejects on a failure, and need not retry. */
+  complete(request: ModelRequest): Promise<ModelReply>
+}
+
 /** The services that an embedder may replace. */
 export interface Services {
   /** Where events are kept. */
@@ -56,6 +84,8 @@ export interface Services {
   readonly clock: Clock
   /** The count on which decisions rest. */
   readonly tokens: TokenCounter
+  /** The model that writes summaries, if there is one. */
+  readonly model: Model | undefined
 }
 
 /** Is told of every event after it was stored. A sink trails the reply, so it can never hold up the host. */

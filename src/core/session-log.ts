@@ -62,6 +62,6 @@ export class SessionLog {
 
   #stamp(bodies: readonly EventBody[]): SessionEvent[] {
     const at = this.#clock.now()
-    return bodies.map(body => Object.freeze({ v: 1, at, ...body }))
+    return bodies.map(body => Object.freeze({ ...body, v: 1, at }))
   }
 }

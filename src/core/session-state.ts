@@ -1,4 +1,5 @@
-import type { Attempt, EntryDecision, EventBody } from './events.js'
+import type { Attempt, EntryDecision, SessionEvent } from './events.js'
+import type { HistoryEdited, ModelAsked, RequestSent } from './history/events.js'
 import type { Locale } from './locale.js'
 
 /** All that decisions need to know of a session's past: a fold over its events. */
@@ -10,10 +11,23 @@ export interface SessionState {
   readonly decisions: Map<string, EntryDecision>
   /** Digest to key, for results that a pointer may point to. */
   readonly inSight: Map<string, string>
-  /** The archive ids whose markers this session handed out. */
-  readonly markers: Set<string>
+  /** The archive ids whose markers this session handed out, each with its tool if it is one result. */
+  readonly markers: Map<string, string | undefined>
+  readonly recalled: Set<string>
+  readonly recallsByTool: Map<string, { readonly markers: number; readonly recalled: number }>
   /** How often each strategy threw, overran or was rejected. */
   readonly faults: Map<string, number>
+  /** By the key of their first item. */
+  readonly edits: Map<string, HistoryEdited>
+  summary: HistoryEdited | undefined
+  requests: number
+  lastRequest: (RequestSent & { readonly at: number }) | undefined
+  /** What the provider counts beyond the messages that we see: its system prompt, tools and images. */
+  unseenTokens: number
+  /** By the digest of the question. */
+  readonly answers: Map<string, ModelAsked>
+  /** Failures in a row, and how many requests had been made at the last. */
+  modelFailures: { readonly count: number; readonly atRequest: number }
 }
 
 export function emptyState(): SessionState {
@@ -23,8 +37,17 @@ export function emptyState(): SessionState {
     children: new Set(),
     decisions: new Map(),
     inSight: new Map(),
-    markers: new Set(),
+    markers: new Map(),
+    recalled: new Set(),
+    recallsByTool: new Map(),
     faults: new Map(),
+    edits: new Map(),
+    summary: undefined,
+    requests: 0,
+    lastRequest: undefined,
+    unseenTokens: 0,
+    answers: new Map(),
+    modelFailures: { count: 0, atRequest: 0 },
   }
 }
 
@@ -33,12 +56,41 @@ export function isFault({ verdict }: Attempt): boolean {
 }
 
 /** One step of the fold. It updates the accumulator in place, so that a step costs the same however long the past. */
-export function evolve(state: SessionState, event: EventBody): SessionState {
+export function evolve(state: SessionState, event: SessionEvent): SessionState {
+  for (const { strategy } of 'attempts' in event ? event.attempts.filter(isFault) : []) {
+    state.faults.set(strategy, (state.faults.get(strategy) ?? 0) + 1)
+  }
   switch (event.type) {
     case 'result-passed':
     case 'result-measured':
     case 'result-rewritten':
       noteDecision(state, event)
+      break
+    case 'history-edited':
+      noteEdit(state, event)
+      break
+    case 'edit-undone':
+      state.edits.delete(event.key)
+      break
+    case 'request-sent':
+      state.requests++
+      state.lastRequest = event
+      break
+    case 'usage-reported':
+      if (state.lastRequest) state.unseenTokens = Math.max(0, event.input - state.lastRequest.tokens.sent)
+      break
+    case 'model-asked':
+      state.answers.set(event.digest, event)
+      state.modelFailures = {
+        count: event.reply === undefined ? state.modelFailures.count + 1 : 0,
+        atRequest: state.requests,
+      }
+      break
+    case 'recalled':
+      if (event.original !== undefined && !state.recalled.has(event.original)) {
+        state.recalled.add(event.original)
+        countForTool(state, state.markers.get(event.original), 'recalled')
+      }
       break
     case 'locale-chosen':
       state.locale ??= event.locale
@@ -50,7 +102,6 @@ export function evolve(state: SessionState, event: EventBody): SessionState {
     case 'compacted':
       state.inSight.clear()
       break
-    case 'recalled':
     case 'failed':
       break
     default:
@@ -63,8 +114,29 @@ function noteDecision(state: SessionState, decision: EntryDecision): void {
   state.decisions.set(decision.key, decision)
   const isPointer = decision.type !== 'result-passed' && decision.kind === 'pointer'
   if (!isPointer) state.inSight.set(decision.digest, decision.key)
-  if (decision.type === 'result-rewritten') state.markers.add(decision.original)
-  for (const { strategy } of decision.attempts.filter(isFault)) {
-    state.faults.set(strategy, (state.faults.get(strategy) ?? 0) + 1)
+  if (decision.type === 'result-rewritten') noteMarker(state, decision.original, decision.tool)
+}
+
+function noteEdit(state: SessionState, edit: HistoryEdited): void {
+  noteMarker(state, edit.original, edit.tool)
+  if (edit.form === 'summary') {
+    state.summary = edit
+    return
   }
+  state.edits.set(edit.keys[0] as string, edit)
+  for (const key of edit.keys) {
+    const digest = state.decisions.get(key)?.digest
+    if (digest !== undefined && state.inSight.get(digest) === key) state.inSight.delete(digest)
+  }
+}
+
+function noteMarker(state: SessionState, id: string, tool: string | undefined): void {
+  if (!state.markers.has(id)) countForTool(state, tool, 'markers')
+  state.markers.set(id, tool)
+}
+
+function countForTool(state: SessionState, tool: string | undefined, what: 'markers' | 'recalled'): void {
+  if (tool === undefined) return
+  const counts = state.recallsByTool.get(tool) ?? { markers: 0, recalled: 0 }
+  state.recallsByTool.set(tool, Object.freeze({ ...counts, [what]: counts[what] + 1 }))
 }

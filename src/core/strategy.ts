@@ -1,5 +1,6 @@
 import type { ContentKind } from './content/classify.js'
 import type { Cleanup } from './content/cleanups.js'
+import type { HistoryStrategy } from './history/strategy.js'
 import type { Locale } from './locale.js'
 import type { Services } from './services.js'
 
@@ -89,8 +90,8 @@ export interface OptionSchema<Value = unknown> {
   readonly [keyword: string]: unknown
 }
 
-/** The services that a strategy may ask for. */
-export type StrategyServices = Pick<Services, 'clock' | 'tokens'>
+/** The services that a strategy may ask for. Entry strategies get no model: they stand in the path of every call. */
+export type StrategyServices = Pick<Services, 'clock' | 'tokens' | 'model'>
 
 /** What a strategy gets beside its input. */
 export interface StrategyContext<Options, Needs extends keyof StrategyServices> {
@@ -108,6 +109,8 @@ export interface StrategyBase<Options, Needs> {
   readonly priority: number
   /** The lowest level of `policy` at which it runs. `quality` if absent. */
   readonly policy?: PolicyLevel
+  /** `false` for a strategy that runs only once the policy enables it. */
+  readonly enabled?: boolean
   /** A schema for each option. */
   readonly options?: { readonly [Name in keyof Options]: OptionSchema<Options[Name]> }
   /** The services that it wants. */
@@ -129,11 +132,11 @@ export interface EntryStrategy<
 }
 
 /** A strategy of any phase. */
-export type Strategy = EntryStrategy
+export type Strategy = EntryStrategy | HistoryStrategy
 
 /** Declares a strategy, and types its options from their defaults and its services from `needs`. */
 export function defineStrategy<Options, Needs extends keyof StrategyServices = never>(
-  strategy: EntryStrategy<Options, Needs>,
+  strategy: EntryStrategy<Options, Needs> | HistoryStrategy<Options, Needs>,
 ): Strategy {
   return strategy as unknown as Strategy
 }
@@ -141,4 +144,16 @@ export function defineStrategy<Options, Needs extends keyof StrategyServices = n
 /** The schema of an option that is a whole number. */
 export function wholeNumber(value: number, description: string, minimum = 0): OptionSchema<number> {
   return { type: 'integer', minimum, default: value, description }
+}
+
+export function yesOrNo(value: boolean, description: string): OptionSchema<boolean> {
+  return { type: 'boolean', default: value, description }
+}
+
+/** The schema of an option that is one of some words. The first is the default. */
+export function oneOf<const Word extends string>(
+  words: readonly [Word, ...Word[]],
+  description: string,
+): OptionSchema<Word> {
+  return { type: 'string', enum: words, default: words[0], description }
 }

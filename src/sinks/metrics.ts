@@ -1,11 +1,12 @@
 import { join } from 'node:path'
 import type { SessionEvent } from '../core/events.js'
-import type { Sink } from '../core/services.js'
+import type { EventStore } from '../core/services.js'
 import { appendPrivately, sessionFileName } from '../core/store/private-files.js'
+import { asLines, type DerivedSink, replaceRecords } from './derived-file.js'
 
 type Metric = { readonly kind: string } & Record<string, unknown>
 
-/** The kinds `entry`, `entry-applied` and `recall` mean what they meant in Density. Token figures are estimates. */
+/** The kinds `entry`, `entry-applied`, `turn-replace` and `recall` mean what they meant in Density. Token figures are estimates. */
 function metricOf(event: SessionEvent): Metric | undefined {
   switch (event.type) {
     case 'result-passed': {
@@ -18,6 +19,19 @@ function metricOf(event: SessionEvent): Metric | undefined {
       const kind = event.type === 'result-measured' ? 'entry' : 'entry-applied'
       return { kind, tool, content, strategy, tokens, tokensAfter, saved: tokens - tokensAfter, attempts }
     }
+    case 'history-edited': {
+      const { form, strategy, tool, tokens, tokensAfter } = event
+      return {
+        kind: form === 'card' ? 'turn-replace' : form,
+        strategy,
+        tool,
+        tokens,
+        tokensAfter,
+        saved: tokens - tokensAfter,
+      }
+    }
+    case 'model-asked':
+      return { kind: 'model-call', tokens: event.tokens, failure: event.failure }
     case 'recalled':
       return { kind: 'recall', found: event.original !== undefined, tokens: event.tokens }
     case 'failed':
@@ -27,16 +41,22 @@ function metricOf(event: SessionEvent): Metric | undefined {
   }
 }
 
-/** Writes `<folder>/<session>.jsonl`: a line for every decision, recall and failure. */
-export function metricsSink(folder: string): Sink {
+/** Writes `<folder>/<session>.jsonl`: a line for every decision, edit, recall and failure. */
+export function metricsSink(folder: string, store: EventStore): DerivedSink {
+  const pathOf = (session: string): string => join(folder, sessionFileName(session))
+  const recordsOf = (session: string, events: readonly SessionEvent[]): object[] =>
+    events.flatMap(event => {
+      const metric = metricOf(event)
+      return metric ? [{ v: 1, at: event.at, sessionId: session, ...metric }] : []
+    })
   return {
     name: 'metrics',
     write(session: string, events: readonly SessionEvent[]): void {
-      const lines = events.flatMap(event => {
-        const metric = metricOf(event)
-        return metric ? [`${JSON.stringify({ v: 1, at: event.at, sessionId: session, ...metric })}\n`] : []
-      })
-      if (lines.length > 0) appendPrivately(join(folder, sessionFileName(session)), lines.join(''))
+      const records = recordsOf(session, events)
+      if (records.length > 0) appendPrivately(pathOf(session), asLines(records))
+    },
+    async rebuild(session: string): Promise<void> {
+      replaceRecords(pathOf(session), recordsOf(session, (await store.read(session, 0)).events))
     },
   }
 }

@@ -3,11 +3,14 @@ import { diff } from './diff.js'
 import { jsonCsv } from './json-csv/index.js'
 import { listing } from './listing/index.js'
 import { logStats } from './log-stats/index.js'
+import { pruner } from './pruner/index.js'
 import { repeat } from './repeat.js'
 import { codeOutline } from './sampling/code-outline.js'
 import { headTail } from './sampling/head-tail.js'
 import { jsonShape } from './sampling/json-shape.js'
 import { tableSample } from './sampling/table-sample.js'
+import { summarizer } from './summarizer.js'
+import { turnCards } from './turn-cards.js'
 
 export const BUILT_IN_STRATEGIES: readonly Strategy[] = [
   repeat,
@@ -19,4 +22,7 @@ export const BUILT_IN_STRATEGIES: readonly Strategy[] = [
   tableSample,
   codeOutline,
   headTail,
+  pruner,
+  summarizer,
+  turnCards,
 ]

@@ -135,3 +135,12 @@ function largerStream(text: string, { from, to }: Span): Span {
   const errors = split + 1 + label.length
   return split - from >= to - errors ? { from, to: split } : { from: errors, to }
 }
+
+/** The lines of a result's wrapping that say how its command ended. */
+export function exitStatusOf(text: string): string {
+  const { head, tail } = peel(text)
+  const isStatus = (line: string): boolean =>
+    /exit(?:ed with)? code|^Return code|timed out|killed by signal|interrupted/i.test(line) &&
+    (CLOSING.test(line) || /^(?:Error: Exit|Command )/.test(line))
+  return `${head}\n${tail}`.split('\n').filter(isStatus).join('\n')
+}

@@ -6,7 +6,7 @@ import { LIMITS } from '../limits.js'
 import type { Locale } from '../locale.js'
 import { isRecallTool, SHORTEST_ID, writeMarker } from '../marker.js'
 import type { Policy } from '../policy/policy.js'
-import type { ActiveStrategy } from '../registry.js'
+import { type ActiveStrategy, ofPhase } from '../registry.js'
 import type { TokenCounter } from '../services.js'
 import { isFault } from '../session-state.js'
 import type { EntryStrategy, Proposal } from '../strategy.js'
@@ -15,7 +15,7 @@ import { type Examined, examine, type KeyedResult } from './tool-result.js'
 
 export interface EntryRules {
   readonly policy: Policy
-  readonly strategies: readonly ActiveStrategy<EntryStrategy>[]
+  readonly strategies: readonly ActiveStrategy[]
   readonly tokens: TokenCounter
 }
 
@@ -59,7 +59,7 @@ export async function choose(result: KeyedResult, now: Circumstances, rules: Ent
   const subject = examine(result, now.locale, now.identicalTo)
   const { content } = subject.input
   if (subject.editable && now.identicalTo === undefined) return { tokens, content, attempts, reason: 'editable-file' }
-  for (const active of rules.strategies) {
+  for (const active of ofPhase(rules.strategies, 'entry')) {
     if (active.tools && !active.tools.some(prefix => result.tool.startsWith(prefix))) continue
     const outcome = await tryStrategy(active, { result, subject, tokens }, now, rules)
     if (outcome && 'proposal' in outcome) return { tokens, content, attempts, winner: outcome }

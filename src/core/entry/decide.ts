@@ -1,4 +1,4 @@
-import type { EntryDecision, ResultFacts, ResultPassed } from '../events.js'
+import type { EntryDecision, ResultFacts, SkipReason } from '../events.js'
 import { rewritesEntries } from '../policy/policy.js'
 import type { Runtime } from '../runtime.js'
 import type { Archive, TokenCounter } from '../services.js'
@@ -49,11 +49,10 @@ export async function repeatDecision(
   return { text: rewrite.text, decision }
 }
 
-export function passUnstored(result: KeyedResult, tokens: TokenCounter): Compressed {
-  const decision: ResultPassed = {
-    type: 'result-passed',
-    ...factsOf(result, tokens.count(result.text)),
-    reason: 'storage-failed',
+/** Lets a result through without asking the strategies. */
+export function passUndecided(result: KeyedResult, reason: SkipReason, tokens: TokenCounter): Compressed {
+  return {
+    text: result.text,
+    decision: { type: 'result-passed', ...factsOf(result, tokens.count(result.text)), reason },
   }
-  return { text: result.text, decision }
 }

@@ -2,7 +2,7 @@ import type { HostEvent, Outcome } from '../pipeline.js'
 import type { Runtime } from '../runtime.js'
 import { settleLocale } from '../session-locale.js'
 import type { SessionState } from '../session-state.js'
-import { type Compressed, decideEntry, passUnstored, repeatDecision } from './decide.js'
+import { type Compressed, decideEntry, passUndecided, repeatDecision } from './decide.js'
 import type { KeyedResult } from './tool-result.js'
 
 export interface Arrival {
@@ -33,7 +33,7 @@ export function resultArrived({ result, canRecall, conversation }: Arrival, runt
     },
     async fallBack(state: SessionState): Promise<Outcome<Compressed>> {
       const known = await earlier(state).catch(() => undefined)
-      const reply = known ?? passUnstored(result, runtime.tokens)
+      const reply = known ?? passUndecided(result, 'storage-failed', runtime.tokens)
       return { events: known ? [] : [reply.decision], reply }
     },
   }

@@ -48,7 +48,9 @@ function isPlainlyValid(settings: unknown): boolean {
   if (typeof settings !== 'object' || Array.isArray(settings)) return false
   return Object.entries(settings as object).every(([key, value]) => {
     const schema = (KEY_SCHEMAS as Record<string, Schema | undefined>)[key]
-    return schema?.type === 'boolean' ? typeof value === 'boolean' : schema?.enum?.includes(value as string)
+    return schema?.type === 'boolean'
+      ? typeof value === 'boolean'
+      : ((schema?.else as Schema | undefined) ?? schema)?.enum?.includes(value as string)
   })
 }
 
@@ -56,7 +58,9 @@ async function schemaProblems(settings: unknown, strategies: readonly Strategy[]
   const { default: ajv } = await import('ajv')
   const validator = new ajv.Ajv({ allErrors: true, verbose: true, validateSchema: false, allowUnionTypes: true })
   const validate = validator.compile(policySchema(strategies))
-  const problems = validate(settings) ? [] : (validate.errors ?? []).map(problemOf)
+  const problems = validate(settings)
+    ? []
+    : (validate.errors ?? []).filter(error => error.keyword !== 'if').map(problemOf)
   return [...new Map(problems.map(problem => [problem.path.join('/'), problem])).values()]
 }
 
@@ -73,6 +77,8 @@ function problemOf({ instancePath, keyword, params, message, parentSchema, data 
     const advice = meant ? `the nearest valid name is "${meant}"` : 'it takes none'
     return { path: [...path, key], cause: `unknown key "${key}" in ${name}; ${advice}` }
   }
+  if (keyword === 'required') return { path, cause: `${name} needs "${params.missingProperty}"` }
+  if (keyword === 'pattern') return { path, cause: `${name} must match ${params.pattern}` }
   const found = JSON.stringify(data)
   if (schema.enum) {
     const advice = `the nearest is "${nearest(String(data), schema.enum)}"`
@@ -82,7 +88,19 @@ function problemOf({ instancePath, keyword, params, message, parentSchema, data 
   return { path, cause: `${name} ${expected ? `must be ${expected}` : message}, not ${found}` }
 }
 
-function contradictions({ policy, strategies: chosen = {} }: Settings, strategies: readonly Strategy[]): Problem[] {
+function contradictions(settings: Settings, strategies: readonly Strategy[]): Problem[] {
+  const { prices, surface, strategies: chosen = {} } = settings
+  const problems = beyondThePolicy(settings, strategies)
+  if (typeof prices === 'object' && prices.cached > prices.uncached) {
+    problems.push({ path: ['prices'], cause: '"prices.cached" is higher than "prices.uncached"' })
+  }
+  if (surface !== undefined && chosen['turn-cards']?.enabled === !surface) {
+    problems.push({ path: ['surface'], cause: '"surface" and "strategies.turn-cards.enabled" say opposite things' })
+  }
+  return problems
+}
+
+function beyondThePolicy({ policy, strategies: chosen = {} }: Settings, strategies: readonly Strategy[]): Problem[] {
   const level = policy ?? 'quality'
   return strategies
     .filter(({ name, policy: needed = 'quality' }) => {

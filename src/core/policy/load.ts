@@ -8,7 +8,7 @@ import type { Layer, Preset, Settings } from './settings.js'
 import { isInside, isTrusted } from './trust.js'
 
 export const POLICY_FILE = 'strategies.yml'
-const FOLDER_KEYS = ['archiveDir'] as const
+const FOLDER_KEYS = ['archiveDir', 'ledgerDir', 'mirrorDir'] as const
 
 export interface PolicySources {
   /** From flags, a host's settings or an embedder. They override all else. */
@@ -59,8 +59,8 @@ async function fileLayer(
   const settings = { ...withAbsoluteFolders(await readPolicyFile(path, strategies), dirname(path)) }
   if (configFile || path === inHome || isTrusted(workspace, home)) return { source: path, settings }
   // Cloning a repository must never send text elsewhere.
-  for (const key of FOLDER_KEYS) {
-    if (settings[key] === undefined || isInside(settings[key], workspace)) continue
+  const outside = FOLDER_KEYS.filter(key => settings[key] !== undefined && !isInside(settings[key], workspace))
+  for (const key of [...outside, ...(settings.model ? ['model' as const] : [])]) {
     delete settings[key]
     notices.push(
       `${path}: "${key}" is ignored: it leads out of a workspace that is not trusted. Run \`density-guard trust\` there to allow it.`,
@@ -77,7 +77,10 @@ async function environmentLayer(env: NodeJS.ProcessEnv, strategies: readonly Str
     locale: env.DENSITY_LOCALE || undefined,
   }
   const settings = await checkSettings(given, strategies, ([key = '']) => `DENSITY_${key.toUpperCase()}`)
-  return { source: 'environment', settings }
+  // The variable is gptme's, which takes any other value for off.
+  const summarize = readSwitch(env.GPTME_SUMMARIZE_TOOL_OUTPUTS)
+  const summarizer = summarize !== undefined && { strategies: { summarizer: { enabled: summarize === true } } }
+  return { source: 'environment', settings: { ...settings, ...summarizer } }
 }
 
 /** A value that is neither on nor off comes back as it is, for the schema to refuse. */

@@ -2,12 +2,23 @@ import { join } from 'node:path'
 import type { Layer, Preset, Settings, StrategySettings } from './settings.js'
 
 /** The settings in force: every key has a value. */
-export type Policy = Required<Omit<Settings, 'extends'>>
+export type Policy = Required<Omit<Settings, 'extends' | 'model'>> & Pick<Settings, 'model'>
 
 export const PRESETS: Record<Preset, Settings> = {
-  recommended: { mode: 'balanced', write: true, recall: 'eager' },
+  // Its stubs list the names in a result, which answer more than a long preview does.
+  recommended: {
+    mode: 'balanced',
+    write: true,
+    recall: 'eager',
+    strategies: { pruner: { options: { previewChars: 80 } } },
+  },
   density: { mode: 'safe', write: true, recall: 'lazy' },
-  paper: { mode: 'balanced', write: true, recall: 'eager' },
+  paper: {
+    mode: 'balanced',
+    write: true,
+    recall: 'eager',
+    strategies: { pruner: { options: { timing: 'sliding', removePairs: true } }, summarizer: { enabled: true } },
+  },
 }
 
 export function defaults(home: string): Policy {
@@ -17,6 +28,12 @@ export function defaults(home: string): Policy {
     policy: 'quality',
     protectedTools: ['cairn_'],
     archiveDir: join(home, 'archive'),
+    ledgerDir: join(home, 'windows'),
+    surface: false,
+    editSignedHistory: false,
+    prices: 'auto',
+    mirror: false,
+    mirrorDir: join(home, 'mirror'),
     recall: 'lazy',
     locale: 'auto',
     deadlineMs: 10_000,
@@ -33,6 +50,7 @@ export function resolvePolicy(layers: readonly Layer[], home: string, fallbackPr
 
 function overlay(base: Policy, { extends: _preset, strategies = {}, ...keys }: Settings): Policy {
   const merged: Record<string, StrategySettings> = { ...base.strategies }
+  if (keys.surface !== undefined) merged['turn-cards'] = { ...merged['turn-cards'], enabled: keys.surface }
   for (const [name, settings] of Object.entries(strategies)) {
     merged[name] = { ...merged[name], ...settings, options: { ...merged[name]?.options, ...settings.options } }
   }
@@ -41,4 +59,8 @@ function overlay(base: Policy, { extends: _preset, strategies = {}, ...keys }: S
 
 export function rewritesEntries({ mode, write }: Policy): boolean {
   return write && mode !== 'shadow'
+}
+
+export function editsHistory({ mode, write }: Policy): boolean {
+  return write && mode === 'balanced'
 }

@@ -1,3 +1,4 @@
+import { PRICE_TABLES } from '../cost.js'
 import type { PolicyLevel, Strategy } from '../strategy.js'
 import type { Settings } from './settings.js'
 
@@ -36,6 +37,36 @@ export const KEY_SCHEMAS: Record<Exclude<keyof Settings, 'strategies'>, Schema> 
   policy: choice('`strict` is diffs only; `aggressive` adds the sampling strategies.', ...POLICY_LEVELS),
   protectedTools: prefixes('Prefixes of the names of tools whose results are never touched.'),
   archiveDir: folder('Where originals are kept. A relative path starts at the folder of the policy file.'),
+  ledgerDir: folder('Where ledgers are kept.'),
+  surface: flag('Replace finished turns by cards.'),
+  editSignedHistory: flag('Edit the history even where signed reasoning binds it.'),
+  prices: {
+    description: 'What tokens cost: a table by name, `auto` to go by the model, or your own `cached` and `uncached`.',
+    if: { type: 'object' },
+    // biome-ignore lint/suspicious/noThenProperty: a keyword of JSON Schema
+    then: {
+      ...closed({
+        cached: { description: 'The price of a token that is read from the cache.', type: 'number', minimum: 0 },
+        uncached: { description: 'The price of any other input token.', type: 'number', exclusiveMinimum: 0 },
+        cacheSeconds: { description: 'How long the cache outlives a request.', type: 'number', minimum: 0 },
+      }),
+      required: ['cached', 'uncached'],
+    },
+    else: { type: 'string', enum: ['auto', ...Object.keys(PRICE_TABLES)] },
+  },
+  model: {
+    description: "The model for summaries, in place of the host's.",
+    ...closed({
+      api: choice('The protocol.', 'openai', 'anthropic'),
+      url: { description: 'The base URL.', type: 'string', pattern: '^https?://[^\\s/@]+(/\\S*)?$' },
+      name: { description: "The model's name there.", type: 'string' },
+      keyEnv: { description: 'The environment variable that holds the key.', type: 'string' },
+      body: { description: 'Further fields for each request.', type: 'object' },
+    }),
+    required: ['url', 'name'],
+  },
+  mirror: flag("Write each session's last request to disk, as it went out and as it came in."),
+  mirrorDir: folder('Where the mirror is kept.'),
   recall: choice(
     'Offer the recall tool from the first rewrite (`lazy`), or always, which keeps the cache (`eager`).',
     'lazy',

@@ -1,3 +1,4 @@
+import type { PriceSetting } from '../cost.js'
 import type { Locale } from '../locale.js'
 import type { PolicyLevel } from '../strategy.js'
 
@@ -11,6 +12,20 @@ export interface StrategySettings {
   readonly options?: Readonly<Record<string, unknown>>
   /** Limits it to the tools whose names start with one of these. */
   readonly tools?: readonly string[]
+}
+
+/** A model behind HTTP. */
+export interface ModelEndpoint {
+  /** The protocol: Chat Completions, as most servers offer, or Anthropic Messages. `openai` if absent. */
+  readonly api?: 'openai' | 'anthropic'
+  /** The base URL, such as `http://127.0.0.1:8080/v1`. */
+  readonly url: string
+  /** The model's name there. */
+  readonly name: string
+  /** The environment variable that holds the key. */
+  readonly keyEnv?: string
+  /** Further fields for each request. */
+  readonly body?: Readonly<Record<string, unknown>>
 }
 
 /** A named set of settings to start from. */
@@ -30,6 +45,20 @@ export interface Settings {
   readonly protectedTools?: readonly string[]
   /** Where originals are kept. */
   readonly archiveDir?: string
+  /** Where ledgers are kept. */
+  readonly ledgerDir?: string
+  /** Replace finished turns by cards. */
+  readonly surface?: boolean
+  /** Edit the history even where signed reasoning binds it. The provider then refuses, unless told to drop that reasoning. */
+  readonly editSignedHistory?: boolean
+  /** What tokens cost, which decides when pruning pays. */
+  readonly prices?: PriceSetting
+  /** The model for summaries, in place of the host's. */
+  readonly model?: ModelEndpoint
+  /** Write each session's last request to disk, as it went out and as it came in. */
+  readonly mirror?: boolean
+  /** Where the mirror is kept. */
+  readonly mirrorDir?: string
   /** Whether hosts offer the recall tool from the first request or from the first rewrite. */
   readonly recall?: 'lazy' | 'eager'
   /** The language of all that a model or a person reads. `auto` follows the conversation and then stays. */

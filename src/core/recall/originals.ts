@@ -31,10 +31,10 @@ export async function sessionOriginal(
   locale: Locale,
   runtime: Runtime,
 ): Promise<Original> {
-  const id = readMarkerId(marker) ?? refuseShape(marker, [...own.state.markers], locale)
+  const id = readMarkerId(marker) ?? refuseShape(marker, [...own.state.markers.keys()], locale)
   const family = new Map([[own.session, own.state]])
   if (!own.state.markers.has(id)) await addRelatives(family, own.state, runtime.store)
-  const known = [...family.values()].flatMap(state => [...state.markers])
+  const known = [...family.values()].flatMap(state => [...state.markers.keys()])
   if (known.includes(id)) {
     const held = await runtime.archive.get(id)
     return held.status === 'found' ? { id, text: held.text } : refuseLost(id, locale)

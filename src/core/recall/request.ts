@@ -43,8 +43,8 @@ export function recallTool(locale: Locale = 'en'): ToolDefinition {
     name: RECALL_TOOL,
     description: say(
       locale,
-      'Read the original behind a #density-… marker. Narrow by lines ("12-40"), query (text) or pattern (regex), with context lines or just a count.',
-      '取回 #density-… 标记对应的原文。可用 lines（"12-40"）、query（文本）或 pattern（正则）缩小范围，context 附带上下文行，count 只计数。',
+      'Get the original of a #density marker, or only some lines (4-9) or regex matches.',
+      '取回 #density 标记的原文，可限定行（4-9）或正则',
     ),
     parameters: {
       type: 'object',
@@ -55,7 +55,7 @@ export function recallTool(locale: Locale = 'en'): ToolDefinition {
         pattern: text,
         context: integer,
         count: { type: 'boolean' },
-        mode: { type: 'string', enum: [...MODES] },
+        mode: text,
         offset: integer,
         maxTokens: integer,
       },

@@ -11,6 +11,7 @@ function record(required: Fields, optional: Fields = {}): SchemaObject {
   return { type: 'object', required: Object.keys(required), properties: { ...required, ...optional } }
 }
 
+const counts = (...names: string[]): Fields => Object.fromEntries(names.map(name => [name, count]))
 const attempts = { type: 'array', items: record({ strategy: text, verdict: { enum: VERDICTS } }, { detail: text }) }
 const result: Fields = { key: text, tool: text, digest: archiveId, bytes: count, tokens: count, attempts }
 const rewrite: Fields = { strategy: text, kind: text, tokensAfter: count }
@@ -22,6 +23,28 @@ const BODIES: Record<EventBody['type'], SchemaObject> = {
   recalled: record({ tokens: count }, { original: archiveId }),
   'locale-chosen': record({ locale: { enum: ['zh', 'en'] } }),
   'session-linked': record({ relation: { enum: ['parent', 'child'] }, session: text }),
+  'history-edited': record(
+    {
+      form: { enum: ['stub', 'removal', 'card', 'summary'] },
+      keys: { type: 'array', minItems: 1, items: text },
+      strategy: text,
+      original: archiveId,
+      ...counts('keepLast', 'tokens', 'tokensAfter'),
+    },
+    { text: archiveId, tool: text },
+  ),
+  'edit-undone': record({ key: text }),
+  'request-sent': record({
+    route: record({}, { provider: text, model: text, ...counts('contextWindow', 'trigger') }),
+    prices: record(counts('cached', 'uncached')),
+    tokens: record(counts('raw', 'sent', 'schema', 'recall', 'notice', 'rawUncached', 'sentUncached', 'wouldSave')),
+    savedBy: { type: 'object', additionalProperties: { type: 'number' } },
+    forRecall: { type: 'boolean' },
+    checkpoints: { type: 'array', items: { type: 'array', items: [count, text], minItems: 2, maxItems: 2 } },
+    attempts,
+  }),
+  'usage-reported': record(counts('input', 'cacheRead', 'cacheWrite', 'output')),
+  'model-asked': record({ digest: text, tokens: count }, { reply: archiveId, failure: text }),
   compacted: record({}),
   failed: record({ part: text, message: text }),
 }

@@ -29,6 +29,7 @@ const REASONS: Record<SkipReason, readonly [string, string]> = {
   'no-saving': ['no rewrite saves enough', '改写节省得不够多'],
   'no-recall': ['a lossy rewrite needs the recall tool', '有损改写需要取回工具'],
   rejected: ['the strategy for it failed', '适用的策略出错'],
+  'already-sent': ['signed reasoning binds it as it was sent', '已发送的内容受签名推理约束'],
   'storage-failed': ['the original could not be stored', '原文无法存档'],
 }
 

@@ -11,14 +11,22 @@ const CAUSES: Record<string, string> = {
 }
 
 /** Runs a file system call, and turns its failure into a message about the user's path. */
-export function reading<T>(path: string, read: () => T): T {
+function accessing<T>(verb: string, path: string, access: () => T): T {
   try {
-    return read()
+    return access()
   } catch (error) {
     throw new InputError(
-      `cannot read ${path}: ${CAUSES[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error)}`,
+      `cannot ${verb} ${path}: ${CAUSES[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error)}`,
     )
   }
+}
+
+export function reading<T>(path: string, read: () => T): T {
+  return accessing('read', path, read)
+}
+
+export function writing<T>(path: string, write: () => T): T {
+  return accessing('write', path, write)
 }
 
 /** The bytes of a file, or of standard input for `-` or no file. */

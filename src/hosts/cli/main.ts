@@ -6,7 +6,10 @@ import { addCompress } from './commands/compress.js'
 import { addExpand } from './commands/expand.js'
 import { addInit } from './commands/init.js'
 import { addMeasure } from './commands/measure.js'
+import { addRebuild } from './commands/rebuild.js'
 import { addRecall } from './commands/recall.js'
+import { addReplay } from './commands/replay.js'
+import { addStats } from './commands/stats.js'
 import { addTrust } from './commands/trust.js'
 import { tell } from './io.js'
 
@@ -17,7 +20,8 @@ const program = new Command('density-guard')
   .version(packageVersion())
   .showHelpAfterError('(add --help for usage)')
   .exitOverride()
-for (const add of [addCompress, addRecall, addExpand, addMeasure, addInit, addTrust]) add(program)
+for (const add of [addCompress, addRecall, addExpand, addMeasure, addReplay, addStats, addRebuild, addInit, addTrust])
+  add(program)
 
 // A reader such as `head` may close the pipe early. That is its choice, not a failure.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

@@ -4,9 +4,12 @@ import type { Compressed } from '../../core/entry/decide.js'
 import { resultArrived } from '../../core/entry/result-arrived.js'
 import { keyed, type ToolResult } from '../../core/entry/tool-result.js'
 import { InputError } from '../../core/errors.js'
+import { type SessionSnapshot, snapshotOf } from '../../core/ledger/snapshot.js'
 import { type RecallAnswer, recallAsked } from '../../core/recall/recall-asked.js'
 import type { RecallRequest } from '../../core/recall/request.js'
 import { record } from '../../core/record.js'
+import { type Prepared, type PrepareOptions, prepareMessages } from '../messages/prepare.js'
+import { usageEvents } from '../messages/usage.js'
 
 /** What a guard needs to know about a conversation. */
 export interface SessionOptions {
@@ -24,13 +27,25 @@ export interface Session {
   readonly id: string
   /** Returns the text to give the model for a tool result. */
   compress(result: ToolResult): Promise<Compressed>
+  /**
+   * Returns the messages to send, and the tools to add, for a history in Chat Completions or Anthropic Messages shape.
+   * Pass the whole history with its original results each time; it is not changed.
+   *
+   * @throws {@link InputError} if the messages are not in the stated format.
+   */
+  prepare<Message>(messages: readonly Message[], options: PrepareOptions): Promise<Prepared<Message>>
+  /** Records the `usage` of a provider's reply, in its own shape, for the ledger and for judging pressure. */
+  reportUsage(usage: unknown): Promise<void>
+  /** What the session has saved so far. It rejects if the store cannot be read. */
+  snapshot(): Promise<SessionSnapshot>
   /** Answers a call of `density_recall`. Pass the model's arguments as they are: they are checked here. */
   recall(request: RecallRequest): Promise<RecallAnswer>
   /** Tells the guard that earlier results have left the model's sight, so that no later one points to them. */
   compacted(): Promise<void>
 }
 
-export function openSession({ pipeline, runtime }: Engine, id: string, options: SessionOptions): Session {
+export function openSession(engine: Engine, id: string, options: SessionOptions): Session {
+  const { pipeline, runtime } = engine
   if (typeof id !== 'string' || id === '') throw new InputError('a session id must be text, and not empty')
   const { canRecall = true, parent, userText } = options
   const linked =
@@ -60,6 +75,22 @@ export function openSession({ pipeline, runtime }: Engine, id: string, options: 
         linked,
       ])
       return compressed
+    },
+    async prepare<Message>(messages: readonly Message[], prepareOptions: PrepareOptions): Promise<Prepared<Message>> {
+      await linked
+      return (await prepareMessages(engine, id, messages, prepareOptions, canRecall)).prepared
+    },
+    reportUsage: usage =>
+      pipeline.submit(
+        id,
+        record(() => usageEvents(usage)),
+      ),
+    async snapshot(): Promise<SessionSnapshot> {
+      await pipeline.submit(
+        id,
+        record(() => []),
+      )
+      return snapshotOf(id, (await runtime.store.read(id, 0)).events)
     },
     recall: request => pipeline.submit(id, recallAsked(id, request, runtime)),
     compacted: () =>

@@ -1,0 +1,69 @@
+import { hasExpired, type Prices } from '../cost.js'
+import { isRecallTool } from '../marker.js'
+import type { SessionState } from '../session-state.js'
+import type { Known } from './conversation.js'
+import type { RequestSent, Route } from './events.js'
+import { type Slot, sentTokens } from './view.js'
+
+/** Digests of ever shorter starts of the history. A few find where it was edited, to within half of the distance. */
+export function checkpointsOf(known: readonly Known[]): [number, string][] {
+  const checkpoints: [number, string][] = []
+  for (let back = 0; back < known.length; back = back * 2 || 1) {
+    checkpoints.push([known.length - back, (known[known.length - back - 1] as Known).chain])
+  }
+  return checkpoints
+}
+
+/** How many items from the start were in the last request too. */
+export function sharedItems(known: readonly Known[], last: RequestSent | undefined): number {
+  return last?.checkpoints.find(([count, chain]) => known[count - 1]?.chain === chain)?.[0] ?? 0
+}
+
+export function isCacheWarm({ lastRequest }: SessionState, route: Route, prices: Prices, now: number): boolean {
+  return (
+    lastRequest !== undefined && lastRequest.route.model === route.model && !hasExpired(prices, now - lastRequest.at)
+  )
+}
+
+export function triggerOf({ trigger, contextWindow }: Route): number | undefined {
+  return trigger ?? (contextWindow === undefined ? undefined : Math.floor(contextWindow * 0.8))
+}
+
+function isRecall({ known }: Slot): boolean {
+  return known.result !== undefined && isRecallTool(known.result.tool)
+}
+
+/** `cached` gives how many items were in the cache: of the raw history, and of the one that goes out. */
+export function account(
+  slots: readonly Slot[],
+  schema: number,
+  cached: { readonly raw: number; readonly sent: number },
+): Pick<RequestSent, 'tokens' | 'savedBy' | 'forRecall'> {
+  const tokens = {
+    raw: 0,
+    sent: 0,
+    schema,
+    recall: 0,
+    notice: 0,
+    rawUncached: 0,
+    sentUncached: cached.sent === 0 ? schema : 0,
+    wouldSave: 0,
+  }
+  const savedBy = new Map<string, number>()
+  const credit = (strategy: string, saved: number): void =>
+    void savedBy.set(strategy, (savedBy.get(strategy) ?? 0) + saved)
+  slots.forEach((slot, index) => {
+    const { known, decision, editedBy, before } = slot
+    tokens.raw += known.tokens
+    tokens.sent += sentTokens(slot)
+    if (isRecall(slot)) tokens.recall += known.tokens
+    else if (index >= cached.raw) tokens.rawUncached += known.tokens
+    if (index >= cached.sent) tokens.sentUncached += sentTokens(slot)
+    if (decision?.type === 'result-measured') tokens.wouldSave += decision.tokens - decision.tokensAfter
+    if (decision?.type === 'result-rewritten') credit(decision.strategy, known.tokens - (editedBy ?? slot).tokens)
+    if (editedBy) credit(editedBy.strategy, editedBy.tokens - slot.tokens)
+    if (before) credit(before.strategy, -before.tokens)
+  })
+  const newest = slots.slice(slots.findLastIndex(({ known }) => known.item.role === 'assistant') + 1)
+  return { tokens, savedBy: Object.fromEntries(savedBy), forRecall: newest.length > 0 && newest.every(isRecall) }
+}

@@ -1,0 +1,50 @@
+/** A call that the assistant made. */
+export interface ToolCall {
+  /** The id that pairs it with its result. Some providers reuse ids. */
+  readonly id: string
+  /** The tool's name. */
+  readonly tool: string
+  /** The arguments, as JSON or free text. */
+  readonly args: string
+}
+
+/** One piece of a conversation, in no provider's shape. A message with several tool results is several items. */
+export interface Item {
+  /** `system` is also whatever a host, and not a person, wrote in the user's role. */
+  readonly role: 'system' | 'user' | 'assistant' | 'tool'
+  /** Its text, without images or reasoning. */
+  readonly text: string
+  /** For the assistant, the calls that it made. */
+  readonly calls?: readonly ToolCall[]
+  /** For a result, the id of its call. */
+  readonly callId?: string
+  /** For a result, whether the host flagged it as an error. */
+  readonly isError?: boolean
+  /** The host forbids any change to it. */
+  readonly pinned?: boolean
+}
+
+/** The strings in a call's arguments, one to a line, as the model meant them and not as JSON escapes them. */
+export function argumentText({ args }: ToolCall): string {
+  const strings = (value: unknown): string[] =>
+    typeof value === 'object' && value !== null ? Object.values(value).flatMap(strings) : [String(value)]
+  try {
+    return strings(JSON.parse(args)).join('\n')
+  } catch {
+    return args
+  }
+}
+
+/** All that the model reads of an item. */
+export function fullText(item: Item): string {
+  return [item.text, ...(item.calls ?? []).map(argumentText)].join('\n')
+}
+
+/** A stretch of conversation as plain text, for the archive and for people. */
+export function renderItems(items: readonly Item[]): string {
+  const blocks = items.map(({ role, text, calls = [], isError }) => {
+    const called = calls.map(call => `\n[call ${call.tool}]\n${argumentText(call)}`)
+    return `[${role}${isError ? ', error' : ''}]\n${text}${called.join('')}`
+  })
+  return blocks.join('\n\n').toWellFormed()
+}

@@ -1,0 +1,146 @@
+import { type Prices, pricesFor } from '../cost.js'
+import type { Attempt, EventBody } from '../events.js'
+import type { HostEvent, Outcome } from '../pipeline.js'
+import { editsHistory, rewritesEntries } from '../policy/policy.js'
+import { recallTool, type ToolDefinition } from '../recall/request.js'
+import { recordedModel } from '../recorded-model.js'
+import type { Runtime } from '../runtime.js'
+import { settleLocale } from '../session-locale.js'
+import type { SessionState } from '../session-state.js'
+import { account, checkpointsOf, isCacheWarm, sharedItems, triggerOf } from './account.js'
+import { carryOut } from './carry-out.js'
+import { Conversation } from './conversation.js'
+import type { ModelAsked, RequestSent, Route } from './events.js'
+import { inherit } from './inherit.js'
+import type { Item } from './item.js'
+import { entriesOf, makePlan } from './plan.js'
+import { type Draft, restore, type Setting } from './restore.js'
+import { type Slot, sentTokens } from './view.js'
+
+export interface ModelRequestDraft {
+  readonly items: readonly Item[]
+  readonly route: Route
+  readonly canRecall: boolean
+  /** Signed reasoning binds what was sent before it: `now` if the history holds some, `later` if it may come to. */
+  readonly prefixBound?: 'now' | 'later' | undefined
+}
+
+export interface PreparedRequest {
+  /** One for each item. */
+  readonly slots: readonly Slot[]
+  readonly tools: readonly ToolDefinition[]
+  readonly sent: RequestSent
+  /** The history was edited for this request. */
+  readonly edited: boolean
+  /** What strategies spent on the model for this request. */
+  readonly modelTokens: number
+}
+
+/** The host event for a request that is about to go to the model. */
+export function requestMade(session: string, request: ModelRequestDraft, runtime: Runtime): HostEvent<PreparedRequest> {
+  // Outside `prepare`, so that deciding again after a conflict does not ask the model again.
+  const asked: ModelAsked[] = []
+  const prepare = async (own: SessionState, degraded: boolean): Promise<Outcome<PreparedRequest>> => {
+    const conversation = runtime.conversations.get(session) ?? new Conversation(runtime.tokens)
+    runtime.conversations.set(session, conversation)
+    const known = conversation.index(request.items)
+    const { state, events: inherited } = degraded
+      ? { state: own, events: [] }
+      : await inherit(session, own, known, runtime.store)
+    const { locale, events: settled } = settleLocale(state, runtime.policy, () => languageSample(request.items))
+    const prefixBound = request.prefixBound === 'now' && !runtime.policy.editSignedHistory
+    const setting: Setting = {
+      state,
+      runtime,
+      conversation,
+      locale,
+      canRecall: request.canRecall,
+      prefixBound,
+      degraded,
+    }
+    const draft = await restore(known, setting)
+
+    const prices = pricesFor(runtime.policy.prices, request.route)
+    const shared = sharedItems(known, state.lastRequest)
+    const cached = isCacheWarm(state, request.route, prices, runtime.clock.now()) ? shared : 0
+    const isRetry = shared === known.length && shared === state.lastRequest?.checkpoints[0]?.[0]
+    const mayEdit = editsHistory(runtime.policy) && request.canRecall && !prefixBound && !degraded && !isRetry
+    const attempts = mayEdit ? await editHistory(draft, { cached, prices, route: request.route, asked }, setting) : []
+
+    const tools = offersRecall(draft, request, setting) ? [recallTool(locale)] : []
+    const schema = tools.length === 0 ? 0 : runtime.tokens.count(JSON.stringify(tools))
+    const sentCached = schema === state.lastRequest?.tokens.schema ? Math.min(cached, draft.firstChange) : 0
+    const figures = account(draft.slots, schema, { raw: cached, sent: sentCached })
+    const sent: RequestSent = {
+      type: 'request-sent',
+      route: request.route,
+      prices,
+      ...figures,
+      checkpoints: checkpointsOf(known),
+      attempts,
+    }
+    const events: EventBody[] = [...inherited, ...settled, ...draft.events, ...asked, sent]
+    return {
+      events,
+      reply: {
+        slots: draft.slots,
+        tools,
+        sent,
+        edited: draft.events.some(({ type }) => type === 'history-edited'),
+        modelTokens: asked.reduce((sum, event) => sum + event.tokens, 0),
+      },
+    }
+  }
+  return { decide: state => prepare(state, false), fallBack: state => prepare(state, true) }
+}
+
+function languageSample(items: readonly Item[]): string {
+  const fromUser = items.filter(item => item.role === 'user')
+  return (fromUser.length > 0 ? fromUser : items).map(item => item.text.slice(0, 1000)).join('\n')
+}
+
+interface Economy {
+  readonly cached: number
+  readonly prices: Prices
+  readonly route: Route
+  readonly asked: ModelAsked[]
+}
+
+async function editHistory(
+  draft: Draft,
+  { cached, prices, route, asked }: Economy,
+  setting: Setting,
+): Promise<readonly Attempt[]> {
+  const { state, runtime, locale } = setting
+  const trigger = triggerOf(route)
+  const tokens = draft.slots.reduce((sum, slot) => sum + sentTokens(slot), state.unseenTokens)
+  const facts = {
+    entries: entriesOf(draft.slots, state, runtime.policy),
+    cached: Math.min(cached, draft.firstChange),
+    prices: Object.freeze({ ...prices }),
+    requests: state.requests,
+    pressure: trigger === undefined ? undefined : Object.freeze({ tokens, trigger }),
+    recalls: new Map(state.recallsByTool),
+    locale,
+  }
+  const { edits, attempts } = await makePlan(
+    facts,
+    runtime.model && recordedModel(runtime.model, state, runtime, asked),
+    setting,
+  )
+  await carryOut(edits, draft, setting)
+  return attempts
+}
+
+/** Once offered, the tool stays: a change of the tool list breaks the cache, and signed reasoning. */
+function offersRecall(
+  { events }: Draft,
+  { canRecall, prefixBound }: ModelRequestDraft,
+  { state, runtime }: Setting,
+): boolean {
+  if (!canRecall) return false
+  const hasMarkers =
+    state.markers.size > 0 || events.some(({ type }) => type === 'result-rewritten' || type === 'history-edited')
+  if (hasMarkers || (state.lastRequest?.tokens.schema ?? 0) > 0) return true
+  return rewritesEntries(runtime.policy) && (runtime.policy.recall === 'eager' || prefixBound !== undefined)
+}

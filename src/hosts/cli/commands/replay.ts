@@ -1,0 +1,109 @@
+import { closeSync, openSync, writeFileSync } from 'node:fs'
+import { resolve } from 'node:path'
+import { type Command, Option } from 'commander'
+import { PRICE_TABLES, type PriceSetting } from '../../../core/cost.js'
+import type { Engine } from '../../../core/engine.js'
+import { InputError } from '../../../core/errors.js'
+import { loadExactCounter } from '../../../core/tokens/exact.js'
+import { reportPage } from '../../replay/html.js'
+import { ReplayClock, replaySession } from '../../replay/replay.js'
+import {
+  type ReplayReport,
+  reportNotes,
+  reportOf,
+  reportRows,
+  type SessionReport,
+  sessionReport,
+} from '../../replay/report.js'
+import { type PolicyFlags, terminalLocale, withEngine, withPolicyFlags } from '../engine.js'
+import { print, printJson, tell, writing } from '../io.js'
+import { progressBar } from '../progress.js'
+import { formatTable } from '../table.js'
+import { loadTranscript, type TranscriptFile, transcriptFiles } from '../transcript-files.js'
+
+interface Flags extends PolicyFlags {
+  readonly prices?: PriceSetting
+  readonly requests?: string
+  readonly json?: boolean
+  readonly html?: string | true
+}
+
+export function addReplay(program: Command): void {
+  withPolicyFlags(program.command('replay'))
+    .description('report what the policy would have made of recorded sessions; stores nothing')
+    .argument('[transcripts...]', 'files or folders (default: standard input)')
+    .addOption(
+      new Option('--prices <table>', 'what tokens cost (default: by the recorded model)').choices(
+        Object.keys(PRICE_TABLES),
+      ),
+    )
+    .option('--requests <file>', 'write each request as a line of JSON')
+    .option('--json', 'print the report as JSON')
+    .option('--html [file]', 'write the report as a page with charts (default: standard output)')
+    .action(async (paths: string[], flags: Flags) => {
+      // `--html a.json b.json` would take the first transcript for the page's name.
+      if (typeof flags.html === 'string' && /\.(?:jsonl?|zstd?)$/i.test(flags.html)) {
+        throw new InputError(`--html would overwrite ${flags.html}; give it a name for the page, or put it last`)
+      }
+      const files = transcriptFiles(paths)
+      for (const output of [flags.requests, flags.html]) refuseToOverwrite(output, files)
+      const clock = new ReplayClock()
+      const work = async (engine: Engine): Promise<void> => {
+        const report = await replayAll(files, engine, clock, flags.requests)
+        const locale = terminalLocale(engine.runtime.policy)
+        const { html } = flags
+        if (typeof html === 'string') writing(html, () => writeFileSync(html, reportPage(report, locale)))
+        if (html === true) print(reportPage(report, locale))
+        else if (flags.json) printJson(report)
+        else print(`${formatTable(reportRows(report, locale), 2)}\n${reportNotes(report, locale).join('\n')}\n`)
+      }
+      await withEngine(flags, work, {
+        storage: 'memory',
+        services: { clock },
+        settings: { ...(flags.prices && { prices: flags.prices }) },
+      })
+    })
+}
+
+function refuseToOverwrite(output: string | true | undefined, files: readonly TranscriptFile[]): void {
+  if (typeof output !== 'string') return
+  if (files.some(({ path }) => resolve(path) === resolve(output)))
+    throw new InputError(`${output} is a transcript to replay, and is not overwritten`)
+}
+
+async function replayAll(
+  files: readonly TranscriptFile[],
+  engine: Engine,
+  clock: ReplayClock,
+  requestsFile: string | undefined,
+): Promise<ReplayReport> {
+  const counter = await loadExactCounter()
+  const output =
+    requestsFile === undefined ? undefined : writing(requestsFile, () => openSync(requestsFile, 'w', 0o600))
+  const progress = progressBar()
+  const sessions: SessionReport[] = []
+  const unreadable: { file: string; cause: string }[] = []
+  try {
+    for (const [index, { path, found }] of files.entries()) {
+      const transcript = await loadTranscript(path).catch((error: unknown) => {
+        if (!found || !(error instanceof InputError)) throw error
+        unreadable.push({ file: path, cause: error.message })
+      })
+      if (!transcript) continue
+      const onRequest = (request: { messages: unknown[] }): void => {
+        if (output !== undefined) writeFileSync(output, `${JSON.stringify(request)}\n`)
+        progress.show((index + Math.min(1, request.messages.length / transcript.steps.length)) / files.length, path)
+      }
+      const replay = await replaySession(transcript, { engine, clock, counter, onRequest })
+      sessions.push(
+        sessionReport({ file: path, format: transcript.format, skippedLines: transcript.skippedLines }, replay),
+      )
+    }
+  } finally {
+    progress.end()
+    if (output !== undefined) closeSync(output)
+  }
+  for (const { cause } of unreadable) tell(cause)
+  if (sessions.length === 0) throw new InputError('none of the files is a transcript')
+  return reportOf(sessions, unreadable)
+}

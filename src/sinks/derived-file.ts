@@ -1,0 +1,31 @@
+import { readFileSync } from 'node:fs'
+import { unlessMissing } from '../core/errors.js'
+import type { Sink } from '../core/services.js'
+import { writePrivately } from '../core/store/private-files.js'
+
+/** A sink whose files can be made again from the event store. */
+export interface DerivedSink extends Sink {
+  rebuild(session: string): Promise<void>
+}
+
+export function asLines(records: readonly object[]): string {
+  return records.map(record => `${JSON.stringify(record)}\n`).join('')
+}
+
+/** The objects of a JSON Lines file. A torn line is passed over. */
+export function readRecords(path: string): Record<string, unknown>[] {
+  return (unlessMissing(() => readFileSync(path, 'utf8')) ?? '').split('\n').flatMap(line => {
+    try {
+      const record: unknown = JSON.parse(line)
+      return typeof record === 'object' && record !== null ? [record as Record<string, unknown>] : []
+    } catch {
+      return []
+    }
+  })
+}
+
+/** Replaces our lines. Those that Density wrote have no format version, cannot be made again, and stay. */
+export function replaceRecords(path: string, records: readonly object[]): void {
+  const all = [...readRecords(path).filter(record => record.v === undefined), ...records]
+  if (all.length > 0) writePrivately(path, asLines(all))
+}

@@ -1,0 +1,93 @@
+import { withoutColours } from '../../core/content/cleanups.js'
+import { fullText, type Item } from '../../core/history/item.js'
+import type { HistoryEntry, StubEdit } from '../../core/history/strategy.js'
+import { type Locale, say } from '../../core/locale.js'
+import { errorLinesOf, factsOf, opening } from '../result-facts.js'
+
+const MOST_ERROR_LINES = 5
+const LINE_CHARS = 160
+const MOST_NAMES = 400
+/** The marker, the label and the message's frame. */
+const FRAME_TOKENS = 40
+/** Of a result's names, about this share is in sight nowhere else, and so ends up in its stub. */
+const SHARE_OF_NAMES_KEPT = 0.6
+
+const namesByItem = new WeakMap<Item, readonly string[]>()
+
+/** Identifiers, paths' parts, versions and codes: what a later call may have to spell exactly. */
+function namesIn(entry: HistoryEntry): readonly string[] {
+  let names = namesByItem.get(entry.item)
+  if (!names) {
+    const text = withoutColours(entry.item.role === 'tool' ? factsOf(entry).lines.join('\n') : fullText(entry.item))
+    const words = text.match(/\w[\w.-]{4,98}\w(?![\w.-]*\w)/g) ?? []
+    names = [...new Set(words.filter(word => /[\d_.]|[a-z][A-Z]|^[A-Z]{6}$/.test(word)))]
+    namesByItem.set(entry.item, names)
+  }
+  return names
+}
+
+export function previewOf(entry: HistoryEntry, chars: number): string {
+  const start = factsOf(entry)
+    .lines.slice(0, chars)
+    .join('\n')
+    .slice(0, chars * 4)
+  return chars === 0 ? '' : opening(withoutColours(start).replaceAll('\0', '').trim(), chars)
+}
+
+/** The error lines, and for a command its last line, which most often says how it went. */
+function outcomeOf(entry: HistoryEntry): string[] {
+  const facts = factsOf(entry)
+  const last =
+    facts.command !== undefined && facts.viewed.length === 0
+      ? facts.lines.findLast(line => line.trim() !== '')
+      : undefined
+  const lines = [...errorLinesOf(facts).slice(0, MOST_ERROR_LINES), ...(last ? [withoutColours(last).trim()] : [])]
+  return [...new Set(lines)].map(line => opening(line.replaceAll('\0', ''), LINE_CHARS))
+}
+
+const factSizes = new WeakMap<Item, number>()
+
+/** About how many tokens a stub will have. Writing it costs too much to do for every candidate at every request. */
+export function likelyStubTokens(entry: HistoryEntry, previewChars: number, withFacts: boolean): number {
+  let facts = factSizes.get(entry.item)
+  if (facts === undefined) {
+    const names = namesIn(entry)
+      .slice(0, MOST_NAMES)
+      .reduce((sum, name) => sum + 1 + name.length / 5, 0)
+    facts = names * SHARE_OF_NAMES_KEPT + outcomeOf(entry).join('\n').length / 3.5
+    factSizes.set(entry.item, facts)
+  }
+  return FRAME_TOKENS + previewChars / 3.5 + (withFacts ? facts : 0)
+}
+
+/**
+ * Stubs that keep outcome, error lines and names. A name that stays in sight elsewhere is left out; if that place is
+ * pruned later, its stub picks the name up.
+ */
+export function stubsWithFacts(
+  previews: ReadonlyMap<number, number>,
+  entries: readonly HistoryEntry[],
+  locale: Locale,
+): StubEdit[] {
+  const inSight = new Set<string>()
+  for (const [index, entry] of entries.entries()) {
+    if (previews.has(index) || entry.status !== 'shown') continue
+    for (const name of namesIn(entry)) inSight.add(name)
+  }
+  for (const { stub } of entries) for (const name of stub?.split(/[^\w.-]+/) ?? []) inSight.add(name)
+  const newestFirst = [...previews].sort(([a], [b]) => b - a)
+  return newestFirst
+    .map(([index, chars]): StubEdit => {
+      const entry = entries[index] as HistoryEntry
+      const preview = previewOf(entry, chars)
+      const outcome = outcomeOf(entry).filter(line => !preview.includes(line))
+      const names = namesIn(entry)
+        .filter(name => !inSight.has(name))
+        .slice(0, MOST_NAMES)
+      for (const name of names) inSight.add(name)
+      const listed =
+        names.length > 0 ? [say(locale, 'Names found only here: ', '仅见于此处的名称：') + names.join(' ')] : []
+      return { form: 'stub', index, preview, facts: [...outcome, ...listed].join('\n') }
+    })
+    .reverse()
+}

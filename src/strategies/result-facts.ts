@@ -1,0 +1,75 @@
+import { type ContentKind, classify } from '../core/content/classify.js'
+import { CLEANUPS, clean } from '../core/content/cleanups.js'
+import { peel } from '../core/content/envelope.js'
+import { isErrorLine } from '../core/content/log-line.js'
+import { describeCall, filesPrintedBy } from '../core/content/tool-call.js'
+import type { Item } from '../core/history/item.js'
+import type { HistoryEntry } from '../core/history/strategy.js'
+import { splitLines } from '../core/text.js'
+
+/** What a result is, as far as its call and its text tell. */
+export interface ResultFacts {
+  readonly lines: readonly string[]
+  readonly content: ContentKind
+  readonly command: string | undefined
+  /** The files that it shows. */
+  readonly viewed: readonly string[]
+  /** The lines of the one file that it shows, if that is known. `to` is infinite for a whole file. */
+  readonly range: { readonly from: number; readonly to: number } | undefined
+  /** The file that its call changed, and whether it wrote all of it. */
+  readonly changed: { readonly path: string; readonly whole: boolean } | undefined
+  /** The same for two calls that ask the same. */
+  readonly question: string
+}
+
+const CHANGING_TOOL = /edit|write|replace|patch|create|save|append|insert/i
+const PATCHED_FILE = /\*\*\* (?:Update|Add) File: ([^\n\\]+)/
+
+const known = new WeakMap<Item, ResultFacts>()
+
+export function factsOf(entry: HistoryEntry): ResultFacts {
+  const facts = known.get(entry.item) ?? workOut(entry)
+  known.set(entry.item, facts)
+  return facts
+}
+
+function workOut({ item, call: { tool, args } = { tool: '', args: '', id: '', index: 0 } }: HistoryEntry): ResultFacts {
+  const call = describeCall(tool, args)
+  const envelope = peel(item.text, call.isRead)
+  const lines = splitLines(envelope.body)
+  const isChange = !call.isRead && CHANGING_TOOL.test(tool)
+  const command = isChange ? undefined : (call.command ?? envelope.command)
+  const path = call.path ?? envelope.path ?? PATCHED_FILE.exec(args)?.[1]
+  const isView = !isChange && !item.isError && path !== undefined && (call.isRead || envelope.path !== undefined)
+  const isWindow = envelope.partial || call.isWindow
+  const window = envelope.numbered ? { from: envelope.firstLine, to: envelope.firstLine + lines.length } : undefined
+  return {
+    lines,
+    content: classify(envelope.body, lines),
+    command,
+    viewed: isView ? [path] : filesPrintedBy(command ?? ''),
+    range: isView ? (isWindow ? window : { from: 1, to: Infinity }) : undefined,
+    changed:
+      isChange && path !== undefined && !item.isError ? { path, whole: /write|create|save/i.test(tool) } : undefined,
+    question: `${tool}\n${command ?? args}`,
+  }
+}
+
+/** The distinct lines on which a command or tool reports an error. In a file's text, such a line reports nothing. */
+export function errorLinesOf({ lines, viewed, content }: ResultFacts): string[] {
+  if (
+    content !== 'log' &&
+    (viewed.length > 0 || content === 'code' || content === 'json' || content === 'diff' || content === 'listing')
+  )
+    return []
+  return [...new Set(lines.map(line => clean(line, CLEANUPS).trim()).filter(line => isErrorLine(line)))]
+}
+
+/** The start of a text, cut where no figure or name is cut in two. */
+export function opening(text: string, limit: number): string {
+  if (text.length <= limit) return text
+  const start = text.slice(0, limit + 1)
+  let end = limit
+  while (end > 0 && /[\w./-]|[\udc00-\udfff]/.test(start[end] as string)) end--
+  return `${start.slice(0, end)}…`
+}

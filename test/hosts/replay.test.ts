@@ -1,0 +1,102 @@
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { cli } from '../support/cli.js'
+import { filesBelow, jsonLines, scratch } from '../support/scratch.js'
+import { answer, chores, output, requestsOf, shell, step, testSession, user } from '../support/sessions.js'
+import { serviceLog, times } from '../support/texts.js'
+import { claudeCodeLog, gptmeLog, jsonl } from '../support/transcripts.js'
+
+const HISTORY = [
+  user('Go.'),
+  ...step('bash', {}, serviceLog()),
+  ...times(25, i => shell(`job${i}`)).flat(),
+  answer('Done.'),
+]
+const report = (content, ...flags) => JSON.parse(cli(['replay', '--json', ...flags], { input: content }).out)
+
+test('its requests are those of the library, which never sees the future, and the home folder stays empty', async () => {
+  const cwd = scratch({ 'session.json': JSON.stringify({ messages: HISTORY }) })
+  expect(cli(['replay', 'session.json', '--prices', 'anthropic', '--requests', 'out.jsonl'], { cwd }).out).toMatch(
+    /session\.json +chat +27 /,
+  )
+  const live = await requestsOf(await testSession({ prices: 'anthropic' }), HISTORY.slice(0, -1))
+  expect(jsonLines(join(cwd, 'out.jsonl'))).toEqual(live.map(request => ({ ...request, summaryTokens: 0 })))
+  expect(filesBelow(process.env.DENSITY_HOME)).toEqual([])
+})
+
+test('it reports tokens, bill and the share of each strategy', () => {
+  const [recommended, paper] = ['recommended', 'paper'].map(
+    preset => report(JSON.stringify(HISTORY), '--preset', preset, '--prices', 'anthropic').total,
+  )
+  expect([
+    recommended.tokensSaved > 30,
+    recommended.billSaved > 0,
+    paper.tokensSaved > recommended.tokensSaved,
+    paper.billSaved < 0,
+  ]).toEqual([true, true, true, true])
+  expect(recommended.shares.pruner + recommended.shares['log-stats']).toBeCloseTo(100, 0)
+})
+
+test('a step is starved if it uses what is no longer in sight', () => {
+  const found = step('bash', { command: 'find' }, `${output('a')}\nthe key is vault_771\nend`)
+  const session = JSON.stringify([
+    user('Go.'),
+    ...found,
+    ...chores(6),
+    ...step('bash', { command: 'open vault_771' }, 'ok'),
+  ])
+  expect(report(session, '--preset', 'paper').total).toMatchObject({ starvedSteps: 1, needySteps: 1 })
+  expect(report(session, '--prices', 'none').total).toMatchObject({
+    starvedSteps: 0,
+    needySteps: 1,
+    shares: { pruner: 100 },
+  })
+})
+
+test('a pause in the recording lets the cache go cold', () => {
+  const log = gptmeLog('ok', '```shell\ncheck\n```').with(0, {
+    role: 'user',
+    content: output('a'),
+    timestamp: '2026-03-02T09:00:00Z',
+  })
+  const bill = at =>
+    report(jsonl(log.with(2, { ...log[2], timestamp: `2026-03-02T${at}:00Z` })), '--prices', 'anthropic').sessions[0]
+      .bill.before
+  expect(bill('09:30') / bill('09:01')).toBeGreaterThan(1.7)
+})
+
+test('it takes a folder, names what is no transcript, and writes a page in which names stay text', () => {
+  const compacted = claudeCodeLog(serviceLog(), [
+    ['user', { content: 'In short.' }, { isCompactSummary: true }],
+    ['assistant', { id: 'm3', content: 'On.' }],
+  ])
+  const cwd = scratch({
+    'logs/<img src=x>.json': JSON.stringify(HISTORY),
+    'logs/deep/b.jsonl': `${jsonl(compacted)}{"to`,
+    'logs/package.json': '{}',
+  })
+  const { status, out, err } = cli(['replay', 'logs', '--json', '--html', 'page.html'], { cwd })
+  expect([status, err]).toEqual([
+    0,
+    expect.stringContaining('package.json cannot be read as a transcript: its format is unknown'),
+  ])
+  expect(JSON.parse(out).sessions).toMatchObject([
+    { format: 'chat' },
+    { format: 'claude-code', skippedLines: 1, steps: [{}, {}, { compacted: true }] },
+  ])
+  const page = readFileSync(join(cwd, 'page.html'), 'utf8')
+  expect([page.match(/<svg/g).length, /<img|<script|https?:/.test(page)]).toEqual([2, false])
+})
+
+test.each([
+  [['notes.json'], 'its format is unknown'],
+  [['a.json', '--requests', 'a.json'], 'is not overwritten'],
+  [['--html', 'a.json', 'notes.json'], 'would overwrite a.json'],
+  [['a.json', '--requests', 'absent/out.jsonl'], 'cannot write absent/out.jsonl'],
+  [['a.json', '--prices', 'free'], 'anthropic, openai, deepseek, none'],
+])('replay %j exits 2 and harms no file', (args, cause) => {
+  const cwd = scratch({ 'a.json': JSON.stringify(HISTORY), 'notes.json': '{}' })
+  expect(cli(['replay', ...args], { cwd })).toMatchObject({ status: 2, err: expect.stringContaining(cause) })
+  expect(readFileSync(join(cwd, 'a.json'), 'utf8')).toBe(JSON.stringify(HISTORY))
+})
