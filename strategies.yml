@@ -29,6 +29,9 @@ extends: recommended
 # What tokens cost, which decides when pruning pays: anthropic, openai, deepseek, none, or auto to go by the model.
 # prices: auto
 
+# The premise guard: warn, measure or off. It works in every mode.
+# guard: warn
+
 # Each strategy takes enabled, priority, tools and options.
 # strategies:
 #   log-stats:

@@ -19,7 +19,7 @@ const { metafile } = await build({
   conditions: ['es2015', 'module'],
   mainFields: ['module', 'main'],
   alias: { rxjs: './node_modules/rxjs/dist/esm/index.js' },
-  external: ['gpt-tokenizer'],
+  external: ['gpt-tokenizer', 'opencc-js', 'iconv-lite'],
   banner: {
     js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
   },

@@ -21,6 +21,7 @@ import { MemoryArchive } from './sinks/archive/memory-archive.js'
 import { ledgerSink } from './sinks/ledger.js'
 import { metricsSink } from './sinks/metrics.js'
 import { mirrorTo } from './sinks/mirror.js'
+import { warningSink } from './sinks/warnings.js'
 import { BUILT_IN_STRATEGIES } from './strategies/built-in.js'
 
 const REMEMBERED_CONVERSATIONS = 256
@@ -64,6 +65,7 @@ export async function compose(options: GuardOptions, preset?: Preset): Promise<E
   const onDisk = options.storage !== 'memory'
   const container = bindServices(options, policy, home)
   const store = storeWithDeadline(container.get(KEYS.store), policy.deadlineMs)
+  const archive = archiveWithDeadline(container.get(KEYS.archive), policy.deadlineMs)
   const derived = onDisk ? [metricsSink(join(home, 'shadow'), store), ledgerSink(policy.ledgerDir, store)] : []
   for (const sink of [...derived, ...(options.sinks ?? [])]) container.bind(KEYS.sink).toConstantValue(sink)
   for (const strategy of strategies) container.bind(KEYS.strategy).toConstantValue(strategy)
@@ -72,6 +74,7 @@ export async function compose(options: GuardOptions, preset?: Preset): Promise<E
   return {
     notices,
     notifier,
+    workspace,
     pipeline: new Pipeline({
       store,
       sinks: container.getAll(KEYS.sink),
@@ -89,7 +92,8 @@ export async function compose(options: GuardOptions, preset?: Preset): Promise<E
       tokens: container.get(KEYS.tokens),
       model: container.get(KEYS.model, { optional: true }),
       conversations: new RecentlyUsed(REMEMBERED_CONVERSATIONS),
-      archive: archiveWithDeadline(container.get(KEYS.archive), policy.deadlineMs),
+      archive,
+      warnings: warningSink(archive, policy),
       legacyArchive: onDisk ? densityArchive(policy.archiveDir) : () => undefined,
     },
   }

@@ -8,6 +8,7 @@ export interface Engine {
   readonly runtime: Runtime
   readonly pipeline: Pipeline
   readonly notifier: Notifier
+  readonly workspace: string
   /** Writes the mirror, if it is on. */
   readonly mirror: ((session: string, request: PreparedRequest) => void) | undefined
   /** Makes a session's ledger and metrics again from its events. */

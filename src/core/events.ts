@@ -1,6 +1,7 @@
 import type { ContentKind } from './content/classify.js'
 import type { HistoryEvent } from './history/events.js'
 import type { Locale } from './locale.js'
+import type { PremisesChecked, WarningPlaced } from './premises/events.js'
 import type { Proposal } from './strategy.js'
 
 export const SKIP_REASONS = [
@@ -119,6 +120,8 @@ export interface SessionLinked {
 export interface Compacted {
   /** The event's tag. */
   readonly type: 'compacted'
+  /** A digest by which the summary is known when it is compacted in its turn. */
+  readonly summary?: string
 }
 
 /** A part failed, and the host carried on without it. */
@@ -135,7 +138,16 @@ export interface Failed {
 export type EntryDecision = ResultPassed | ResultMeasured | ResultRewritten
 
 /** What happened, before the pipeline stamps it. */
-export type EventBody = EntryDecision | Recalled | LocaleChosen | SessionLinked | Compacted | Failed | HistoryEvent
+export type EventBody =
+  | EntryDecision
+  | Recalled
+  | LocaleChosen
+  | SessionLinked
+  | Compacted
+  | Failed
+  | HistoryEvent
+  | PremisesChecked
+  | WarningPlaced
 
 /**
  * A change of a session's state: `v` is the format's version and `at` the time in milliseconds since 1970.

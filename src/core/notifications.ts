@@ -1,6 +1,7 @@
 import { EventEmitter } from 'eventemitter3'
 import type { EntryDecision, Recalled, SessionEvent } from './events.js'
 import type { HistoryEdited } from './history/events.js'
+import type { PremisesChecked } from './premises/events.js'
 import { isFault } from './session-state.js'
 
 /** What an embedder can subscribe to. Each listener gets the session's id and a payload. */
@@ -9,6 +10,8 @@ export interface Notifications {
   readonly decision: EntryDecision
   /** Old items were stubbed, removed, summarised or replaced by a card. */
   readonly edit: HistoryEdited
+  /** The guard checked a compaction or one of our edits. */
+  readonly premises: PremisesChecked
   /** The model asked for an original. */
   readonly recall: Recalled
   /** A strategy, sink or store failed, and the host carried on. */
@@ -48,6 +51,7 @@ export class Notifier {
     if (event.type === 'history-edited') this.emit('edit', event, session)
     if (event.type === 'model-asked' && event.failure)
       this.emit('failure', { part: 'model', message: event.failure }, session)
+    if (event.type === 'premises-checked') this.emit('premises', event, session)
     if (event.type === 'recalled') this.emit('recall', event, session)
     if (event.type === 'result-passed' || event.type === 'result-measured' || event.type === 'result-rewritten') {
       this.emit('decision', event, session)

@@ -1,5 +1,6 @@
 import type { Conversation } from './history/conversation.js'
 import type { Policy } from './policy/policy.js'
+import type { WarningSink } from './premises/events.js'
 import type { RecentlyUsed } from './recently-used.js'
 import type { ActiveStrategy } from './registry.js'
 import type { Archive, Clock, EventStore, LegacyArchive, Model, TokenCounter } from './services.js'
@@ -15,5 +16,6 @@ export interface Runtime {
   readonly conversations: RecentlyUsed<string, Conversation>
   readonly store: EventStore
   readonly archive: Archive
+  readonly warnings: WarningSink
   readonly legacyArchive: LegacyArchive
 }

@@ -1,5 +1,7 @@
 import type { EventBody } from './events.js'
+import type { Item } from './history/item.js'
 import { detectLocale, type Locale } from './locale.js'
+import type { HostEvent, Outcome } from './pipeline.js'
 import type { Policy } from './policy/policy.js'
 import type { SessionState } from './session-state.js'
 
@@ -13,4 +15,19 @@ export function settleLocale(
   if (state.locale) return { locale: state.locale, events: [] }
   const locale = detectLocale(sample())
   return { locale, events: [{ type: 'locale-chosen', locale }] }
+}
+
+/** What the user wrote, or failing that anything. */
+export function languageSample(items: readonly Item[]): string {
+  const fromUser = items.filter(item => item.role === 'user')
+  return (fromUser.length > 0 ? fromUser : items).map(item => item.text.slice(0, 1000)).join('\n')
+}
+
+/** A host event that asks for the session's language. With a sample of the user's words, it settles it too. */
+export function localeAsked(policy: Policy, sample = ''): HostEvent<Locale> {
+  const outcome = (state: SessionState): Outcome<Locale> => {
+    const { locale, events } = settleLocale(state, policy, () => sample)
+    return { events: sample === '' ? [] : events, reply: locale }
+  }
+  return { decide: outcome, fallBack: outcome }
 }

@@ -24,6 +24,11 @@ export interface SessionState {
   lastRequest: (RequestSent & { readonly at: number }) | undefined
   /** What the provider counts beyond the messages that we see: its system prompt, tools and images. */
   unseenTokens: number
+  /** Digests of the host's summaries, and of the manual anchors that a compaction has met. */
+  readonly summaries: Set<string>
+  readonly watched: Set<string>
+  /** Warnings by the archive id of their text, each with the key of the item that it follows, or waiting for a place. */
+  readonly warnings: Map<string, string | undefined>
   /** By the digest of the question. */
   readonly answers: Map<string, ModelAsked>
   /** Failures in a row, and how many requests had been made at the last. */
@@ -46,6 +51,9 @@ export function emptyState(): SessionState {
     requests: 0,
     lastRequest: undefined,
     unseenTokens: 0,
+    summaries: new Set(),
+    watched: new Set(),
+    warnings: new Map(),
     answers: new Map(),
     modelFailures: { count: 0, atRequest: 0 },
   }
@@ -101,6 +109,20 @@ export function evolve(state: SessionState, event: SessionEvent): SessionState {
       break
     case 'compacted':
       state.inSight.clear()
+      if (event.summary !== undefined) state.summaries.add(event.summary)
+      // A warning that the model has read went with the history. One that is waiting still waits.
+      for (const [text, after] of state.warnings) if (after !== undefined) state.warnings.delete(text)
+      break
+    case 'premises-checked':
+      for (const anchor of event.watched) state.watched.add(anchor)
+      if (event.warning) {
+        state.warnings.set(event.warning.text, undefined)
+        noteMarker(state, event.warning.original, undefined)
+      }
+      break
+    case 'warning-placed':
+      if (event.after === undefined) state.warnings.delete(event.text)
+      else state.warnings.set(event.text, event.after)
       break
     case 'failed':
       break

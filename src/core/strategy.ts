@@ -2,6 +2,7 @@ import type { ContentKind } from './content/classify.js'
 import type { Cleanup } from './content/cleanups.js'
 import type { HistoryStrategy } from './history/strategy.js'
 import type { Locale } from './locale.js'
+import type { AnchorStrategy } from './premises/strategy.js'
 import type { Services } from './services.js'
 
 /** A tool result as a strategy sees it: frozen, and without the host's wrapping. */
@@ -90,7 +91,7 @@ export interface OptionSchema<Value = unknown> {
   readonly [keyword: string]: unknown
 }
 
-/** The services that a strategy may ask for. Entry strategies get no model: they stand in the path of every call. */
+/** The services that a strategy may ask for. Only history strategies get a model. */
 export type StrategyServices = Pick<Services, 'clock' | 'tokens' | 'model'>
 
 /** What a strategy gets beside its input. */
@@ -132,11 +133,11 @@ export interface EntryStrategy<
 }
 
 /** A strategy of any phase. */
-export type Strategy = EntryStrategy | HistoryStrategy
+export type Strategy = EntryStrategy | HistoryStrategy | AnchorStrategy
 
 /** Declares a strategy, and types its options from their defaults and its services from `needs`. */
 export function defineStrategy<Options, Needs extends keyof StrategyServices = never>(
-  strategy: EntryStrategy<Options, Needs> | HistoryStrategy<Options, Needs>,
+  strategy: EntryStrategy<Options, Needs> | HistoryStrategy<Options, Needs> | AnchorStrategy<Options, Needs>,
 ): Strategy {
   return strategy as unknown as Strategy
 }

@@ -17,6 +17,7 @@ const SNAPSHOT_AFTER = new Set<SessionEvent['type']>([
   'request-sent',
   'usage-reported',
   'compacted',
+  'premises-checked',
   'recalled',
   'result-rewritten',
 ])

@@ -32,6 +32,8 @@ function metricOf(event: SessionEvent): Metric | undefined {
     }
     case 'model-asked':
       return { kind: 'model-call', tokens: event.tokens, failure: event.failure }
+    case 'premises-checked':
+      return { kind: 'premises', premises: event.premises, lost: event.lost, warned: event.warning !== undefined }
     case 'recalled':
       return { kind: 'recall', found: event.original !== undefined, tokens: event.tokens }
     case 'failed':

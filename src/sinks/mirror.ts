@@ -7,9 +7,10 @@ import { sessionFileName, writePrivately } from '../core/store/private-files.js'
 export function mirrorTo(folder: string): (session: string, request: PreparedRequest) => void {
   return (session, { slots, sent }) => {
     const stem = join(folder, sessionFileName(session).replace(/\.jsonl$/, ''))
-    const actual = slots.flatMap(({ known, text, before }): Item[] => [
+    const actual = slots.flatMap(({ known, text, before, after }): Item[] => [
       ...(before ? [{ role: 'assistant', text: before.text } as const] : []),
       ...(text === undefined ? [] : [{ ...known.item, text }]),
+      ...after.map(notice => ({ role: 'user', text: notice.text }) as const),
     ])
     writePrivately(`${stem}.actual.txt`, renderItems(actual))
     writePrivately(`${stem}.raw.txt`, renderItems(slots.map(slot => slot.known.item)))

@@ -1,4 +1,8 @@
 import type { Strategy } from '../core/strategy.js'
+import { asciiAnchors } from './anchors/ascii-anchors.js'
+import { manualAnchors } from './anchors/manual-anchors.js'
+import { statements } from './anchors/statements.js'
+import { zhAnchors } from './anchors/zh-anchors.js'
 import { diff } from './diff.js'
 import { jsonCsv } from './json-csv/index.js'
 import { listing } from './listing/index.js'
@@ -25,4 +29,8 @@ export const BUILT_IN_STRATEGIES: readonly Strategy[] = [
   pruner,
   summarizer,
   turnCards,
+  manualAnchors,
+  zhAnchors,
+  asciiAnchors,
+  statements,
 ]

@@ -17,7 +17,7 @@ const GREP_CONTEXT = /^\S{1,400}-\d+-|^--$/
 const DIAGNOSTIC = /^\S+:\d+:(?:\d+: | ?(?:fatal error|error|warning|note)\b)/
 const PATH_LINE = /^(?:[A-Za-z]:)?[^\s:"'<>|=,;(][^:"<>|=;\t]*$/
 const CODE_LINE =
-  /[{};]$|^\s*(?:import|from|export|package|def|class|func|fn|pub|const|let|var|return|if|elif|else|for|while|try|except|use|#include|#define|@\w+)\b.*[^.。]$|^\s*(?:\/\/|\/\*|\* )|^\s*[\w.[\]]+ [-+:]?= \S|^\s*[\w.]+\(.*\)$/
+  /[{};]$|^\s*(?:import|from|export|package|def|class|func|fn|pub|const|let|var|return|if|elif|else|for|while|try|except|use|#include|#define|@\w+)\b.*[^.。]$|^\s*(?:\/\/|\/\*)|^\s+\* |^\s*[\w.[\]]+ [-+:]?= \S|^\s*[\w.]+\(.*\)$/
 
 export function classify(text: string, lines: readonly string[]): ContentKind {
   const sample = sampleOf(lines)

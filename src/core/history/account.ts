@@ -55,10 +55,12 @@ export function account(
   slots.forEach((slot, index) => {
     const { known, decision, editedBy, before } = slot
     tokens.raw += known.tokens
-    tokens.sent += sentTokens(slot)
+    const notices = slot.after.reduce((sum, notice) => sum + notice.tokens, 0)
+    tokens.notice += notices
+    tokens.sent += sentTokens(slot) + notices
     if (isRecall(slot)) tokens.recall += known.tokens
     else if (index >= cached.raw) tokens.rawUncached += known.tokens
-    if (index >= cached.sent) tokens.sentUncached += sentTokens(slot)
+    if (index >= cached.sent) tokens.sentUncached += sentTokens(slot) + notices
     if (decision?.type === 'result-measured') tokens.wouldSave += decision.tokens - decision.tokensAfter
     if (decision?.type === 'result-rewritten') credit(decision.strategy, known.tokens - (editedBy ?? slot).tokens)
     if (editedBy) credit(editedBy.strategy, editedBy.tokens - slot.tokens)

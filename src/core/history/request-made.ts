@@ -5,7 +5,7 @@ import { editsHistory, rewritesEntries } from '../policy/policy.js'
 import { recallTool, type ToolDefinition } from '../recall/request.js'
 import { recordedModel } from '../recorded-model.js'
 import type { Runtime } from '../runtime.js'
-import { settleLocale } from '../session-locale.js'
+import { languageSample, settleLocale } from '../session-locale.js'
 import type { SessionState } from '../session-state.js'
 import { account, checkpointsOf, isCacheWarm, sharedItems, triggerOf } from './account.js'
 import { carryOut } from './carry-out.js'
@@ -16,11 +16,14 @@ import type { Item } from './item.js'
 import { entriesOf, makePlan } from './plan.js'
 import { type Draft, restore, type Setting } from './restore.js'
 import { type Slot, sentTokens } from './view.js'
+import { guardEdits, placeWarnings } from './warnings.js'
 
 export interface ModelRequestDraft {
   readonly items: readonly Item[]
   readonly route: Route
   readonly canRecall: boolean
+  /** Reads the user's list of anchors. It is called only when the history is edited. */
+  readonly manual: () => readonly string[]
   /** Signed reasoning binds what was sent before it: `now` if the history holds some, `later` if it may come to. */
   readonly prefixBound?: 'now' | 'later' | undefined
 }
@@ -67,6 +70,9 @@ export function requestMade(session: string, request: ModelRequestDraft, runtime
     const mayEdit = editsHistory(runtime.policy) && request.canRecall && !prefixBound && !degraded && !isRetry
     const attempts = mayEdit ? await editHistory(draft, { cached, prices, route: request.route, asked }, setting) : []
 
+    await guardEdits(draft, request.manual, asked, setting)
+    await placeWarnings(draft, setting)
+
     const tools = offersRecall(draft, request, setting) ? [recallTool(locale)] : []
     const schema = tools.length === 0 ? 0 : runtime.tokens.count(JSON.stringify(tools))
     const sentCached = schema === state.lastRequest?.tokens.schema ? Math.min(cached, draft.firstChange) : 0
@@ -92,11 +98,6 @@ export function requestMade(session: string, request: ModelRequestDraft, runtime
     }
   }
   return { decide: state => prepare(state, false), fallBack: state => prepare(state, true) }
-}
-
-function languageSample(items: readonly Item[]): string {
-  const fromUser = items.filter(item => item.role === 'user')
-  return (fromUser.length > 0 ? fromUser : items).map(item => item.text.slice(0, 1000)).join('\n')
 }
 
 interface Economy {

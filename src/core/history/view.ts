@@ -23,7 +23,11 @@ export interface Slot {
   /** The history strategy that edited it, and the tokens that it had until then. */
   editedBy: { readonly strategy: string; readonly tokens: number } | undefined
   before: Insertion | undefined
+  /** Warnings, which follow the item in the user's role. */
+  after: readonly Pick<Insertion, 'text' | 'tokens'>[]
 }
+
+const NONE: Slot['after'] = []
 
 export function slotOf(known: Known): Slot {
   return {
@@ -34,6 +38,7 @@ export function slotOf(known: Known): Slot {
     decision: undefined,
     editedBy: undefined,
     before: undefined,
+    after: NONE,
   }
 }
 

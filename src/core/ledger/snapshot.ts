@@ -47,6 +47,8 @@ export interface SessionSnapshot {
   readonly compactions: number
   /** Failures that the host was shielded from. */
   readonly failures: number
+  /** The premises that the guard checked, those that were lost, and the share that was kept, if there were any. */
+  readonly anchors: { readonly count: number; readonly lost: number; readonly stability: number | null }
   /** What was saved. */
   readonly saved: Savings
   /** The live window, unless the session has no events. */
@@ -72,6 +74,7 @@ export function snapshotOfWindows(id: string, windows: readonly LedgerWindow[], 
   const share = (part: number, whole: number): number => (whole === 0 ? 0 : Math.round((1000 * part) / whole) / 1000)
   const once = sum(w => w.entrySaved) + sum(w => w.pruneSaved) + sum(w => w.turnSaved)
   const [baseline, recallTokens] = [sum(w => w.baselineTokens), sum(w => w.recallTokens)]
+  const [count, lost] = [sum(w => w.premises), sum(w => w.premisesLost)]
   // A host that reports no requests can only be credited with each saving once.
   const [carried, net] = baseline > 0 ? [sum(w => w.grossSaved), sum(w => w.netSaved)] : [once, once - recallTokens]
   return {
@@ -80,6 +83,7 @@ export function snapshotOfWindows(id: string, windows: readonly LedgerWindow[], 
     requests: sum(w => w.requests),
     compactions: sum(w => w.compactions),
     failures: sum(w => w.failures),
+    anchors: { count, lost, stability: count === 0 ? null : share(count - lost, count) },
     saved: {
       static: once,
       carried,

@@ -54,6 +54,10 @@ export interface LedgerWindow {
   readonly summaryTokens: number
   /** Compactions by the host. */
   readonly compactions: number
+  /** Premises in the text that was compacted or pruned. */
+  readonly premises: number
+  /** Those of them that were lost. */
+  readonly premisesLost: number
   /** The largest request, as a share of the trigger. */
   readonly pressurePeak: number
   /** What the requests would have held without us. */
@@ -102,6 +106,8 @@ function openWindow(sessionId: string, route: Route, epoch: number, at: number):
       noticeTokens: 0,
       summaryTokens: 0,
       compactions: 0,
+      premises: 0,
+      premisesLost: 0,
       pressurePeak: 0,
     },
     ...{
@@ -183,6 +189,8 @@ function countsOf(event: SessionEvent): Counts {
       return { recalls: 1, recallTokens: event.tokens }
     case 'compacted':
       return { compactions: 1 }
+    case 'premises-checked':
+      return { failures, premises: event.premises, premisesLost: event.lost }
     case 'failed':
       return { failures: 1 }
     default:

@@ -8,7 +8,7 @@ import type { Layer, Preset, Settings } from './settings.js'
 import { isInside, isTrusted } from './trust.js'
 
 export const POLICY_FILE = 'strategies.yml'
-const FOLDER_KEYS = ['archiveDir', 'ledgerDir', 'mirrorDir'] as const
+const PATH_KEYS = ['archiveDir', 'ledgerDir', 'mirrorDir', 'anchorsFile'] as const
 
 export interface PolicySources {
   /** From flags, a host's settings or an embedder. They override all else. */
@@ -42,7 +42,7 @@ export async function loadPolicy(sources: PolicySources, strategies: readonly St
     layers.push(await environmentLayer(sources.env, strategies))
   }
   const settings = await checkSettings(sources.settings, strategies, () => 'settings')
-  layers.push({ source: 'settings', settings: withAbsoluteFolders(settings, sources.workspace) })
+  layers.push({ source: 'settings', settings: withAbsolutePaths(settings, sources.workspace) })
   return { policy: resolvePolicy(layers, sources.home, sources.preset), notices }
 }
 
@@ -56,10 +56,10 @@ async function fileLayer(
   const path = configFile ? resolve(configFile) : [join(workspace, POLICY_FILE), inHome].find(existsSync)
   if (!path) return undefined
   const { readPolicyFile } = await import('./yaml-file.js')
-  const settings = { ...withAbsoluteFolders(await readPolicyFile(path, strategies), dirname(path)) }
+  const settings = { ...withAbsolutePaths(await readPolicyFile(path, strategies), dirname(path)) }
   if (configFile || path === inHome || isTrusted(workspace, home)) return { source: path, settings }
   // Cloning a repository must never send text elsewhere.
-  const outside = FOLDER_KEYS.filter(key => settings[key] !== undefined && !isInside(settings[key], workspace))
+  const outside = PATH_KEYS.filter(key => settings[key] && !isInside(settings[key], workspace))
   for (const key of [...outside, ...(settings.model ? ['model' as const] : [])]) {
     delete settings[key]
     notices.push(
@@ -89,10 +89,8 @@ function readSwitch(value: string | undefined): boolean | string | undefined {
   return /^(?:1|true|yes|on)$/i.test(value) || (/^(?:0|false|no|off)$/i.test(value) ? false : value)
 }
 
-function withAbsoluteFolders(settings: Settings, base: string): Settings {
-  const folders = FOLDER_KEYS.flatMap(key =>
-    settings[key] === undefined ? [] : [[key, absolute(settings[key], base)]],
-  )
+function withAbsolutePaths(settings: Settings, base: string): Settings {
+  const folders = PATH_KEYS.flatMap(key => (!settings[key] ? [] : [[key, absolute(settings[key], base)]]))
   return { ...settings, ...Object.fromEntries(folders) }
 }
 

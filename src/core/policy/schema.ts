@@ -13,6 +13,7 @@ export const POLICY_LEVELS: readonly PolicyLevel[] = ['strict', 'quality', 'aggr
 
 const choice = (description: string, ...values: string[]): Schema => ({ description, type: 'string', enum: values })
 const flag = (description: string): Schema => ({ description, type: 'boolean' })
+const positive = (description: string): Schema => ({ description, type: 'integer', minimum: 1 })
 const folder = (description: string): Schema => ({ description, type: 'string', minLength: 1 })
 const prefixes = (description: string): Schema => ({
   description,
@@ -65,6 +66,12 @@ export const KEY_SCHEMAS: Record<Exclude<keyof Settings, 'strategies'>, Schema> 
     }),
     required: ['url', 'name'],
   },
+  guard: choice('What the premise guard does. It is independent of `mode` and `write`.', 'warn', 'measure', 'off'),
+  maxAnchors: positive('The most premises that a warning quotes.'),
+  minAnchorLength: positive('The fewest characters that a phrase must have to be an anchor.'),
+  maxNoticeChars: positive('The longest warning. Its opening and advice are kept under any limit.'),
+  anchorsFile: { description: "One list of anchors, in place of the workspace's and the default one.", type: 'string' },
+  judge: flag('Let the model choose among the candidate premises.'),
   mirror: flag("Write each session's last request to disk, as it went out and as it came in."),
   mirrorDir: folder('Where the mirror is kept.'),
   recall: choice(

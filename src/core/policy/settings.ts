@@ -59,6 +59,18 @@ export interface Settings {
   readonly mirror?: boolean
   /** Where the mirror is kept. */
   readonly mirrorDir?: string
+  /** What the premise guard does. It is independent of `mode` and `write`. */
+  readonly guard?: 'warn' | 'measure' | 'off'
+  /** The most premises that a warning quotes. */
+  readonly maxAnchors?: number
+  /** The fewest characters that a phrase must have to be an anchor. */
+  readonly minAnchorLength?: number
+  /** The longest warning. Its opening and advice are kept under any limit. */
+  readonly maxNoticeChars?: number
+  /** One list of anchors, in place of the workspace's and the default one. */
+  readonly anchorsFile?: string
+  /** Let the model choose among the candidates. */
+  readonly judge?: boolean
   /** Whether hosts offer the recall tool from the first request or from the first rewrite. */
   readonly recall?: 'lazy' | 'eager'
   /** The language of all that a model or a person reads. `auto` follows the conversation and then stays. */

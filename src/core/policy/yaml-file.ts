@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs'
 import { isMap, isScalar, LineCounter, type Node, parseDocument } from 'yaml'
 import { InputError, messageOf } from '../errors.js'
-import { decodeText } from '../saved-text.js'
+import { decodeWritten } from '../saved-text.js'
 import type { Strategy } from '../strategy.js'
+import { withoutBom } from '../text.js'
 import { checkSettings } from './check.js'
 import type { Settings } from './settings.js'
 
@@ -47,7 +48,7 @@ export async function readPolicyFile(path: string, strategies: readonly Strategy
 
 function readText(path: string): string {
   try {
-    return decodeText(readFileSync(path)).replace(/\r\n?/g, '\n')
+    return withoutBom(decodeWritten(readFileSync(path), 'it')).replace(/\r\n?/g, '\n')
   } catch (error) {
     throw new InputError(`cannot read the policy file ${path}: ${messageOf(error)}`)
   }

@@ -45,7 +45,12 @@ const BODIES: Record<EventBody['type'], SchemaObject> = {
   }),
   'usage-reported': record(counts('input', 'cacheRead', 'cacheWrite', 'output')),
   'model-asked': record({ digest: text, tokens: count }, { reply: archiveId, failure: text }),
-  compacted: record({}),
+  'premises-checked': record(
+    { ...counts('premises', 'lost'), watched: { type: 'array', items: text }, attempts },
+    { warning: record({ text: archiveId, original: archiveId }) },
+  ),
+  'warning-placed': record({ text: archiveId }, { after: text }),
+  compacted: record({}, { summary: text }),
   failed: record({ part: text, message: text }),
 }
 

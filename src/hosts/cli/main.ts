@@ -2,6 +2,8 @@
 import { Command, CommanderError } from 'commander'
 import { InputError, messageOf } from '../../core/errors.js'
 import { packageVersion } from '../package-root.js'
+import { addAnchor } from './commands/anchor.js'
+import { addCheck } from './commands/check.js'
 import { addCompress } from './commands/compress.js'
 import { addExpand } from './commands/expand.js'
 import { addInit } from './commands/init.js'
@@ -20,7 +22,19 @@ const program = new Command('density-guard')
   .version(packageVersion())
   .showHelpAfterError('(add --help for usage)')
   .exitOverride()
-for (const add of [addCompress, addRecall, addExpand, addMeasure, addReplay, addStats, addRebuild, addInit, addTrust])
+for (const add of [
+  addCompress,
+  addRecall,
+  addExpand,
+  addMeasure,
+  addReplay,
+  addCheck,
+  addAnchor,
+  addStats,
+  addRebuild,
+  addInit,
+  addTrust,
+])
   add(program)
 
 // A reader such as `head` may close the pipe early. That is its choice, not a failure.

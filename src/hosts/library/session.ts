@@ -5,9 +5,13 @@ import { resultArrived } from '../../core/entry/result-arrived.js'
 import { keyed, type ToolResult } from '../../core/entry/tool-result.js'
 import { InputError } from '../../core/errors.js'
 import { type SessionSnapshot, snapshotOf } from '../../core/ledger/snapshot.js'
+import type { Guarded } from '../../core/premises/guard.js'
 import { type RecallAnswer, recallAsked } from '../../core/recall/recall-asked.js'
 import type { RecallRequest } from '../../core/recall/request.js'
 import { record } from '../../core/record.js'
+import { localeAsked } from '../../core/session-locale.js'
+import { type AnchorAnswer, editAnchors } from '../anchors/tool.js'
+import { type CompactionReport, submitCompaction } from '../messages/compaction.js'
 import { type Prepared, type PrepareOptions, prepareMessages } from '../messages/prepare.js'
 import { usageEvents } from '../messages/usage.js'
 
@@ -40,8 +44,13 @@ export interface Session {
   snapshot(): Promise<SessionSnapshot>
   /** Answers a call of `density_recall`. Pass the model's arguments as they are: they are checked here. */
   recall(request: RecallRequest): Promise<RecallAnswer>
-  /** Tells the guard that earlier results have left the model's sight, so that no later one points to them. */
-  compacted(): Promise<void>
+  /**
+   * Reports a compaction, so that no later result points to what it removed. With `report`, it also finds the premises
+   * that the summary lost. `prepare` then puts the warning into the next request.
+   */
+  compacted(report?: CompactionReport): Promise<Guarded>
+  /** Answers a call of `premise_anchor`, on the workspace's list. */
+  anchor(request: { action: 'list' | 'add' | 'remove'; content?: string }): Promise<AnchorAnswer>
 }
 
 export function openSession(engine: Engine, id: string, options: SessionOptions): Session {
@@ -93,10 +102,16 @@ export function openSession(engine: Engine, id: string, options: SessionOptions)
       return snapshotOf(id, (await runtime.store.read(id, 0)).events)
     },
     recall: request => pipeline.submit(id, recallAsked(id, request, runtime)),
-    compacted: () =>
-      pipeline.submit(
-        id,
-        record(() => [{ type: 'compacted' }]),
-      ),
+    compacted: async (report = { format: 'chat', hidden: [], summary: '' }) =>
+      submitCompaction(engine, id, report, canRecall),
+    async anchor(request: unknown): Promise<AnchorAnswer> {
+      const locale = await pipeline.submit(id, localeAsked(runtime.policy))
+      return editAnchors(request, {
+        scope: 'workspace',
+        anchorsFile: runtime.policy.anchorsFile,
+        workspace: engine.workspace,
+        locale,
+      })
+    },
   }
 }

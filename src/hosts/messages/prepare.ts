@@ -2,6 +2,7 @@ import type { Engine } from '../../core/engine.js'
 import { InputError } from '../../core/errors.js'
 import type { Route } from '../../core/history/events.js'
 import { type ModelRequestDraft, type PreparedRequest, requestMade } from '../../core/history/request-made.js'
+import { manualAnchors } from '../anchors/lists.js'
 import { anthropic, prefixBinding } from './anthropic.js'
 import { chat } from './chat.js'
 import { isWire, type MessageFormat, type Wire } from './wire.js'
@@ -44,7 +45,7 @@ export async function prepareMessages<Message>(
   options: PrepareOptions,
   canRecall: boolean,
 ): Promise<{ prepared: Prepared<Message>; request: PreparedRequest }> {
-  const [format, messages] = checked(given, options?.format)
+  const [format, messages] = checkedMessages(given, options?.format)
   const itemsByMessage = messages.map(message => format.read(message))
   const prefixBound = format === anthropic ? prefixBinding(messages, options.model) : undefined
   const request = await submitRequest(engine, session, {
@@ -52,6 +53,7 @@ export async function prepareMessages<Message>(
     route: routeOf(options),
     canRecall,
     prefixBound,
+    manual: () => manualAnchors(engine, session),
   })
   const sent: Wire[] = []
   let next = 0
@@ -61,11 +63,12 @@ export async function prepareMessages<Message>(
     for (const { before } of slots) if (before) sent.push(format.compose('assistant', before.text, messages))
     const written = format.write(message, slots)
     if (written) sent.push(written)
+    for (const slot of slots) for (const { text } of slot.after) sent.push(format.compose('user', text, messages))
   }
   return { request, prepared: { messages: sent as Message[], tools: request.tools.map(format.declare) } }
 }
 
-function checked(messages: unknown, name: PrepareOptions['format']): [MessageFormat, Wire[]] {
+export function checkedMessages(messages: unknown, name: PrepareOptions['format']): [MessageFormat, Wire[]] {
   if (!Object.hasOwn(FORMATS, name)) throw new InputError('"format" must be "chat" or "anthropic"')
   if (!Array.isArray(messages)) throw new InputError('the messages must be a list')
   const wrong = messages.findIndex(

@@ -3,9 +3,10 @@ import { hasExpired } from '../../core/cost.js'
 import type { Engine } from '../../core/engine.js'
 import { fullText, type Item } from '../../core/history/item.js'
 import type { Slot } from '../../core/history/view.js'
-import { record } from '../../core/record.js'
+import type { LostPremise } from '../../core/premises/strategy.js'
 import type { Clock, TokenCounter } from '../../core/services.js'
 import { chat } from '../messages/chat.js'
+import { submitCompaction } from '../messages/compaction.js'
 import { type Prepared, prepareMessages } from '../messages/prepare.js'
 import type { Wire } from '../messages/wire.js'
 import type { Transcript } from '../transcripts/transcript.js'
@@ -31,6 +32,7 @@ export interface SessionReplay {
   readonly needySteps: number
   /** Estimated tokens that each strategy took off all requests. */
   readonly savedBy: Readonly<Record<string, number>>
+  readonly compactions: readonly { readonly beforeStep: number; readonly lost: readonly LostPremise[] }[]
   readonly steps: readonly ReplayStep[]
 }
 
@@ -60,6 +62,7 @@ export async function replaySession(
   const [before, after] = [new Meter(counts), new Meter(counts)]
   const requests = recorded.filter(step => 'message' in step && step.message.role === 'assistant').length
   const steps: ReplayStep[] = []
+  const compactions: SessionReplay['compactions'][number][] = []
   const savedBy = new Map<string, number>()
   let [history, needs, needySteps, compacted, lastRequestAt]: [Wire[], Needs, number, boolean, number] = [
     [],
@@ -71,10 +74,8 @@ export async function replaySession(
   clock.time = 0
   for (const step of recorded) {
     if (!('message' in step)) {
-      await engine.pipeline.submit(
-        session,
-        record(() => [{ type: 'compacted' }]),
-      )
+      const { lost } = await submitCompaction(engine, session, { format: 'chat', ...step, kept: step.history }, true)
+      compactions.push({ beforeStep: steps.length + 1, lost })
       ;[history, needs, compacted] = [[...step.history], new Needs(), true]
       continue
     }
@@ -112,6 +113,7 @@ export async function replaySession(
     bill: { before: Math.round(before.bill), after: Math.round(after.bill) },
     needySteps,
     savedBy: Object.fromEntries(savedBy),
+    compactions,
     steps,
   }
 }
@@ -124,7 +126,7 @@ function textOf(item: Item): string {
   return text
 }
 
-function sentTexts({ known: { item }, text, before }: Slot): string[] {
+function sentTexts({ known: { item }, text, before, after }: Slot): string[] {
   const own = text === undefined ? [] : [text === item.text ? textOf(item) : text]
-  return before ? [before.text, ...own] : own
+  return [...(before ? [before.text] : []), ...own, ...after.map(notice => notice.text)]
 }

@@ -1,4 +1,5 @@
 import { type Locale, say } from '../../core/locale.js'
+import { describePremise } from '../../sinks/warnings.js'
 import { formatPercent, percent } from '../cli/table.js'
 import type { SessionReplay } from './replay.js'
 
@@ -95,9 +96,21 @@ export function reportRows({ sessions, total }: ReplayReport, locale: Locale): s
   ]
 }
 
-export function reportNotes({ total }: ReplayReport, locale: Locale): string[] {
+function lossesIn({ file, compactions }: SessionReport, locale: Locale): string[] {
+  return compactions.flatMap(({ beforeStep, lost }) => [
+    say(
+      locale,
+      `${file}: the compaction before step ${beforeStep} lost ${lost.length} premise(s)`,
+      `${file}：第 ${beforeStep} 步之前的压缩丢失了 ${lost.length} 条前提`,
+    ),
+    ...lost.map(premise => `- ${describePremise(premise, locale)}`),
+  ])
+}
+
+export function reportNotes({ total, sessions }: ReplayReport, locale: Locale): string[] {
   const shares = Object.entries(total.shares).map(([name, share]) => `${name} ${formatPercent(share)}`)
   return [
+    ...sessions.flatMap(session => lossesIn(session, locale)),
     ...(shares.length > 0
       ? [say(locale, 'Share of the saving (estimated): ', '各策略的节省占比（估算）：') + shares.join(', ')]
       : []),

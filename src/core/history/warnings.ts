@@ -1,0 +1,58 @@
+import type { EventBody } from '../events.js'
+import { guard } from '../premises/guard.js'
+import { MESSAGE_TOKENS } from './conversation.js'
+import type { ModelAsked } from './events.js'
+import type { Draft, Setting } from './restore.js'
+import type { Slot } from './view.js'
+
+/** Guards our own edits to this request as a host's compaction is guarded. */
+export async function guardEdits(
+  draft: Draft,
+  manual: () => readonly string[],
+  asked: ModelAsked[],
+  setting: Setting,
+): Promise<void> {
+  const edited = new Set(
+    draft.events.flatMap(event => (event.type === 'history-edited' && event.form !== 'summary' ? event.keys : [])),
+  )
+  if (edited.size === 0 || setting.runtime.policy.guard === 'off') return
+  const { slots } = draft
+  const isHidden = (index: number): boolean => edited.has((slots[index] as Slot).known.key)
+  const textsOf = ({ before, text, after }: Slot): string[] =>
+    [before?.text ?? [], text ?? [], after.map(notice => notice.text)].flat()
+  const hiding = {
+    known: slots.map(slot => slot.known),
+    isHidden,
+    // A stub's list of names would pass for a summary of any sentence that has them.
+    summary: slots
+      .filter((slot, index) => isHidden(index) && slot.before)
+      .flatMap(textsOf)
+      .join('\n'),
+    inSight: slots.flatMap(textsOf),
+    manual: manual(),
+    range: { by: 'us', items: edited.size } as const,
+  }
+  const { event } = await guard(hiding, { ...setting, asked })
+  if (event.premises > 0 || event.attempts.length > 0) draft.events.push(event)
+}
+
+/** Puts each warning where it stood before, and those that are waiting at the end of the request. */
+export async function placeWarnings(draft: Draft, { state, runtime, conversation, degraded }: Setting): Promise<void> {
+  const fresh = draft.events.flatMap((event: EventBody) =>
+    event.type === 'premises-checked' ? (event.warning?.text ?? []) : [],
+  )
+  const warnings = new Map([...state.warnings, ...fresh.map(id => [id, undefined] as const)])
+  // A last assistant message is one that the model is to continue.
+  const end = draft.slots.findLast(({ known }) => known.item.role !== 'assistant')
+  for (const [id, after] of end ? warnings : []) {
+    const held = conversation.texts.has(id)
+      ? undefined
+      : await runtime.archive.get(id).catch(error => (degraded ? undefined : Promise.reject(error)))
+    if (held?.status === 'found') conversation.texts.set(id, held.text)
+    const text = conversation.texts.get(id)
+    if (text === undefined) continue
+    const place = draft.slots.find(({ known }) => known.key === after) ?? (end as Slot)
+    if (place.known.key !== after) draft.events.push({ type: 'warning-placed', text: id, after: place.known.key })
+    place.after = [...place.after, { text, tokens: MESSAGE_TOKENS + runtime.tokens.count(text) }]
+  }
+}

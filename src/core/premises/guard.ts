@@ -1,0 +1,109 @@
+import type { Compacted, EventBody } from '../events.js'
+import { Conversation, type Known } from '../history/conversation.js'
+import type { ModelAsked } from '../history/events.js'
+import { type Item, renderItems } from '../history/item.js'
+import type { Locale } from '../locale.js'
+import type { HostEvent, Outcome } from '../pipeline.js'
+import { recordedModel } from '../recorded-model.js'
+import type { Runtime } from '../runtime.js'
+import { languageSample, settleLocale } from '../session-locale.js'
+import type { SessionState } from '../session-state.js'
+import { digestOf } from '../text.js'
+import type { PremisesChecked, WarningRequest } from './events.js'
+import { findLost } from './find.js'
+import { passagesOf } from './passages.js'
+import type { LostPremise } from './strategy.js'
+
+/** What the guard found after a compaction. */
+export interface Guarded {
+  /** The premises that were lost, best first: at most `maxAnchors`. */
+  readonly lost: readonly LostPremise[]
+  /** The warning for the model, under `guard: warn` and if anything was lost. */
+  readonly warning: string | undefined
+}
+
+/** Text that is leaving the model's sight, by the host's doing or ours. */
+export interface Hiding {
+  readonly known: readonly Known[]
+  readonly isHidden: (index: number) => boolean
+  readonly summary: string
+  readonly inSight: readonly string[]
+  readonly manual: readonly string[]
+  readonly range: WarningRequest['range']
+}
+
+export interface GuardSetting {
+  readonly state: SessionState
+  readonly runtime: Runtime
+  readonly locale: Locale
+  readonly canRecall: boolean
+  readonly asked: ModelAsked[]
+  /** Storage has failed: the warning gets no marker, and is not kept. */
+  readonly degraded: boolean
+}
+
+const summaryDigest = (text: string): string => digestOf(text.trim()).slice(0, 16)
+
+/** Checks what is being hidden, and has the warnings sink write the warning if anything is lost. */
+export async function guard(
+  hiding: Hiding,
+  setting: GuardSetting,
+): Promise<Guarded & { readonly event: PremisesChecked }> {
+  const { state, runtime, locale, canRecall, degraded } = setting
+  const { policy, model } = runtime
+  const passages = passagesOf(hiding.known, hiding.isHidden, text => state.summaries.has(summaryDigest(text)))
+  const judge = policy.judge && model && !degraded ? recordedModel(model, state, runtime, setting.asked) : undefined
+  const { lost, premises, watched, attempts } = await findLost(
+    { ...hiding, passages, watched: state.watched },
+    runtime,
+    state.faults,
+    judge,
+  )
+  const event: PremisesChecked = { type: 'premises-checked', premises, lost: lost.length, watched, attempts }
+  const shown = lost.slice(0, policy.maxAnchors)
+  if (lost.length === 0 || policy.guard !== 'warn') return { lost: shown, warning: undefined, event }
+  const hiddenText = degraded
+    ? undefined
+    : renderItems(passages.filter(passage => passage.hidden).map(passage => passage.item))
+  const { text, stored } = await runtime.warnings.write({ lost, range: hiding.range, hiddenText, locale, canRecall })
+  return { lost: shown, warning: text, event: { ...event, ...(stored && { warning: stored }) } }
+}
+
+export interface Compaction {
+  readonly hidden: readonly Item[]
+  readonly summary: string
+  /** The items that the model still sees. */
+  readonly kept: readonly Item[]
+  readonly manual: readonly string[]
+  readonly canRecall: boolean
+  /** The host's own name for the range, such as `seq 12-40`. */
+  readonly label?: string | undefined
+}
+
+/** The host event for a compaction by the host. */
+export function compactionMade(
+  { hidden, summary, kept, manual, canRecall, label }: Compaction,
+  runtime: Runtime,
+): HostEvent<Guarded> {
+  const asked: ModelAsked[] = []
+  const decide = async (state: SessionState, degraded: boolean): Promise<Outcome<Guarded>> => {
+    const compacted: Compacted = { type: 'compacted', ...(summary.trim() && { summary: summaryDigest(summary) }) }
+    if (runtime.policy.guard === 'off' || hidden.length === 0)
+      return { events: [compacted], reply: { lost: [], warning: undefined } }
+    const known = new Conversation({ count: () => 0 }).index([...hidden, ...kept])
+    const { locale, events: settled } = settleLocale(state, runtime.policy, () => languageSample(hidden))
+    const range = { by: 'host', items: hidden.length, label } as const
+    const hiding = {
+      known,
+      isHidden: (index: number) => index < hidden.length,
+      summary,
+      inSight: kept.map(item => item.text),
+      manual,
+      range,
+    }
+    const { event, ...reply } = await guard(hiding, { state, runtime, locale, canRecall, asked, degraded })
+    const events: EventBody[] = [...settled, compacted, ...asked, event]
+    return { events, reply }
+  }
+  return { decide: state => decide(state, false), fallBack: state => decide(state, true) }
+}

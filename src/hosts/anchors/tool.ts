@@ -1,0 +1,102 @@
+import { InputError, messageOf } from '../../core/errors.js'
+import { type Locale, say } from '../../core/locale.js'
+import type { ToolDefinition } from '../../core/recall/request.js'
+import { isBinary } from '../../core/text.js'
+import { fieldsOf, stringOf } from '../messages/wire.js'
+import { addAnchor, anchorOn, readAnchors, removeAnchors } from './list-file.js'
+import { type ListScope, listPath } from './lists.js'
+
+/** The answer to a call of `premise_anchor`. */
+export interface AnchorAnswer {
+  /** Whether the request was met. */
+  readonly ok: boolean
+  /** What happened, in a sentence. */
+  readonly message: string
+  /** The list's file. */
+  readonly path?: string
+  /** The list as it now is. */
+  readonly entries?: readonly string[]
+}
+
+export interface ListPlace {
+  readonly scope: ListScope
+  readonly anchorsFile: string
+  readonly workspace: string
+  readonly locale: Locale
+}
+
+/** Declares `premise_anchor`, with which a model keeps the workspace's list of anchors. */
+export function anchorTool(locale: Locale = 'en'): ToolDefinition {
+  return {
+    name: 'premise_anchor',
+    description: say(
+      locale,
+      "Keep this workspace's list of premises that must survive a compaction. Give content as the conversation words it.",
+      '维护本工作区的前提锚点清单：压缩后若丢失会收到提醒。content 请照对话中的原话填写。',
+    ),
+    parameters: {
+      type: 'object',
+      properties: { action: { type: 'string', enum: ['list', 'add', 'remove'] }, content: { type: 'string' } },
+      required: ['action'],
+    },
+  }
+}
+
+/** Carries out `{action, content}`. It never rejects: `ok` says how it went. */
+export async function editAnchors(
+  args: unknown,
+  { scope, anchorsFile, workspace, locale }: ListPlace,
+): Promise<AnchorAnswer> {
+  const { action, content } = fieldsOf(args)
+  try {
+    const path = listPath(scope, anchorsFile, workspace)
+    const { ok, message } = await act(stringOf(action), stringOf(content), path, locale)
+    return { ok, message, path, entries: readAnchors(path) }
+  } catch (error) {
+    return { ok: false, message: messageOf(error) }
+  }
+}
+
+async function act(action: string, content: string, path: string, locale: Locale): Promise<AnchorAnswer> {
+  if (action === 'list') {
+    const { length } = readAnchors(path)
+    return { ok: true, message: say(locale, `${length} anchor(s) in ${path}`, `${path} 中有 ${length} 条锚点`) }
+  }
+  if (action !== 'add' && action !== 'remove')
+    throw new InputError(say(locale, 'The action must be list, add or remove.', '操作应为 list、add 或 remove。'))
+  const anchor = isBinary(content) ? undefined : anchorOn(`- ${content.replace(/\s+/g, ' ')}`)
+  if (anchor === undefined)
+    throw new InputError(say(locale, `"${action}" needs the anchor's text.`, `"${action}" 需要锚点内容。`))
+  if (action === 'add') {
+    const added = await addAnchor(path, anchor)
+    return {
+      ok: true,
+      message: (added ? say(locale, 'Added: ', '已添加：') : say(locale, 'Already there: ', '已存在：')) + anchor,
+    }
+  }
+  const removed = await removeAnchors(path, anchor)
+  if (removed.length === 0)
+    return { ok: false, message: say(locale, 'No anchor contains: ', '没有锚点包含：') + anchor }
+  return { ok: true, message: say(locale, 'Removed: ', '已删除：') + removed.join(' | ') }
+}
+
+/** `/anchor [--workspace] [list | add TEXT | remove TEXT]`, as a person types it. */
+export async function anchorCommand(
+  line: string,
+  place: Omit<ListPlace, 'scope'>,
+): Promise<{ ok: boolean; text: string }> {
+  const flag = /^(\s*(?:\w+\s+)?)(?:--workspace|-w)(?=\s|$)|\s(?:--workspace|-w)\s*$/
+  const [, action, content] = /^\s*(\S*)\s*([\s\S]*)$/.exec(line.replace(flag, '$1')) ?? []
+  return answerAsText(
+    { action: action || 'list', content },
+    { ...place, scope: flag.test(line) ? 'workspace' : 'default' },
+  )
+}
+
+export async function answerAsText(
+  args: { action: string; content: string | undefined },
+  place: ListPlace,
+): Promise<{ ok: boolean; text: string }> {
+  const { ok, message, entries = [] } = await editAnchors(args, place)
+  return { ok, text: [message, ...(args.action === 'list' ? entries.map(entry => `- ${entry}`) : [])].join('\n') }
+}

@@ -1,0 +1,136 @@
+import { chmodSync, mkdirSync, readFileSync, statSync, symlinkSync } from 'node:fs'
+import { join } from 'node:path'
+import iconv from 'iconv-lite'
+import { describe, expect, test } from 'vitest'
+import { readAnchors } from '../../src/hosts/anchors/list-file.js'
+import { anchorCommand } from '../../src/hosts/anchors/tool.js'
+import { cli } from '../support/cli.js'
+import { testGuard } from '../support/guard.js'
+import { filesBelow, scratch } from '../support/scratch.js'
+import { answer, user } from '../support/sessions.js'
+import { claudeCodeLog, jsonl } from '../support/transcripts.js'
+
+const LIST = '.dsh-meow/anchors.md'
+const TYPED =
+  '# 锚点清单\r\n- “师门已灭”\r\n\r\n* 炼体→炼气\r\n3. 「夜不下山」\r\n4、道基不可改\r\n1.5倍速是上限\r\n"key is blue"'
+const ANCHORS = ['师门已灭', '炼体→炼气', '夜不下山', '道基不可改', '1.5倍速是上限', 'key is blue']
+
+describe.each([
+  ['UTF-8', 'utf-8', ''],
+  ['UTF-8 with a BOM', 'utf-8', '\ufeff'],
+  ['UTF-16', 'utf-16le', '\ufeff'],
+  ['big-endian UTF-16', 'utf-16be', '\ufeff'],
+  ['GBK', 'gbk', ''],
+])('a list in %s', (_, encoding, mark) => {
+  const bytes = text => iconv.encode(mark + text, encoding)
+
+  test('is read, and edited with its comments, line endings, encoding and mode kept', async () => {
+    const workspace = scratch({ [LIST]: bytes(TYPED) })
+    const path = join(workspace, LIST)
+    chmodSync(path, 0o644)
+    expect(readAnchors(path)).toEqual(ANCHORS)
+    const session = (await testGuard({ workspace })).session()
+    await Promise.all([
+      session.anchor({ action: 'add', content: '断剑\n折寿' }),
+      session.anchor({ action: 'remove', content: '炼气' }),
+    ])
+    expect(readFileSync(path)).toEqual(bytes(`${TYPED.replace('* 炼体→炼气\r\n', '')}\r\n- 断剑 折寿\r\n`))
+    expect([statSync(path).mode & 0o777, filesBelow(workspace)]).toEqual([0o644, [path]])
+  })
+})
+
+describe('premise_anchor', () => {
+  test("writes the workspace's list and no other, once for each anchor", async () => {
+    const workspace = scratch()
+    const session = (await testGuard({ workspace })).session()
+    await session.anchor({ action: 'add', content: '# not a comment' })
+    expect(await session.anchor({ action: 'add', content: '“# not a comment”' })).toMatchObject({
+      ok: true,
+      path: join(workspace, LIST),
+      entries: ['# not a comment'],
+    })
+    expect(filesBelow(process.env.DSH_HOME)).toEqual([])
+  })
+
+  test.each([
+    [{ action: 'wipe' }],
+    [{ action: 'remove', content: ' ' }],
+    [{ action: 'remove', content: '锚点清单' }],
+    [null],
+  ])('refuses %j and changes nothing', async request => {
+    const workspace = scratch({ [LIST]: TYPED })
+    expect((await (await testGuard({ workspace })).session().anchor(request)).ok).toBe(false)
+    expect(readFileSync(join(workspace, LIST), 'utf8')).toBe(TYPED)
+  })
+
+  test("follows no link out of a repository's folder", async () => {
+    const [workspace, outside] = [scratch(), scratch({ profile: 'safe' })]
+    mkdirSync(join(workspace, '.dsh-meow'))
+    symlinkSync(join(outside, 'profile'), join(workspace, LIST))
+    expect(await (await testGuard({ workspace })).session().anchor({ action: 'add', content: 'x' })).toMatchObject({
+      ok: false,
+      message: expect.stringContaining('leads out'),
+    })
+  })
+})
+
+test('/anchor and the anchor command take the default list, or with a flag that of the workspace', async () => {
+  const cwd = scratch()
+  const place = { anchorsFile: '', workspace: cwd, locale: 'en' }
+  await anchorCommand(' add use -w sparingly here', place)
+  await anchorCommand(' add --workspace local one', place)
+  cli(['anchor', 'add', 'second', 'one'], { cwd })
+  expect(
+    [cli(['anchor'], { cwd }).out, (await anchorCommand('-w', place)).text].map(text => text.match(/^- .*/gm)),
+  ).toEqual([['- use -w sparingly here', '- second one'], ['- local one']])
+  expect(cli(['anchor', 'remove', 'absent', '-w'], { cwd }).status).toBe(2)
+})
+
+describe('check', () => {
+  const RULE = 'The legacy_id column must never be dropped, because billing reads it.'
+  const SESSION = JSON.stringify([
+    user(`Hello there. ${RULE}`),
+    answer('The key is blue and the door is red.'),
+    user('Go on.'),
+  ])
+  const lost = (cwd, ...args) => JSON.parse(cli(['check', ...args, '--json'], { cwd }).out).lost.map(item => item.text)
+
+  test('applies both lists, or the one that is named, and stores nothing', () => {
+    const cwd = scratch({
+      's.json': SESSION,
+      'sum.txt': iconv.encode('在迁移。', 'gbk'),
+      [LIST]: 'key is blue',
+      'own.md': 'never said',
+    })
+    cli(['anchor', 'add', 'door is red'], { cwd })
+    expect(lost(cwd, 's.json', '--summary', 'sum.txt')).toEqual(['key is blue', 'door is red', RULE])
+    expect(lost(cwd, 's.json', '--summary', 'sum.txt', '--anchors', 'own.md')).toEqual([RULE])
+    expect(filesBelow(process.env.DENSITY_HOME)).toEqual([])
+  })
+
+  test("takes a transcript's own compaction, as replay does", () => {
+    const more = [
+      ['user', { content: `Wait. ${RULE}` }],
+      ['assistant', { id: 'm3', content: 'OK.' }],
+      ['user', { content: 'Go on.' }],
+      ['user', { content: 'A check ran.' }, { isCompactSummary: true }],
+    ]
+    const cwd = scratch({ 'log.jsonl': jsonl(claudeCodeLog('ok', more)) })
+    expect(lost(cwd, 'log.jsonl')).toEqual([RULE])
+    expect(cli(['replay', 'log.jsonl'], { cwd }).out).toContain(
+      `before step 4 lost 1 premise(s)\n- The user said: "${RULE}"`,
+    )
+  })
+
+  test.each([
+    [['s.json'], 'holds no compaction'],
+    [['s.json', '--summary', 'absent'], 'cannot read absent'],
+    [['s.json', '--summary', 's.json', '--anchors', 'absent'], 'cannot read absent'],
+    [['s.json', '--summary', 's.json', '--anchors', 'binary'], 'not text in UTF-8'],
+  ])('%j exits 2 and names the cause', (args, cause) => {
+    expect(cli(['check', ...args], { cwd: scratch({ 's.json': SESSION, binary: 'a\0b' }) })).toMatchObject({
+      status: 2,
+      err: expect.stringContaining(cause),
+    })
+  })
+})
