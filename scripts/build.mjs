@@ -29,8 +29,37 @@ const { metafile } = await build({
 })
 chmodSync('dist/bin/density-guard.js', 0o755)
 
+const panel = {
+  bundle: true,
+  minify: true,
+  jsx: 'automatic',
+  loader: { '.css': 'text' },
+  metafile: true,
+  logLevel: 'warning',
+}
+// DSH's page loads a classic script, and lends it React through `require`.
+await build({
+  ...panel,
+  entryPoints: ['src/hosts/panel/ui/dsh-client.tsx'],
+  outfile: 'dist/panel/dsh-client.js',
+  format: 'cjs',
+  external: ['react', 'react/jsx-runtime'],
+  banner: {
+    js: "window.__ModuleLoader__.load({ id: 'density-guard/dsh', factory(require) { const module = { exports: {} };",
+  },
+  footer: { js: 'return module.exports } })' },
+})
+const dashboard = await build({
+  ...panel,
+  entryPoints: ['src/hosts/panel/ui/dashboard.tsx'],
+  outfile: 'dist/panel/dashboard.js',
+  alias: { react: 'preact/compat' },
+})
+
 const bundled = new Set(
-  Object.keys(metafile.inputs).flatMap(path => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []),
+  Object.keys({ ...metafile.inputs, ...dashboard.metafile.inputs }).flatMap(
+    path => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? [],
+  ),
 )
 const licences = [...bundled].sort().map(folder => {
   const file = readdirSync(folder).find(name => /^licen[cs]e/i.test(name))

@@ -88,6 +88,11 @@ export class Pipeline {
     this.#parts.notifier.emit('failure', failure, session)
   }
 
+  /** The last failure of each session that the store has not taken yet. */
+  unsavedFailures(): string[] {
+    return this.#logs.entries().flatMap(([, log]) => log.unsavedFailure ?? [])
+  }
+
   /** Finishes the work in hand and lets the sinks catch up. Later host events get their fallback. */
   close(): Promise<void> {
     this.#closing ??= this.#drain()

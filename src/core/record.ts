@@ -7,3 +7,9 @@ export function record(facts: (state: SessionState) => readonly EventBody[]): Ho
   const outcome = (state: SessionState): Outcome<void> => ({ events: facts(state), reply: undefined })
   return { decide: outcome, fallBack: outcome }
 }
+
+/** A host event that only reads the state. */
+export function lookUp<T>(read: (state: SessionState) => T): HostEvent<T> {
+  const outcome = (state: SessionState): Outcome<T> => ({ events: [], reply: read(state) })
+  return { decide: outcome, fallBack: outcome }
+}

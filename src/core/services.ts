@@ -31,7 +31,7 @@ export interface EventStore {
    * Returns `'conflict'` if the log is no longer at `expected`.
    */
   append(session: string, expected: number, events: readonly SessionEvent[]): Promise<number | 'conflict'>
-  /** The ids of all sessions that have events. */
+  /** The ids of all sessions that have events, those that changed last first. */
   sessions(): Promise<string[]>
 }
 

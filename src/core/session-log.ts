@@ -22,6 +22,11 @@ export class SessionLog {
     return this.#unsaved.length > 0
   }
 
+  get unsavedFailure(): string | undefined {
+    const failure = this.#unsaved.findLast(event => event.type === 'failed')
+    return failure && `${failure.part}: ${failure.message}`
+  }
+
   /** Takes in what other processes appended. Returns how many damaged records it passed over. */
   async catchUp(): Promise<number> {
     const news = await this.#store.read(this.#session, this.#version)

@@ -1,15 +1,8 @@
 import { describe, expect, test } from 'vitest'
+import { storedFrame as zstdFrame } from '../../src/hosts/dsh/zstd.js'
 import { readTranscript } from '../../src/hosts/transcripts/read.js'
 import { answer, step, user } from '../support/sessions.js'
-import {
-  anthropicRequest,
-  claudeCodeLog,
-  codexLog,
-  dshLog,
-  gptmeLog,
-  jsonl,
-  zstdFrame,
-} from '../support/transcripts.js'
+import { anthropicRequest, claudeCodeLog, codexLog, dshLog, gptmeLog, jsonl } from '../support/transcripts.js'
 
 const read = content => readTranscript(Buffer.from(content), 'file')
 const CHAT = [user('Check it.'), ...step('shell', { command: 'check' }, 'All well.'), answer('Fine.')]

@@ -104,12 +104,3 @@ export function anthropicRequest(result) {
     messages: [{ role: 'user', content: 'Check it.' }, call, reply, { role: 'assistant', content: 'Fine.' }],
   }
 }
-
-/** One zstd frame that stores its content as a raw block. Node 20 has no zstd to compress with. */
-export function zstdFrame(content) {
-  const bytes = Buffer.from(content)
-  const header = Buffer.from([0x28, 0xb5, 0x2f, 0xfd, 0xa0, 0, 0, 0, 0, 0, 0, 0])
-  header.writeUInt32LE(bytes.length, 5)
-  header.writeUIntLE((bytes.length << 3) | 1, 9, 3)
-  return Buffer.concat([header, bytes])
-}

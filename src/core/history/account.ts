@@ -54,12 +54,13 @@ export function account(
     void savedBy.set(strategy, (savedBy.get(strategy) ?? 0) + saved)
   slots.forEach((slot, index) => {
     const { known, decision, editedBy, before } = slot
-    tokens.raw += known.tokens
+    if (known.item.isOurs) tokens.notice += known.tokens
+    else tokens.raw += known.tokens
     const notices = slot.after.reduce((sum, notice) => sum + notice.tokens, 0)
     tokens.notice += notices
     tokens.sent += sentTokens(slot) + notices
     if (isRecall(slot)) tokens.recall += known.tokens
-    else if (index >= cached.raw) tokens.rawUncached += known.tokens
+    else if (index >= cached.raw && !known.item.isOurs) tokens.rawUncached += known.tokens
     if (index >= cached.sent) tokens.sentUncached += sentTokens(slot) + notices
     if (decision?.type === 'result-measured') tokens.wouldSave += decision.tokens - decision.tokensAfter
     if (decision?.type === 'result-rewritten') credit(decision.strategy, known.tokens - (editedBy ?? slot).tokens)

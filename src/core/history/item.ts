@@ -20,6 +20,8 @@ export interface Item {
   readonly callId?: string
   /** For a result, whether the host flagged it as an error. */
   readonly isError?: boolean
+  /** A notice of ours, which the host keeps in its own history. */
+  readonly isOurs?: boolean
   /** The host forbids any change to it. */
   readonly pinned?: boolean
 }

@@ -26,6 +26,12 @@ export interface ModelRequestDraft {
   readonly manual: () => readonly string[]
   /** Signed reasoning binds what was sent before it: `now` if the history holds some, `later` if it may come to. */
   readonly prefixBound?: 'now' | 'later' | undefined
+  /** The host cannot change results that were `sent`, or `all` of them. There are then no history edits either. */
+  readonly frozen?: Setting['frozen']
+  /** The host stores warnings in its own history, and fetches them with `warningsTaken`. */
+  readonly hostKeepsWarnings?: boolean
+  /** No request follows: only bring the history in line with the decisions. */
+  readonly restoreOnly?: boolean
 }
 
 export interface PreparedRequest {
@@ -51,14 +57,15 @@ export function requestMade(session: string, request: ModelRequestDraft, runtime
       ? { state: own, events: [] }
       : await inherit(session, own, known, runtime.store)
     const { locale, events: settled } = settleLocale(state, runtime.policy, () => languageSample(request.items))
-    const prefixBound = request.prefixBound === 'now' && !runtime.policy.editSignedHistory
+    const frozen =
+      request.frozen ?? (request.prefixBound === 'now' && !runtime.policy.editSignedHistory ? 'sent' : undefined)
     const setting: Setting = {
       state,
       runtime,
       conversation,
       locale,
       canRecall: request.canRecall,
-      prefixBound,
+      frozen,
       degraded,
     }
     const draft = await restore(known, setting)
@@ -67,11 +74,12 @@ export function requestMade(session: string, request: ModelRequestDraft, runtime
     const shared = sharedItems(known, state.lastRequest)
     const cached = isCacheWarm(state, request.route, prices, runtime.clock.now()) ? shared : 0
     const isRetry = shared === known.length && shared === state.lastRequest?.checkpoints[0]?.[0]
-    const mayEdit = editsHistory(runtime.policy) && request.canRecall && !prefixBound && !degraded && !isRetry
+    const mayEdit =
+      editsHistory(runtime.policy) && request.canRecall && !frozen && !request.restoreOnly && !degraded && !isRetry
     const attempts = mayEdit ? await editHistory(draft, { cached, prices, route: request.route, asked }, setting) : []
 
     await guardEdits(draft, request.manual, asked, setting)
-    await placeWarnings(draft, setting)
+    if (!request.hostKeepsWarnings) await placeWarnings(draft, setting)
 
     const tools = offersRecall(draft, request, setting) ? [recallTool(locale)] : []
     const schema = tools.length === 0 ? 0 : runtime.tokens.count(JSON.stringify(tools))
@@ -85,7 +93,13 @@ export function requestMade(session: string, request: ModelRequestDraft, runtime
       checkpoints: checkpointsOf(known),
       attempts,
     }
-    const events: EventBody[] = [...inherited, ...settled, ...draft.events, ...asked, sent]
+    const events: EventBody[] = [
+      ...inherited,
+      ...settled,
+      ...draft.events,
+      ...asked,
+      ...(request.restoreOnly ? [] : [sent]),
+    ]
     return {
       events,
       reply: {

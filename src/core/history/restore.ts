@@ -23,8 +23,8 @@ export interface Setting {
   readonly conversation: Conversation
   readonly locale: Locale
   readonly canRecall: boolean
-  /** Changing what was already sent would make the provider refuse the request. */
-  readonly prefixBound: boolean
+  /** Results with no decision that must stay as they are: those that were `sent` already, or `all`. */
+  readonly frozen: 'sent' | 'all' | undefined
   /** Storage has failed: hand out no new marker. */
   readonly degraded: boolean
 }
@@ -51,7 +51,13 @@ export async function restore(known: readonly Known[], setting: Setting): Promis
     const standing = earlier && (!isPointer(earlier) || inSight.has(result.digest)) ? earlier : undefined
     const { text, decision } =
       (standing && recallCached(result, standing, setting)) ??
-      (await settle(result, standing, inSight.get(result.digest), index < lastAnswer, setting))
+      (await settle(
+        result,
+        standing,
+        inSight.get(result.digest),
+        { wasSent: index < lastAnswer, isPinned: slot.known.item.pinned === true },
+        setting,
+      ))
     if (decision !== earlier) {
       draft.events.push(decision)
       if (earlier || decision.type === 'result-rewritten') draft.firstChange = Math.min(draft.firstChange, index)
@@ -76,13 +82,14 @@ async function settle(
   result: KeyedResult,
   standing: EntryDecision | undefined,
   identicalTo: string | undefined,
-  wasSent: boolean,
+  { wasSent, isPinned }: { wasSent: boolean; isPinned: boolean },
   setting: Setting,
 ): Promise<Compressed> {
   const { runtime, locale, canRecall, state, degraded } = setting
   const decideAnew = async (): Promise<Compressed> => {
     if (degraded) return passUndecided(result, 'storage-failed', runtime.tokens)
-    if (wasSent && setting.prefixBound) return passUndecided(result, 'already-sent', runtime.tokens)
+    if (setting.frozen === 'all' || (wasSent && setting.frozen) || isPinned)
+      return passUndecided(result, 'already-sent', runtime.tokens)
     return decideEntry(result, { locale, canRecall, identicalTo, faults: state.faults }, runtime)
   }
   const repeated = standing && (await unlessDegraded(repeatDecision(result, standing, runtime.archive), setting))

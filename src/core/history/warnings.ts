@@ -1,5 +1,8 @@
 import type { EventBody } from '../events.js'
+import type { HostEvent, Outcome } from '../pipeline.js'
 import { guard } from '../premises/guard.js'
+import type { Runtime } from '../runtime.js'
+import type { SessionState } from '../session-state.js'
 import { MESSAGE_TOKENS } from './conversation.js'
 import type { ModelAsked } from './events.js'
 import type { Draft, Setting } from './restore.js'
@@ -54,5 +57,21 @@ export async function placeWarnings(draft: Draft, { state, runtime, conversation
     const place = draft.slots.find(({ known }) => known.key === after) ?? (end as Slot)
     if (place.known.key !== after) draft.events.push({ type: 'warning-placed', text: id, after: place.known.key })
     place.after = [...place.after, { text, tokens: MESSAGE_TOKENS + runtime.tokens.count(text) }]
+  }
+}
+
+/** The host event with which a host that keeps warnings in its own history takes those that are waiting. */
+export function warningsTaken({ archive }: Runtime): HostEvent<string[]> {
+  return {
+    async decide({ warnings }: SessionState): Promise<Outcome<string[]>> {
+      const waiting = [...warnings].flatMap(([id, after]) => (after === undefined ? [id] : []))
+      const held = await Promise.all(waiting.map(id => archive.get(id)))
+      return {
+        events: waiting.map(text => ({ type: 'warning-placed', text })),
+        reply: held.flatMap(entry => (entry.status === 'found' ? [entry.text] : [])),
+      }
+    },
+    // They keep waiting until storage is back.
+    fallBack: () => ({ events: [], reply: [] }),
   }
 }

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { closeSync, openSync, readdirSync, readSync, statSync } from 'node:fs'
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import { unlessMissing } from '../errors.js'
 import type { SessionEvent } from '../events.js'
 import { RecentlyUsed } from '../recently-used.js'
@@ -63,9 +63,11 @@ export class FileStore implements EventStore {
 
   async sessions(): Promise<string[]> {
     const names = unlessMissing(() => readdirSync(this.#folder)) ?? []
-    return names
-      .filter(name => name.endsWith('.jsonl'))
-      .flatMap(name => scanFile(join(this.#folder, name), START).commits[0]?.session ?? [])
+    const files = names.filter(name => name.endsWith('.jsonl')).map(name => join(this.#folder, name))
+    const changedAt = new Map(files.map(path => [path, statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0]))
+    return files
+      .sort((a, b) => (changedAt.get(b) ?? 0) - (changedAt.get(a) ?? 0))
+      .flatMap(path => sessionIn(path) ?? [])
   }
 
   #pathOf(session: string): string {
@@ -78,6 +80,11 @@ export class FileStore implements EventStore {
     this.#cursors.set(session, scan.cursor)
     return { ...scan, commits: scan.commits.filter(commit => commit.version > after) }
   }
+}
+
+/** A plain id is its file's name. Any other has to be read from the file. */
+function sessionIn(path: string): string | undefined {
+  return basename(path).includes('~') ? scanFile(path, START).commits[0]?.session : basename(path, '.jsonl')
 }
 
 function scanFile(path: string, cursor: Cursor): Scan {

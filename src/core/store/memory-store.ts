@@ -13,11 +13,12 @@ export class MemoryStore implements EventStore {
   async append(session: string, expected: number, events: readonly SessionEvent[]): Promise<number | 'conflict'> {
     const commits = this.#commits.get(session) ?? []
     if (commits.length !== expected) return 'conflict'
+    this.#commits.delete(session)
     this.#commits.set(session, commits)
     return commits.push([...events])
   }
 
   async sessions(): Promise<string[]> {
-    return [...this.#commits.keys()]
+    return [...this.#commits.keys()].reverse()
   }
 }

@@ -5,11 +5,14 @@ import { packageVersion } from '../package-root.js'
 import { addAnchor } from './commands/anchor.js'
 import { addCheck } from './commands/check.js'
 import { addCompress } from './commands/compress.js'
+import { addDashboard } from './commands/dashboard.js'
 import { addExpand } from './commands/expand.js'
 import { addInit } from './commands/init.js'
+import { addInstall } from './commands/install.js'
 import { addMeasure } from './commands/measure.js'
 import { addRebuild } from './commands/rebuild.js'
 import { addRecall } from './commands/recall.js'
+import { addRepairSession } from './commands/repair-session.js'
 import { addReplay } from './commands/replay.js'
 import { addStats } from './commands/stats.js'
 import { addTrust } from './commands/trust.js'
@@ -34,6 +37,9 @@ for (const add of [
   addRebuild,
   addInit,
   addTrust,
+  addInstall,
+  addDashboard,
+  addRepairSession,
 ])
   add(program)
 

@@ -1,6 +1,6 @@
-import { Decompress } from 'fzstd'
 import { InputError } from '../../core/errors.js'
 import { decodeText } from '../../core/saved-text.js'
+import { decompress, isZstd } from '../dsh/zstd.js'
 import { anthropic } from '../messages/anthropic.js'
 import { chat } from '../messages/chat.js'
 import { fieldsOf, isWire, stringOf, textOf, type Wire } from '../messages/wire.js'
@@ -13,13 +13,13 @@ import { Recording, type Transcript } from './transcript.js'
 const READERS = [dsh, claudeCode, codex, gptme]
 const FORMAT_NAMES = 'Chat Completions or Anthropic JSON, or a log of DSH, gptme, Claude Code or Codex'
 const ROLE = /^(?:system|developer|user|assistant|tool|function)$/
-const ZSTD_MAGIC = 0xfd2fb528
 
 /** Recognises a recorded session by its content. @throws InputError for an unknown format. */
 export function readTranscript(bytes: Buffer, name: string): Transcript {
   const recording = new Recording()
-  const isZstd = bytes.length >= 4 && bytes.readUInt32LE(0) === ZSTD_MAGIC
-  const text = decodeText(isZstd ? decompress(bytes, recording) : bytes)
+  const { content, torn } = isZstd(bytes) ? decompress(bytes) : { content: bytes, torn: false }
+  if (torn) recording.skippedLines++
+  const text = decodeText(content)
   const format = readDocument(parse(text), recording) ?? readLog(text, recording)
   if (format) return { format, route: recording.route, steps: recording.steps, skippedLines: recording.skippedLines }
   const cause =
@@ -29,17 +29,6 @@ export function readTranscript(bytes: Buffer, name: string): Transcript {
         ? 'its JSON is malformed or cut short'
         : 'its format is unknown'
   throw new InputError(`${name} cannot be read as a transcript: ${cause}. Expected ${FORMAT_NAMES}.`)
-}
-
-/** DSH appends a frame at a time. The frames before a torn one are kept. */
-function decompress(bytes: Buffer, recording: Recording): Buffer {
-  const chunks: Uint8Array[] = []
-  try {
-    new Decompress(chunk => chunks.push(chunk.slice())).push(bytes, true)
-  } catch {
-    recording.skippedLines++
-  }
-  return Buffer.concat(chunks)
 }
 
 function parse(text: string): unknown {

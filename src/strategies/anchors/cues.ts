@@ -47,7 +47,7 @@ export const STATE = either(
 export const NUMBER = /(?<![a-z\d])\d/
 
 export const QUESTION =
-  /\?["”)]*$|[吗呢么][。.!]?$|(?:行不行|好不好|是不是|要不要|怎么样|什么意思|哪个|咋)|^(?:what|how|why|which|can you|could you|would you|is there|are there)\b/
+  /\?["”)]*$|[吗呢么][。.!]?$|(?:行不行|好不好|是不是|要不要|怎么样|什么意思|哪个|咋)|^(?:what|how|why|which|can you|can we|could you|would you|is there|are there)\b/
 
 /** A task for now, which is done or summarised by the time of a compaction. */
 export const REQUEST = either(
@@ -100,4 +100,4 @@ export const REFUSAL = either('不要|不用|不行|不好|算了|别|免了|拉
 
 /** What machines print, and people paste. */
 export const PASTED =
-  /[{}|\\]|=>|:=|\w\(.*\)[;:]?$|^\W*[$>#❯➜]|\.\w{1,4}:\d+|\d\d:\d\d:\d\d|\b[0-9a-f]{12,}\b|https?:|^\W*(?:error|warning|fail)\b|[─│┌└├]|\S {3,}\S|^[a-z]+ing .*[^.!?]$/
+  /[{}|\\]|=>|:=|\w\(.*\)[;:]?$|^\W*[$>#❯➜]|\.\w{1,4}:\d+|\d\d:\d\d:\d\d|\b[0-9a-f]{12,}\b|https?:|^\W*(?:error|warning|fail)\b|[─│┌└├]|\S {3,}\S|^[a-z]+ing .*[^.!?]$|^={3}|^\w+: cannot |(?:\/[\w.-]+){5}/

@@ -1,0 +1,69 @@
+import { spawnSync } from 'node:child_process'
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs'
+import { delimiter, join } from 'node:path'
+import { InputError, unlessMissing } from '../../core/errors.js'
+import { homeFolder } from '../../core/policy/load.js'
+import { digestOf } from '../../core/text.js'
+import { dshHome } from '../anchors/lists.js'
+import { packageFile } from '../package-root.js'
+import { PLUGIN_NAME } from './versions.js'
+
+const ADVICE: Record<string, string> = {
+  dsh: 'install DeepSeek Harness first',
+  pnpm: 'DSH installs its plugins with it (npm install --global pnpm@10)',
+  npm: 'it packs this copy of density-guard for DSH',
+}
+
+function find(program: string): string {
+  const names = process.platform === 'win32' ? [`${program}.exe`, `${program}.cmd`] : [program]
+  const found = (process.env.PATH ?? '')
+    .split(delimiter)
+    .flatMap(folder => names.map(name => join(folder, name)))
+    .find(existsSync)
+  if (!found) throw new InputError(`${program} is not on the PATH: ${ADVICE[program]}`)
+  return found
+}
+
+function run(program: string, args: readonly string[]): void {
+  const path = find(program)
+  // Windows runs a .cmd only through its shell, so there each word is quoted, and one that a quote cannot hold is refused.
+  const shell = path.endsWith('.cmd')
+  if (shell && [path, ...args].some(word => /["%!]/.test(word)))
+    throw new InputError(`a path has ", % or ! in it, which ${program} cannot be given on Windows`)
+  const [command, ...words] = [path, ...args].map(word => (shell ? `"${word}"` : word)) as [string, ...string[]]
+  const { status } = spawnSync(command, words, { shell, stdio: ['ignore', process.stderr, process.stderr] })
+  if (status !== 0) throw new Error(`${program} ${args[0]} failed; its output is above`)
+}
+
+function checkProfile(profile: string): void {
+  if (!/^\w[\w.-]*$/.test(profile))
+    throw new InputError(`"${profile}" is not the name of a profile; DSH comes with "web" and "headless"`)
+}
+
+/** DSH refuses a git install that needs a build, so it is given a tarball of this copy, which is built already. */
+export function installInDsh(profile: string): void {
+  checkProfile(profile)
+  for (const program of ['dsh', 'pnpm']) find(program)
+  const folder = join(homeFolder(process.env), 'packages')
+  mkdirSync(folder, { recursive: true, mode: 0o700 })
+  const draft = mkdtempSync(join(folder, 'packing-'))
+  try {
+    run('npm', ['pack', packageFile('.'), '--ignore-scripts', '--silent', '--pack-destination', draft])
+    const packed = join(draft, readdirSync(draft)[0] ?? '')
+    // The profile keeps this path, and pnpm would take a known path for known content.
+    const tarball = join(folder, `${PLUGIN_NAME}-${digestOf(readFileSync(packed, 'latin1')).slice(0, 12)}.tgz`)
+    renameSync(packed, tarball)
+    run('dsh', ['plugin', '--profile', profile, 'add', tarball])
+  } finally {
+    rmSync(draft, { recursive: true, force: true })
+  }
+}
+
+/** Returns whether it was installed. */
+export function uninstallFromDsh(profile: string): boolean {
+  checkProfile(profile)
+  const manifest = unlessMissing(() => readFileSync(join(dshHome(), 'profiles', profile, 'package.json'), 'utf8'))
+  if (!manifest?.includes(`"${PLUGIN_NAME}"`)) return false
+  run('dsh', ['plugin', '--profile', profile, 'remove', PLUGIN_NAME])
+  return true
+}

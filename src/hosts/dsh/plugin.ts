@@ -1,0 +1,100 @@
+// The entry that DSH's loader mounts. A default export would make the loader lose `inject`.
+import type { Policy } from '../../core/policy/policy.js'
+import { rejectionOf } from '../http/local-only.js'
+import { panelRoutes } from '../panel/routes.js'
+import { AgentGuard } from './agent-guard.js'
+import { commandsFor } from './commands.js'
+import { Engines } from './engines.js'
+import type { DshAgent, DshContext } from './host.js'
+import { hostRejection, PLUGIN_NAME } from './versions.js'
+
+const OBSERVED = new Set(['assistant/message', 'compaction/summary'])
+
+export const name: string = PLUGIN_NAME
+
+/** A missing service here would abort DSH's boot, and a headless profile has no web server. */
+export const inject: string[] = ['tools', 'llm', 'tokenMeter', 'agents']
+
+export async function apply(ctx: DshContext, config: unknown): Promise<void> {
+  const engines = new Engines(config)
+  const base = await engines.for()
+  const guards = new Map<string, AgentGuard>()
+  /** Tools must be offered before a workspace's policy file can be read, so until then the home folder's stands in. */
+  const policies = new Map<string | undefined, Policy>([
+    [process.cwd(), (await engines.for(process.cwd())).runtime.policy],
+  ])
+
+  const guardOf = (agent: DshAgent): AgentGuard => {
+    const known = guards.get(agent.id)
+    if (known) return known
+    const { cwd } = agent.session.header
+    const guard = new AgentGuard(ctx, agent, engines.for(cwd))
+    guards.set(agent.id, guard)
+    guard.offerTools(policies.get(cwd) ?? base.runtime.policy)
+    void guard.engine.then(({ runtime }) => policies.set(cwd, runtime.policy))
+    return guard
+  }
+  /** An error in a hook would cost the agent a tool's output, or its whole turn. */
+  const shielded = async <T>(
+    agent: DshAgent,
+    part: string,
+    work: (guard: AgentGuard) => T | Promise<T>,
+  ): Promise<T | undefined> => {
+    try {
+      return await work(guardOf(agent))
+    } catch (error) {
+      ;(await engines.for(agent.session?.header.cwd)).pipeline.report(agent.id, `dsh ${part}`, error)
+      return undefined
+    }
+  }
+
+  ctx.effect(() => async () => {
+    await Promise.allSettled([...guards.values()].map(guard => guard.dispose()))
+    await engines.close()
+  })
+  for (const agent of ctx.agents.list()) void shielded(agent, 'start', () => undefined)
+  ctx.on('agent/session-start', ({ agent }) => void shielded(agent, 'start', () => undefined))
+  ctx.on('agent/disposed', ({ agent }) => {
+    void guards
+      .get(agent.id)
+      ?.dispose()
+      .catch(() => undefined)
+    guards.delete(agent.id)
+  })
+  ctx.on('session/event', (session, event) => {
+    const agent = guards.get(session.id)?.agent
+    if (agent && OBSERVED.has(event.type)) void shielded(agent, event.type, guard => guard.observe(event))
+  })
+
+  ctx.on('tools/post-execute', async (execution, result, next) => {
+    const decision = await next()
+    // In Code Mode an inner call's value goes to the program, not to the model.
+    if (!execution.agent || execution.parent || decision.kind !== 'accept' || decision.value !== undefined)
+      return decision
+    const given = decision.content ?? result.content
+    const content = await shielded(execution.agent, 'result', guard => guard.result(execution, given))
+    return content && content !== given ? { ...decision, content } : decision
+  })
+  ctx.on(
+    'agent/pre-step',
+    async ({ agent, messages }, next) => {
+      await shielded(agent, 'history', guard => guard.beforeStep(messages))
+      const decision = await next()
+      const notices = decision.kind === 'enter' ? await shielded(agent, 'warning', guard => guard.notices()) : undefined
+      return notices?.length ? { ...decision, messages: [...(decision.messages ?? []), ...notices] } : decision
+    },
+    { prepend: true },
+  )
+
+  ctx.inject(['commands'], inner => {
+    for (const command of commandsFor(guardOf)) inner.effect(() => inner.commands.register(command))
+  })
+  ctx.inject(['webServer'], inner => {
+    const handler = panelRoutes({
+      engineFor: session => guards.get(session)?.engine ?? Promise.resolve(base),
+      problems: engines.problems,
+      rejection: request => (hostRejection(inner, request) ?? { status: rejectionOf(request) }).status,
+    })
+    inner.effect(() => inner.webServer.register({ kind: 'prefix', path: '/density', handler }))
+  })
+}

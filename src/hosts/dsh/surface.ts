@@ -1,0 +1,116 @@
+import type { Item } from '../../core/history/item.js'
+import type { Slot } from '../../core/history/view.js'
+import { type Locale, say } from '../../core/locale.js'
+import { readMarkerId } from '../../core/marker.js'
+import { fieldsOf, objectsIn, type Wire, withText } from '../messages/wire.js'
+import type { DshContext, DshEvent, DshSession } from './host.js'
+import { readDshMessage } from './items.js'
+import { eventAt, isOurNotice, notice } from './versions.js'
+
+const NATIVE_PRUNE = '[... tool result middle pruned ...]'
+
+/** An item as it first was, and the node of DSH's surface that now stands for it. */
+export interface SurfaceItem {
+  readonly item: Item
+  readonly node: number
+  /** The node's own text. */
+  readonly shown: string
+}
+
+/** The original of a result that we rewrote as it arrived, or else the text itself. */
+export type OriginalOf = (logged: string, callId: string) => Promise<string>
+
+function read(session: DshSession, seq: number): { event: DshEvent; message: Wire } | undefined {
+  const event = eventAt(session, seq)
+  const message = event && session.deriveEventMessage(event)
+  return event && message ? { event, message } : undefined
+}
+
+export function shownItems(session: DshSession, nodes: readonly number[]): Item[] {
+  return nodes.flatMap(seq => read(session, seq) ?? []).map(({ message }) => readDshMessage(message))
+}
+
+/**
+ * DSH keeps our edits in its log, while the pipeline decides on originals. This undoes the edits, on paper. What
+ * another plugin replaced is pinned as it now stands, unless `throughAll` asks for the original of that too.
+ */
+export async function originalItems(
+  session: DshSession,
+  nodes: readonly number[],
+  originalOf: OriginalOf,
+  throughAll = false,
+): Promise<SurfaceItem[]> {
+  const expand = async (seq: number): Promise<Item[]> => {
+    const found = read(session, seq)
+    if (!found) return []
+    const item = readDshMessage(found.message)
+    const sources = typeof found.event.surfaceOp === 'object' ? (found.event.sourceEventSeqs ?? []) : []
+    if (item.role !== 'tool') {
+      if (!isOurNotice(found.message)) return [item]
+      return sources.length > 0 ? (await Promise.all(sources.map(expand))).flat() : [{ ...item, isOurs: true }]
+    }
+    if (sources[0] === undefined) return [{ ...item, text: await originalOf(item.text, item.callId ?? '') }]
+    const [original] = await expand(sources[0])
+    const isOurs =
+      !item.text.includes(NATIVE_PRUNE) && (readMarkerId(item.text) !== undefined || item.text === original?.text)
+    return [original && (isOurs || throughAll) ? original : { ...item, pinned: true }]
+  }
+  const items: SurfaceItem[] = []
+  for (const node of nodes) {
+    const shown = shownItems(session, [node])[0]?.text ?? ''
+    for (const item of await expand(node)) items.push({ item, node, shown })
+  }
+  return items
+}
+
+/** Edits the surface until it shows what the slots say. */
+export function reconcile(
+  ctx: DshContext,
+  session: DshSession,
+  items: readonly SurfaceItem[],
+  slots: readonly Slot[],
+  locale: Locale,
+): void {
+  for (let index = 0; index < items.length; ) {
+    const [{ item, node, shown }, { text }] = [items[index] as SurfaceItem, slots[index] as Slot]
+    if (text !== undefined) {
+      if (item.role === 'tool' && text !== shown && eventAt(session, node)?.type === 'tool/result')
+        replaceResult(ctx, session, node, text)
+      index++
+      continue
+    }
+    let end = index
+    while (end < items.length && slots[end]?.text === undefined) end++
+    const nodes = [...new Set(items.slice(index, end).map(entry => entry.node))]
+    // A span cannot just go: some message has to take its place.
+    const inPlace =
+      slots
+        .slice(index, end)
+        .flatMap(slot => slot.before?.text ?? [])
+        .join('\n') || say(locale, '[Earlier tool calls were removed.]', '[更早的工具调用已移除。]')
+    const isWholeNodes = items[index - 1]?.node !== node && items[end]?.node !== nodes.at(-1)
+    if (isWholeNodes && (nodes.length > 1 || shown !== inPlace))
+      replace(ctx, session, nodes, 'user/message', notice(session, inPlace))
+    index = end
+  }
+}
+
+function replaceResult(ctx: DshContext, session: DshSession, node: number, text: string): void {
+  const { data } = eventAt(session, node) as DshEvent
+  const message = fieldsOf(data.message)
+  const [block = {}] = objectsIn(message.content)
+  replace(ctx, session, [node], 'tool/result', {
+    ...data,
+    message: { ...message, content: [{ ...block, content: withText(block.content, text) }] },
+  })
+}
+
+/** The two appends must follow each other at once: the first tells DSH's gauge what the second takes away. */
+function replace(ctx: DshContext, session: DshSession, nodes: readonly number[], type: string, data: Wire): void {
+  const range = { start: nodes[0], end: nodes.at(-1) }
+  const tokens = nodes
+    .flatMap(seq => read(session, seq) ?? [])
+    .reduce((sum, { message }) => sum + ctx.tokenMeter.estimateMessage(message), 0)
+  session.append('compaction/prune', { shadowedRange: range, shadowedSeqs: [...nodes], shadowedTokenCount: tokens })
+  session.append(type, data, { surfaceOp: { op: 'replace', ...range }, sourceEventSeqs: [...nodes] })
+}

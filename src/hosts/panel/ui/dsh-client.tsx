@@ -1,0 +1,110 @@
+// The plugin's half in DSH's web UI: a button in the sidebar, and the panel that it opens.
+import { type CSSProperties, type ReactElement, useEffect, useSyncExternalStore } from 'react'
+import { Panel } from './panel.js'
+import { type Language, translator } from './words.js'
+
+const NAMESPACE = 'density-guard'
+
+interface SlotProps {
+  t(key: string): string
+  readonly wide?: boolean
+  useSessions?<T>(select: (state: { current?: string }) => T): T
+}
+
+interface ClientContext {
+  effect(start: () => unknown): void
+  readonly locale: { register(namespace: string, words: Record<Language, Record<string, string>>): unknown }
+  readonly slots: {
+    inject(slot: string, start: () => unknown): void
+    register(entry: Record<string, string>, component: (props: SlotProps) => ReactElement | null): unknown
+  }
+}
+
+let isOpen = false
+const watchers = new Set<() => void>()
+
+function setOpen(open: boolean): void {
+  isOpen = open
+  for (const watcher of watchers) watcher()
+}
+
+function watch(watcher: () => void): () => void {
+  watchers.add(watcher)
+  return () => void watchers.delete(watcher)
+}
+
+/** DSH draws a slot again when its language changes, so the language is asked of its own translator. */
+const languageOf = ({ t }: SlotProps): Language => (t('language') === 'zh' ? 'zh' : 'en')
+
+const BUTTON: CSSProperties = {
+  ...{
+    display: 'flex',
+    alignItems: 'center',
+    gap: 8,
+    width: '100%',
+    height: 36,
+    padding: '0 8px',
+    border: 0,
+    borderRadius: 10,
+  },
+  ...{ background: 'none', color: 'var(--dsw-alias-label-primary)', font: 'inherit', fontSize: 14, cursor: 'pointer' },
+}
+const DRAWER: CSSProperties = {
+  ...{ position: 'fixed', inset: '0 0 0 auto', width: 'min(780px, 100vw)', overflowY: 'auto', pointerEvents: 'auto' },
+  ...{ borderLeft: '1px solid var(--dsw-alias-border-l2)', boxShadow: '-8px 0 32px #0000001a' },
+}
+
+function SidebarButton(props: SlotProps): ReactElement {
+  const open = useSyncExternalStore(watch, () => isOpen)
+  const title = translator(languageOf(props))('title')
+  return (
+    <button type="button" style={BUTTON} aria-label={title} aria-expanded={open} onClick={() => setOpen(!open)}>
+      <svg
+        width="16"
+        height="16"
+        viewBox="0 0 16 16"
+        stroke="currentColor"
+        strokeWidth="1.4"
+        strokeLinecap="round"
+        aria-hidden="true"
+      >
+        <path d="M2 2.5h12M2 7.5h12M2 11h12M2 13.5h12" />
+      </svg>
+      {props.wide && title}
+    </button>
+  )
+}
+
+function Drawer(props: SlotProps): ReactElement | null {
+  const open = useSyncExternalStore(watch, () => isOpen)
+  // A version of DSH passes this hook always or never.
+  const current = props.useSessions?.(state => state.current)
+  useEffect(() => {
+    const closeOnEscape = ({ key }: KeyboardEvent): void => void (key === 'Escape' && setOpen(false))
+    window.addEventListener('keydown', closeOnEscape)
+    return () => window.removeEventListener('keydown', closeOnEscape)
+  }, [])
+  if (!open) return null
+  return (
+    <aside style={DRAWER}>
+      <Panel key={current} language={languageOf(props)} current={current} onClose={() => setOpen(false)} />
+    </aside>
+  )
+}
+
+export const inject: string[] = ['slots', 'locale']
+
+export function apply(ctx: ClientContext): void {
+  try {
+    ctx.effect(() => ctx.locale.register(NAMESPACE, { en: { language: 'en' }, zh: { language: 'zh' } }))
+    for (const [name, component] of [
+      ['sidebar.footer.action', SidebarButton],
+      ['shell.overlay', Drawer],
+    ] as const) {
+      ctx.slots.inject(name, () => ctx.slots.register({ name, id: NAMESPACE, locale: NAMESPACE }, component))
+    }
+  } catch (error) {
+    // An error here would replace DSH's whole page.
+    console.error('density-guard: the panel could not be mounted', error)
+  }
+}

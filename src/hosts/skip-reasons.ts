@@ -1,0 +1,21 @@
+import type { SkipReason } from '../core/events.js'
+import { type Locale, say } from '../core/locale.js'
+
+const REASONS: Record<SkipReason, readonly [string, string]> = {
+  small: ['it is small', '内容很短'],
+  'too-large': ['it is over the size limit', '超出大小上限'],
+  binary: ['it is not UTF-8 text', '不是 UTF-8 文本'],
+  'protected-tool': ['its tool is protected', '该工具受保护'],
+  'editable-file': ['it shows a file that people edit or apply', '这是会被编辑或应用的文件'],
+  'kept-kind': ['this policy never compresses tables, prose or source code', '当前策略不压缩表格、文章和源代码'],
+  'no-proposal': ['no strategy of this policy fits it, or it is malformed or cut short', '没有适用的策略，或内容残缺'],
+  'no-saving': ['no rewrite saves enough', '改写节省得不够多'],
+  'no-recall': ['a lossy rewrite needs the recall tool', '有损改写需要取回工具'],
+  rejected: ['the strategy for it failed', '适用的策略出错'],
+  'already-sent': ['it was sent before we saw it, and may not be changed', '在我们看到之前已经发出，不能再改'],
+  'storage-failed': ['the original could not be stored', '原文无法存档'],
+}
+
+export function skipReasonText(reason: string, locale: Locale): string {
+  return say(locale, ...(REASONS[reason as SkipReason] ?? [reason, reason]))
+}

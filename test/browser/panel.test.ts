@@ -1,0 +1,122 @@
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { existsSync } from 'node:fs'
+import { delimiter, join } from 'node:path'
+import { chromium } from 'playwright-core'
+import { expect, onTestFinished, test } from 'vitest'
+import { BIN } from '../support/cli.js'
+import { bash, realDsh, smallWindow } from '../support/dsh-process.js'
+import { testGuard } from '../support/guard.js'
+import { scratch } from '../support/scratch.js'
+import { output, requestsOf, step, user } from '../support/sessions.js'
+import { recordsJson, serviceLog, sourceCode, times } from '../support/texts.js'
+
+const MARKUP = '<img src=x onerror="document.title=1">'
+
+async function openPage(url, options) {
+  const onPath = process.env.PATH.split(delimiter).flatMap(folder =>
+    ['chromium', 'google-chrome'].map(name => join(folder, name)),
+  )
+  const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync)
+  if (!executablePath) throw new Error('Install Chromium, or name a browser in CHROMIUM.')
+  const browser = await chromium.launch({ executablePath })
+  onTestFinished(() => browser.close())
+  const page = await browser.newPage({ viewport: { width: 1180, height: 1040 }, ...options })
+  const errors = []
+  page.on('pageerror', error => errors.push(error.message))
+  await page.goto(url)
+  return { page, errors }
+}
+
+/** Set SCREENSHOTS to a folder to see what the tests saw. */
+const photograph = (page, name) =>
+  process.env.SCREENSHOTS && page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`) })
+
+test('the panel inside dsh web shows a real session, in both languages and both themes', async () => {
+  const reports = Object.fromEntries(times(14, i => [`report${i}.sh`, `cat <<E\n${output(`job${i}`, 120)}\nE`]))
+  const files = {
+    ...reports,
+    'app.log': serviceLog(300, { 150: `ERROR bad input ${MARKUP}` }),
+    'parts.json': recordsJson(60),
+    'check.js': sourceCode(),
+  }
+  const dsh = await realDsh({
+    files,
+    patch: [smallWindow(64_000), { id: 'density-guard', config: { prices: 'anthropic' } }],
+  })
+  await dsh.guard('install', 'dsh')
+  const web = await dsh.web()
+  await web.call('session.create', { cwd: dsh.cwd, sessionId: 'session-checkout' })
+  await web.turn(
+    'session-checkout',
+    'Hello there. The legacy_id column must never be dropped, because billing reads it.',
+    bash('cat parts.json'),
+  )
+  await web.turn('session-checkout', 'Run the reports.', ...times(14, i => bash(`sh report${i}.sh`)), [
+    'read',
+    { file_path: 'check.js' },
+  ])
+  await expect
+    .poll(
+      async () =>
+        JSON.stringify(
+          await web.call('commands/execute', { args: { agentId: 'session-checkout', line: '/compact', images: [] } }),
+        ),
+      { timeout: 30_000 },
+    )
+    .toContain('success')
+  await web.turn('session-checkout', 'Now the log.', bash('cat app.log'), bash('true'))
+
+  for (const [locale, colorScheme, name, next, cards] of [
+    [
+      'en-US',
+      'light',
+      'Density',
+      'Continue',
+      ['Capacity', 'Pressure', 'Net savings', 'Anchors', 'Mirror', 'Native compactions'],
+    ],
+    ['zh-CN', 'dark', '密度', '继续', ['容量', '压力', '净节省', '锚点', '镜像', '原生压缩']],
+  ]) {
+    const { page, errors } = await openPage(web.url, { locale, colorScheme })
+    await page.addLocatorHandler(page.getByRole('button', { name: next, exact: true }), button => button.click())
+    await page.getByRole('button', { name, exact: true }).click()
+    await page.locator('[data-outcome=rewritten]').first().click()
+    await page.locator('.dg-texts').waitFor()
+    await photograph(page, `dsh-${colorScheme}`)
+    expect(await page.locator('.dg-card h3').allTextContents()).toEqual(cards)
+    expect(await page.locator('.dg-texts pre').allTextContents()).toEqual([
+      expect.stringContaining('/items/77 '),
+      expect.stringContaining(MARKUP),
+    ])
+    const counts = await Promise.all(
+      ['.dg-panel img', 'line.dg-compacted', '[data-outcome=warning]'].map(selector => page.locator(selector).count()),
+    )
+    expect([counts, (await page.locator('circle.dg-pruned').count()) > 0]).toEqual([[0, 1, 1], true])
+    await page.getByText('read · editable-file').click()
+    expect(await page.locator('.dg-why').textContent()).toMatch(/people edit|会被编辑/)
+    const red = await page
+      .locator('.dg-panel')
+      .evaluate(panel => Number(/\d+/.exec(getComputedStyle(panel).backgroundColor)[0]))
+    expect([red > 128, errors]).toEqual([colorScheme === 'light', []])
+  }
+})
+
+test('the dashboard shows, in shadow mode, what would have been saved, how to switch on, and what failed', async () => {
+  const sinks = [{ name: 'webhook', write: () => Promise.reject(new Error(MARKUP)) }]
+  const guard = await testGuard({ home: process.env.DENSITY_HOME, settings: { mode: 'shadow' }, sinks })
+  await requestsOf(guard.session('s'), [user('Go.'), ...step('bash', {}, serviceLog())])
+  await guard.close()
+  const server = spawn(process.execPath, [BIN, 'dashboard', '--port', '0'], {
+    cwd: scratch({ 'strategies.yml': 'mode: shadow' }),
+  })
+  onTestFinished(() => server.kill())
+  const { page, errors } = await openPage(String(await once(server.stdout, 'data')).trim(), { locale: 'en-US' })
+  await page.locator('[data-outcome=failure]').first().click()
+  await photograph(page, 'dashboard')
+  expect(await page.getByRole('region', { name: 'Would have saved' }).locator('strong').textContent()).toMatch(
+    /^\d.*k$/,
+  )
+  expect([await page.locator('.dg-notice').textContent(), await page.locator('.dg-why').textContent(), errors]).toEqual(
+    [expect.stringContaining('mode: balanced'), MARKUP, []],
+  )
+})

@@ -1,0 +1,153 @@
+import { writeFileSync } from 'node:fs'
+import { get } from 'node:http'
+import { join } from 'node:path'
+import { expect, test, vi } from 'vitest'
+import { cli, ROOT } from '../support/cli.js'
+import { bash, contentsOf, realDsh, smallWindow } from '../support/dsh-process.js'
+import { markerIn } from '../support/guard.js'
+import { filesBelow, scratch } from '../support/scratch.js'
+import { linesOf, recordsJson, serviceLog, times } from '../support/texts.js'
+
+const FILES = {
+  'app.log': serviceLog(300, { 150: 'ERROR disk is full' }),
+  'parts.json': recordsJson(),
+  'package.json': recordsJson(31),
+}
+const toolResults = request => request.messages.filter(({ role }) => role === 'tool').map(({ content }) => content)
+
+test('headless, installed by our command: bash and read are rewritten and recalled, and its log can be replayed', async () => {
+  const dsh = await realDsh({ files: FILES })
+  await dsh.guard('install', 'dsh', '--profile', 'headless')
+  const recall = request => ['density_recall', { marker: markerIn(toolResults(request)[0]), lines: '77' }]
+  dsh.script = [
+    bash('cat app.log; exit 3'),
+    ['read', { file_path: 'parts.json' }],
+    ['read', { file_path: 'package.json' }],
+    recall,
+    'Seen.',
+  ]
+  expect((await dsh.run('--profile', 'headless', 'Look around.')).stdout).toContain('Seen.')
+  expect(toolResults(dsh.requests.at(-1))).toEqual([
+    expect.stringMatching(/^\[density.*ERROR disk is full.*\[exit code: 3\]$/s),
+    expect.stringMatching(/<content>\n\[density.*table of 30 rows.*<\/content>$/s),
+    expect.stringContaining('4:     "name": "part-0",'),
+    expect.stringContaining('77:2026-03-02T09:01:16Z'),
+  ])
+  const [session] = JSON.parse(cli(['stats', '--json']).out).sessions
+  expect(session.epoch).toMatchObject({
+    contextWindow: 1_000_000,
+    trigger: 800_000,
+    requests: 5,
+    recalls: 1,
+    failures: 0,
+    usage: { output: 100 },
+  })
+  const log = filesBelow(join(process.env.DSH_HOME, 'sessions'))[0]
+  expect(JSON.parse(cli(['replay', log, '--json']).out)).toMatchObject({
+    sessions: [{ format: 'dsh', skippedLines: 0 }],
+    total: { requests: 5 },
+  })
+})
+
+test("an MCP server's result is rewritten", async () => {
+  const args = [`${ROOT}test/support/mcp-server.mjs`, join(scratch(FILES), 'parts.json')]
+  const config = { serverName: 'stock', transport: 'stdio', command: process.execPath, args }
+  const dsh = await realDsh({ patch: [{ insert: [{ id: 'stock', name: '@deepseek-ai/dsh-mcp-client', config }] }] })
+  await dsh.run('plugin', '--profile', 'headless', 'add', ROOT)
+  dsh.script = [['mcp__stock__list', {}]]
+  await dsh.run('--profile', 'headless', 'List the parts.')
+  expect(toolResults(dsh.requests.at(-1))).toEqual([expect.stringMatching(/^\[density.*table of 30 rows/s)])
+})
+
+test('in Code Mode a program gets whole results, and only what it prints is rewritten', async () => {
+  const dsh = await realDsh({ files: FILES, variables: { DSH_TOOLS_MODE: 'code' } })
+  await dsh.run('plugin', '--profile', 'headless', 'add', ROOT)
+  const program = code => ['run_code', { code, description: 'Run it' }]
+  const log = "(await tools.bash({ command: 'cat app.log', description: 'Read it' })).stdout.text"
+  const recall = request =>
+    program(`return tools.density_recall({ marker: '${markerIn(toolResults(request)[1])}', lines: '77' })`)
+  dsh.script = [program(`return ${log}.length`), program(`console.log(${log})`), recall]
+  await dsh.run('--profile', 'headless', 'Look around.')
+  expect(toolResults(dsh.requests.at(-1))).toEqual([
+    String(FILES['app.log'].length),
+    expect.stringMatching(/^\[density.*ERROR disk is full/s),
+    expect.stringContaining('77:2026-03-02T09:01:16Z'),
+  ])
+  expect(JSON.parse(cli(['stats', '--json']).out).sessions[0].saved.entryCount).toBe(1)
+})
+
+test('a Chinese novel loses a premise to a real compaction, and the next request says so', async () => {
+  const premise = '主角的师父在故事开始前就已经死了，后面任何时候都不能复活。'
+  const chapter = n => linesOf(300, i => `第${n}章的第${i}段里，少年沿着河岸慢慢往前走，看见渡口的灯一盏一盏亮了起来。`)
+  const files = Object.fromEntries(times(8, n => [`第${n}章.txt`, chapter(n)]))
+  const dsh = await realDsh({
+    files,
+    patch: [smallWindow(40_000), { id: 'density-guard', config: { mode: 'safe' } }],
+    summary: '用户在写一部小说，已读了前几章。',
+  })
+  await dsh.run('plugin', '--profile', 'headless', 'add', ROOT)
+  dsh.script = times(8, n => ['read', { file_path: `第${n}章.txt` }])
+  await dsh.run('--profile', 'headless', `我在写小说。${premise}请先读完已有的章节。`)
+  const first = dsh.requests.find(request => contentsOf(request).some(text => text.includes('<compacted-summary>')))
+  expect(contentsOf(first).filter(text => text.includes(premise))).toEqual([expect.stringMatching(/⚠️ 前提告警/)])
+})
+
+test('on the web it guards its route, survives a live reload, and a session reopens after it is removed', async () => {
+  const dsh = await realDsh({ files: FILES })
+  await dsh.guard('install', 'dsh')
+  const web = await dsh.web()
+  await web.call('session.create', { cwd: dsh.cwd, sessionId: 'session-a' })
+  const before = await web.turn('session-a', 'Look.', bash('cat app.log'))
+  const snapshot = async () => (await fetch(`${web.url}/density/snapshot`)).json()
+  expect(await snapshot()).toMatchObject({
+    ok: true,
+    mode: 'balanced',
+    sessions: [{ id: 'session-a', trigger: 800_000, saved: { entryCount: 1 } }],
+  })
+  const status = headers =>
+    new Promise(resolve =>
+      get(`${web.url}/density/snapshot`, { headers }, response => resolve(response.resume().statusCode)),
+    )
+  expect(
+    await Promise.all(
+      [
+        { host: 'evil.example' },
+        { origin: 'http://evil.example' },
+        { 'sec-fetch-site': 'cross-site' },
+        { origin: web.url },
+      ].map(status),
+    ),
+  ).toEqual([403, 403, 403, 200])
+
+  writeFileSync(
+    join(process.env.DSH_HOME, 'profiles/web/cordis.patch.yml'),
+    '- { id: density-guard, config: { mode: safe } }\n',
+  )
+  await vi.waitFor(async () => expect((await snapshot()).mode).toBe('safe'), { timeout: 60_000 })
+  const recall = ['density_recall', { marker: markerIn(toolResults(before)[0]), lines: '77' }]
+  const reloaded = toolResults(await web.turn('session-a', 'Again.', recall, bash('cat parts.json')))
+  expect(reloaded).toEqual([
+    toolResults(before)[0],
+    expect.stringContaining('77:'),
+    expect.stringContaining('table of 30 rows'),
+  ])
+
+  await web.stop()
+  expect((await dsh.guard('uninstall', 'dsh')).stdout).toContain('Removed')
+  expect((await dsh.guard('uninstall', 'dsh')).stdout).toContain('not installed')
+  const bare = await dsh.web()
+  await bare.call('session.create', { cwd: dsh.cwd, sessionId: 'session-a' })
+  const after = await bare.turn('session-a', 'Still there?')
+  expect([toolResults(after), after.tools.some(tool => tool.function.name === 'density_recall')]).toEqual([
+    reloaded,
+    false,
+  ])
+})
+
+test('install names what is missing', () => {
+  expect(cli(['install', 'dsh'], { env: { PATH: '' } })).toMatchObject({
+    status: 2,
+    err: expect.stringContaining('dsh is not on the PATH'),
+  })
+  expect(cli(['install', 'dsh', '--profile', '../x']).status).toBe(2)
+})

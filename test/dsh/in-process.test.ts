@@ -1,0 +1,265 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { describe, expect, test, vi } from 'vitest'
+import { canEditSurface, notice } from '../../src/hosts/dsh/versions.js'
+import { cli } from '../support/cli.js'
+import { bootDsh, textsOf, toolsOf } from '../support/dsh-in-process.js'
+import { markerIn } from '../support/guard.js'
+import { filesBelow, jsonLines, scratch } from '../support/scratch.js'
+import { output } from '../support/sessions.js'
+import { prose, recordsJson, serviceLog, times } from '../support/texts.js'
+
+const RULE = 'The legacy_id column must never be dropped, because billing reads it.'
+const jobs = (host, count) => times(count, i => host.emit(output(`job${i}`)))
+const recallOf = (query, marker) => request => [
+  'density_recall',
+  { marker: marker ?? markerIn(textsOf(request).join('\n')), query },
+]
+const warningsIn = request => textsOf(request).filter(text => text.startsWith('⚠️'))
+
+/** A session must reopen after any edit, with or without the plugin, and show the model what it showed before. */
+async function expectToReopen(host, agent, request) {
+  const [withPlugin, again] = await host.restart(agent, { config: { mode: 'safe' } })
+  const before = textsOf(request)
+  expect(textsOf(await withPlugin.turn(again, 'More.')).slice(0, before.length)).toEqual(before)
+  const [without, bare] = await withPlugin.restart(again, { config: null })
+  expect(textsOf(await without.turn(bare, 'More.')).slice(0, before.length)).toEqual(before)
+}
+
+describe('results', () => {
+  test('are rewritten as they arrive and can be recalled, also when a patch sets only a key of the guard', async () => {
+    const host = await bootDsh({ config: { maxAnchors: 3, board: true, surfaceMinRatio: 0.3 } })
+    const agent = await host.start()
+    const request = await host.turn(agent, '看看日志。', host.emit(serviceLog()), recallOf('/items/77 '))
+    expect(textsOf(request).slice(-3)).toEqual([
+      expect.stringMatching(/原文.*\[统计\]/s),
+      'density_recall',
+      expect.stringContaining('78:'),
+    ])
+    expect(host.requests.map(sent => toolsOf(sent).sort())).toEqual(
+      times(3, () => ['density_recall', 'emit', 'premise_anchor']),
+    )
+    await expectToReopen(host, agent, request)
+  })
+
+  test('keep their images', async () => {
+    const host = await bootDsh()
+    const image = {
+      type: 'image',
+      attachment: { attachmentId: 'a', mediaType: 'image/png', bytes: 1, width: 1, height: 1 },
+    }
+    host.ctx.tools.register({
+      name: 'look',
+      description: 'Looks.',
+      parameters: { type: 'object', properties: {} },
+      output: { schema: { type: 'string' }, render: (_, text) => [image, { type: 'text', text }] },
+      execute: async () => serviceLog(),
+    })
+    const request = await host.turn(await host.start(), 'Go.', ['look', {}])
+    expect(request.messages.at(-1).content[0].content).toEqual([
+      image,
+      { type: 'text', text: expect.stringContaining('[统计]') },
+    ])
+  })
+
+  test('in shadow mode stay as they are, and /density says what would have been saved', async () => {
+    const host = await bootDsh({ config: { mode: 'shadow' } })
+    const agent = await host.start()
+    const request = await host.turn(agent, 'Go.', host.emit(recordsJson()))
+    expect([textsOf(request).at(-1), toolsOf(request).includes('density_recall')]).toEqual([recordsJson(), false])
+    expect((await host.command(agent, '/density')).text).toMatch(/^only measuring: about [1-9]\d+ tokens/)
+  })
+
+  test("follow the workspace's policy file", async () => {
+    const host = await bootDsh({ cwd: scratch({ 'strategies.yml': 'protectedTools: [emit]' }) })
+    expect(textsOf(await host.turn(await host.start(), 'Go.', host.emit(recordsJson()))).at(-1)).toBe(recordsJson())
+  })
+
+  test.each([
+    ['the home folder cannot be written', () => vi.stubEnv('DENSITY_HOME', join(scratch({ file: '' }), 'file')) && {}],
+    ['the settings are wrong', () => ({ wirte: true })],
+  ])('reach the model whole when %s', async (_, arrange) => {
+    const host = await bootDsh({ config: arrange() })
+    expect(textsOf(await host.turn(await host.start(), 'Go.', host.emit(serviceLog()))).at(-1)).toBe(serviceLog())
+    vi.unstubAllEnvs()
+  })
+})
+
+describe('lazy recall', () => {
+  const config = { recall: 'lazy', mode: 'safe' }
+
+  test('comes with the first marker, and is there again after a reload and a resume', async () => {
+    const host = await bootDsh({ config })
+    const agent = await host.start()
+    await host.turn(agent, 'Go.', host.emit('ok'), host.emit(serviceLog()))
+    expect(host.requests.map(request => toolsOf(request).includes('density_recall'))).toEqual([false, false, true])
+    await host.reloadPlugin()
+    expect(textsOf(await host.turn(agent, 'Again.', recallOf('/items/77 '))).at(-1)).toContain('78:')
+    const [next, resumed] = await host.restart(agent)
+    expect(textsOf(await next.turn(resumed, 'Again.', recallOf('/items/78 '))).at(-1)).toContain('79:')
+  })
+
+  test('serves a subagent that was handed a marker, and a fork, but no stranger', async () => {
+    const host = await bootDsh({ config })
+    const parent = await host.start()
+    const marker = markerIn(textsOf(await host.turn(parent, 'Go.', host.emit(serviceLog()))).at(-1))
+    const ask = async agent =>
+      textsOf(await host.turn(agent, `See ${marker}.`, host.emit(recordsJson()), recallOf('/items/77 ', marker))).at(-1)
+    expect(await ask(await host.start('sub', { parentSession: 's', origin: 'subagent' }))).toContain('78:')
+    const seed = [...parent.session.events]
+    expect(await ask(await host.start('fork', { parentSession: 's', seedLength: seed.length }, { seed }))).toContain(
+      '78:',
+    )
+    expect(await ask(await host.start('stranger'))).toContain('was not handed out in this session')
+  })
+})
+
+describe('history edits', () => {
+  test('stub old results, whose originals can be recalled', async () => {
+    const host = await bootDsh({ config: { prices: 'none' } })
+    const agent = await host.start()
+    const request = await host.turn(agent, 'Go.', ...jobs(host, 9), recallOf('job0 says that row 79'))
+    expect(textsOf(request).filter(text => text.includes('[stub]'))).toHaveLength(5)
+    expect(textsOf(request).at(-1)).toContain('80:job0')
+    await expectToReopen(host, agent, request)
+  })
+
+  test('stub a result that was rewritten at entry from its original', async () => {
+    const host = await bootDsh({ config: { prices: 'none' } })
+    const agent = await host.start()
+    const request = await host.turn(agent, 'Go.', host.emit(recordsJson(90)), ...jobs(host, 6))
+    expect(textsOf(request)[2]).toContain(
+      `original ${recordsJson(90).length}B · get it with density_recall(marker)] [stub]`,
+    )
+    await expectToReopen(host, agent, request)
+  })
+
+  test("under paper leave five calls and a summary by DSH's own model", async () => {
+    const host = await bootDsh({ config: { extends: 'paper' }, summary: 'The reports were in order.' })
+    const agent = await host.start()
+    const request = await host.turn(agent, 'Go.', ...jobs(host, 9))
+    expect(textsOf(request).slice(1)).toEqual([
+      expect.stringMatching(/^Summary of previous tool calls: The reports/),
+      ...times(5, i => ['emit', output(`job${i + 4}`)]).flat(),
+    ])
+    expect(host.sideCalls).toHaveLength(4)
+    await expectToReopen(host, agent, request)
+  })
+
+  test("make a finished turn a card, in the plugin's name", async () => {
+    const host = await bootDsh({ config: { surface: true } })
+    const agent = await host.start()
+    await host.turn(agent, 'First.', ...jobs(host, 2), 'All in order.')
+    const request = await host.turn(agent, 'Second.')
+    expect(textsOf(request)).toEqual(['First.', expect.stringMatching(/^\[density card.*All in order\.$/s), 'Second.'])
+    expect(request.messages[1].source).toMatchObject({ kind: 'plugin', plugin: 'density-guard' })
+    await expectToReopen(host, agent, request)
+  })
+
+  test('come ahead of native compaction, and the ledger has the real trigger line', async () => {
+    const compactions = async config => {
+      const host = await bootDsh({ config, window: 14_000 })
+      await host.turn(await host.start(), 'Go.', ...jobs(host, 16))
+      await host.ctx.fiber.dispose()
+      return host.sideCalls.length
+    }
+    expect([(await compactions(null)) > 0, await compactions({ prices: 'deepseek' })]).toEqual([true, 0])
+    expect(jsonLines(join(process.env.DENSITY_HOME, 'windows/s.jsonl')).at(-1)).toMatchObject({
+      provider: 'mock',
+      contextWindow: 14_000,
+      trigger: 11_200,
+      requests: 17,
+    })
+  })
+
+  test('are never made on a log format that was not run, where a notice has another source', () => {
+    expect(
+      [0, 3, 4].map(version => [
+        canEditSurface({ header: { version } }),
+        notice({ header: { version } }, 'x').source.kind,
+      ]),
+    ).toEqual([
+      [true, 'plugin'],
+      [false, 'plugin'],
+      [false, 'plugin:density-guard'],
+    ])
+  })
+})
+
+describe('the premise guard', () => {
+  test('warns once, in the very next request after /compact, across a restart', async () => {
+    const host = await bootDsh()
+    const agent = await host.start()
+    await host.turn(agent, `Hello there. ${RULE}`, ...jobs(host, 2))
+    await host.turn(agent, 'Go on.')
+    await host.compact(agent)
+    const [next, resumed] = await host.restart(agent)
+    const request = await next.turn(resumed, 'Next.', next.emit('ok'))
+    expect(next.requests.map(warningsIn)).toEqual(
+      times(2, () => [expect.stringMatching(/compacting seq \d+-\d+.*legacy_id/s)]),
+    )
+    await expectToReopen(next, resumed, request)
+  })
+
+  test('warns in the request that an automatic compaction makes room for, where no pointer is left dangling', async () => {
+    const host = await bootDsh({ config: { mode: 'safe' }, window: 8000 })
+    const agent = await host.start()
+    await host.turn(agent, `Hello there. ${RULE}`)
+    await host.turn(agent, 'Go on.', host.emit(prose()), ...jobs(host, 5).flatMap(job => [job, host.emit(prose())]))
+    const first = host.requests.find(request => textsOf(request)[0].includes('<compacted-summary>'))
+    expect(warningsIn(first)).toEqual([expect.stringContaining(RULE)])
+    for (const texts of host.requests
+      .map(textsOf)
+      .filter(all => all.some(text => text.includes('identical to an earlier'))))
+      expect(texts).toContain(prose())
+    await expectToReopen(host, agent, host.requests.at(-1))
+  })
+
+  test("has its lists kept by premise_anchor and /anchor, and /density mirrors the caller's session", async () => {
+    const host = await bootDsh()
+    const agent = await host.start()
+    await host.turn(
+      agent,
+      'Go.',
+      ['premise_anchor', { action: 'add', content: 'key is blue' }],
+      host.emit(serviceLog()),
+    )
+    expect(await host.command(agent, '/anchor add door is red')).toEqual({
+      kind: 'success',
+      text: 'Added: door is red',
+    })
+    const lists = [join(host.cwd, '.dsh-meow/anchors.md'), join(process.env.DSH_HOME, 'anchors.md')]
+    expect(lists.map(path => readFileSync(path, 'utf8'))).toEqual(['- key is blue\n', '- door is red\n'])
+    const [actual, raw] = (await host.command(agent, '/density mirror')).text
+      .split(' · ')
+      .map(path => readFileSync(path, 'utf8'))
+    expect([actual.includes('[统计]'), raw.includes(serviceLog())]).toEqual([true, true])
+  })
+})
+
+test('repair-session mends a log whose message has no id, keeps a backup, and DSH then opens it', async () => {
+  const host = await bootDsh({ config: null })
+  const agent = await host.start()
+  await host.turn(agent, 'Go.', host.emit(output('long', 3000)))
+  agent.session.append(
+    'user/message',
+    { role: 'user', content: [{ type: 'text', text: 'A card.' }], source: { kind: 'user' } },
+    { surfaceOp: 'append' },
+  )
+  await expect(host.restart(agent)).rejects.toThrow(/identified message/)
+  const log = filesBelow(host.root).find(path => path.endsWith('.zstd'))
+  const broken = readFileSync(log)
+  expect(cli(['repair-session', log]).out).toContain('Mended 1 message')
+  expect([
+    readFileSync(`${log}.bak`).equals(broken),
+    cli(['repair-session', log]).out,
+    existsSync(`${log}.bak2`),
+  ]).toEqual([true, expect.stringContaining('Nothing was changed'), false])
+  const next = await bootDsh({ config: null, root: host.root, cwd: host.cwd })
+  expect(textsOf(await next.turn(await next.resume(), 'More.'))).toContain('A card.')
+  writeFileSync(log, broken.subarray(0, -9))
+  expect([
+    cli(['repair-session', log]).status,
+    cli(['repair-session', join(scratch({ a: '{}' }), 'a')]).status,
+  ]).toEqual([2, 2])
+})
