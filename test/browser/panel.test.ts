@@ -107,7 +107,7 @@ test('the dashboard shows, in shadow mode, what would have been saved, how to sw
   await requestsOf(guard.session('s'), [user('Go.'), ...step('bash', {}, serviceLog())])
   await guard.close()
   const server = spawn(process.execPath, [BIN, 'dashboard', '--port', '0'], {
-    cwd: scratch({ 'strategies.yml': 'mode: shadow' }),
+    cwd: scratch(),
   })
   onTestFinished(() => server.kill())
   const { page, errors } = await openPage(String(await once(server.stdout, 'data')).trim(), { locale: 'en-US' })

@@ -144,6 +144,16 @@ test('on the web it guards its route, survives a live reload, and a session reop
   ])
 })
 
+test('install can be run again, by an installed copy, from a home folder with an awkward name', async () => {
+  const dsh = await realDsh({ files: FILES, variables: { DENSITY_HOME: join(scratch(), 'my 密度') } })
+  await dsh.guard('install', 'dsh', '--profile', 'headless')
+  const installed = join(process.env.DSH_HOME, 'profiles/headless/node_modules/density-guard/dist/bin/density-guard.js')
+  await dsh.node(installed, 'install', 'dsh', '--profile', 'headless')
+  dsh.script = [bash('cat parts.json')]
+  await dsh.run('--profile', 'headless', 'Look.')
+  expect(toolResults(dsh.requests.at(-1))).toEqual([expect.stringContaining('table of 30 rows')])
+})
+
 test('install names what is missing', () => {
   expect(cli(['install', 'dsh'], { env: { PATH: '' } })).toMatchObject({
     status: 2,

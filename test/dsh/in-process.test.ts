@@ -77,6 +77,7 @@ describe('results', () => {
 
   test.each([
     ['the home folder cannot be written', () => vi.stubEnv('DENSITY_HOME', join(scratch({ file: '' }), 'file')) && {}],
+    ['the environment is wrong', () => vi.stubEnv('DENSITY_MODE', 'fast') && {}],
     ['the settings are wrong', () => ({ wirte: true })],
   ])('reach the model whole when %s', async (_, arrange) => {
     const host = await bootDsh({ config: arrange() })

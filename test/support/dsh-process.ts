@@ -58,6 +58,7 @@ export async function realDsh({ files = {}, patch = [], summary = 'Work went on.
 
   return Object.assign(dsh, {
     run: (...args) => promisify(execFile)('dsh', args, options),
+    node: (...args) => promisify(execFile)(process.execPath, args, options),
     guard: (...args) => promisify(execFile)(process.execPath, [BIN, ...args], options),
     async web() {
       const child = spawn('dsh', ['web', '--no-open', '--port', '0'], { ...options, stdio: ['ignore', 'pipe', 'pipe'] })

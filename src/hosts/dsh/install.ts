@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process'
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs'
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
 import { InputError, unlessMissing } from '../../core/errors.js'
 import { homeFolder } from '../../core/policy/load.js'
@@ -40,6 +40,16 @@ function checkProfile(profile: string): void {
     throw new InputError(`"${profile}" is not the name of a profile; DSH comes with "web" and "headless"`)
 }
 
+/** Packs a copy, because npm hangs on the hard links of a package that pnpm installed. Returns the tarball's path. */
+function packInto(folder: string): string {
+  const { files } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8')) as { files: string[] }
+  const copy = join(folder, 'package')
+  for (const name of ['package.json', 'README.md', 'LICENSE', ...files.map(entry => entry.replace(/\/.*/, ''))])
+    if (existsSync(packageFile(name))) cpSync(packageFile(name), join(copy, name), { recursive: true })
+  run('npm', ['pack', copy, '--ignore-scripts', '--loglevel', 'error', '--pack-destination', folder])
+  return join(folder, readdirSync(folder).find(name => name.endsWith('.tgz')) ?? '')
+}
+
 /** DSH refuses a git install that needs a build, so it is given a tarball of this copy, which is built already. */
 export function installInDsh(profile: string): void {
   checkProfile(profile)
@@ -48,11 +58,13 @@ export function installInDsh(profile: string): void {
   mkdirSync(folder, { recursive: true, mode: 0o700 })
   const draft = mkdtempSync(join(folder, 'packing-'))
   try {
-    run('npm', ['pack', packageFile('.'), '--ignore-scripts', '--silent', '--pack-destination', draft])
-    const packed = join(draft, readdirSync(draft)[0] ?? '')
+    const packed = packInto(draft)
     // The profile keeps this path, and pnpm would take a known path for known content.
     const tarball = join(folder, `${PLUGIN_NAME}-${digestOf(readFileSync(packed, 'latin1')).slice(0, 12)}.tgz`)
     renameSync(packed, tarball)
+    // Asked to add over a tarball at a path such as "a b/中", pnpm looks for the name in the registry instead.
+    // If the adding then fails, the profile is left without the plugin, and its sessions still open.
+    uninstallFromDsh(profile)
     run('dsh', ['plugin', '--profile', profile, 'add', tarball])
   } finally {
     rmSync(draft, { recursive: true, force: true })

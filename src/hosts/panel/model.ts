@@ -18,6 +18,8 @@ export interface PanelSession extends SessionSnapshot {
   readonly pressure: number | null
   /** The messages of the request before the last compaction. */
   readonly lastCompactionSurface: number | null
+  /** Whether its results are only measured. */
+  readonly measuring: boolean
   readonly policy: string
   readonly mirror: boolean
 }

@@ -1,6 +1,6 @@
 import type { SessionEvent } from '../../core/events.js'
 import { snapshotOf } from '../../core/ledger/snapshot.js'
-import type { Policy } from '../../core/policy/policy.js'
+import { type Policy, rewritesEntries } from '../../core/policy/policy.js'
 import { isFault } from '../../core/session-state.js'
 import type { PanelDecision, PanelSession, PanelStep, PanelTimeline } from './model.js'
 
@@ -13,6 +13,8 @@ export function sessionView(id: string, events: readonly SessionEvent[], policy:
   const request = lastRequest(events.length)
   const usage = events.findLast(event => event.type === 'usage-reported')
   const compaction = events.findLastIndex(event => event.type === 'compacted')
+  // The dashboard shows sessions of other processes, whose settings may differ from its own.
+  const decided = events.findLast(({ type }) => type === 'result-measured' || type === 'result-rewritten')
   const totalTokens = usage?.input ?? (request ? request.tokens.sent + request.tokens.schema : 0)
   const { provider = null, model = null, contextWindow = null, trigger = null } = snapshot.epoch ?? {}
   return {
@@ -23,6 +25,7 @@ export function sessionView(id: string, events: readonly SessionEvent[], policy:
     reported: usage !== undefined,
     pressure: trigger ? totalTokens / trigger : null,
     lastCompactionSurface: compaction === -1 ? null : (lastRequest(compaction)?.tokens.sent ?? null),
+    measuring: decided ? decided.type === 'result-measured' : !rewritesEntries(policy),
     policy: policy.policy,
     mirror: policy.mirror,
   }

@@ -37,7 +37,6 @@ export function Cards({
   t: Translate
 }): ReactElement {
   const { saved, anchors, window: size, trigger, pressure, totalTokens } = session
-  const isShadow = !snapshot.write || snapshot.mode === 'shadow'
   const pressureTone = (pressure ?? 0) >= PRESSURE.red ? 'red' : (pressure ?? 0) >= PRESSURE.amber ? 'amber' : undefined
   return (
     <div className="dg-cards">
@@ -47,9 +46,9 @@ export function Cards({
         </p>
       </Card>
       <Card title={t('pressure')} value={share(pressure)} fill={pressure} tone={pressureTone}>
-        <p>{t('pressureOf', trigger ? tokens(trigger) : '–')}</p>
+        <p>{trigger ? t('pressureOf', tokens(trigger)) : t('triggerUnknown')}</p>
       </Card>
-      {isShadow ? (
+      {session.measuring ? (
         <Card title={t('wouldSave')} value={tokens(saved.wouldSave)}>
           <p>{t('estimated')}</p>
         </Card>

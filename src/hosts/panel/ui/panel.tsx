@@ -29,13 +29,14 @@ export function Panel({ language, current, onClose }: Props): ReactElement {
     session && `/density/timeline?sessionId=${encodeURIComponent(session.id)}`,
     POLL_MS,
   )
+  const measuring = session?.measuring ?? (snapshot && (!snapshot.write || snapshot.mode === 'shadow'))
   const problems = [...(error ? [`${t('unreachable')}: ${error}`] : []), ...(snapshot?.problems ?? [])]
   return (
     <div className="dg-panel" lang={language}>
       <style>{style}</style>
       <header>
         <h1>{t('title')}</h1>
-        {snapshot && <span className="dg-mode">{snapshot.mode}</span>}
+        {snapshot && <span className="dg-mode">{measuring ? 'shadow' : snapshot.mode.replace('shadow', 'on')}</span>}
         {session && (
           <select aria-label={t('session')} value={session.id} onChange={event => setChosen(event.currentTarget.value)}>
             {snapshot?.sessions.map(({ id }) => (
@@ -54,7 +55,7 @@ export function Panel({ language, current, onClose }: Props): ReactElement {
           {problem}
         </p>
       ))}
-      {snapshot && (!snapshot.write || snapshot.mode === 'shadow') && (
+      {measuring && (
         <p className="dg-notice">
           {t('shadow')} {t('switchOn')} <code>mode: balanced</code> <code>write: true</code>
         </p>
