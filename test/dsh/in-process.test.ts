@@ -264,3 +264,8 @@ test('repair-session mends a log whose message has no id, keeps a backup, and DS
     cli(['repair-session', join(scratch({ a: '{}' }), 'a')]).status,
   ]).toEqual([2, 2])
 })
+
+test('repair-session names a line that it cannot read, and does not call the log sound', () => {
+  const log = join(scratch({ log: '{"type":"session","version":0,"id":"s"}\n{"seq":NaN}\n' }), 'log')
+  expect(cli(['repair-session', log])).toMatchObject({ status: 2, err: expect.stringContaining('line 2 is not JSON') })
+})

@@ -16,6 +16,9 @@ export function repairLog(bytes: Buffer, name: string): { repaired: Buffer; mend
   if (!dsh.recognises(records[0] ?? {})) throw new InputError(`${name} is not a session log of DSH`)
   if (torn || !isUtf8(content))
     throw new InputError(`${name} is cut short or damaged in a way that this command does not mend`)
+  const unreadable = records.findIndex((record, index) => !record && lines[index]?.trim())
+  if (unreadable !== -1)
+    throw new InputError(`${name}: line ${unreadable + 1} is not JSON, which this command does not mend`)
   const ids = new Map<unknown, string>()
   const mendedLines = records.map((record, index) => {
     const mended = record && mend(record, ids)
