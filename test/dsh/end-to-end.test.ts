@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs'
+import { renameSync, writeFileSync } from 'node:fs'
 import { get } from 'node:http'
 import { join } from 'node:path'
 import { expect, test, vi } from 'vitest'
@@ -119,10 +119,10 @@ test('on the web it guards its route, survives a live reload, and a session reop
     ),
   ).toEqual([403, 403, 403, 200])
 
-  writeFileSync(
-    join(process.env.DSH_HOME, 'profiles/web/cordis.patch.yml'),
-    '- { id: density-guard, config: { mode: safe } }\n',
-  )
+  // Written in place, the file may be read while it is empty, and DSH's watcher then drops the second change.
+  const patch = join(process.env.DSH_HOME, 'profiles/web/cordis.patch.yml')
+  writeFileSync(`${patch}.new`, '- { id: density-guard, config: { mode: safe } }\n')
+  renameSync(`${patch}.new`, patch)
   await vi.waitFor(async () => expect((await snapshot()).mode).toBe('safe'), { timeout: 60_000 })
   const recall = ['density_recall', { marker: markerIn(toolResults(before)[0]), lines: '77' }]
   const reloaded = toolResults(await web.turn('session-a', 'Again.', recall, bash('cat parts.json')))
