@@ -30,6 +30,8 @@ export interface PanelSnapshot {
   readonly now: number
   readonly mode: string
   readonly write: boolean
+  /** Whether the policy only measures. A session that ran under other settings may differ. */
+  readonly measuring: boolean
   readonly surface: boolean
   readonly mirrorDir: string
   /** What is wrong with the settings, and failures that could not be stored. */

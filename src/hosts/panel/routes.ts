@@ -2,6 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http'
 import type { Engine } from '../../core/engine.js'
 import { messageOf } from '../../core/errors.js'
 import type { SessionEvent } from '../../core/events.js'
+import { rewritesEntries } from '../../core/policy/policy.js'
 import { RecentlyUsed } from '../../core/recently-used.js'
 import { shorten } from '../../core/text.js'
 import type { PanelSession, PanelSnapshot, PanelTexts } from './model.js'
@@ -61,6 +62,7 @@ export function panelRoutes(
       now: Date.now(),
       mode,
       write,
+      measuring: !rewritesEntries(runtime.policy),
       surface,
       mirrorDir,
       problems,

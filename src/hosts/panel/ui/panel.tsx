@@ -29,7 +29,7 @@ export function Panel({ language, current, onClose }: Props): ReactElement {
     session && `/density/timeline?sessionId=${encodeURIComponent(session.id)}`,
     POLL_MS,
   )
-  const measuring = session?.measuring ?? (snapshot && (!snapshot.write || snapshot.mode === 'shadow'))
+  const measuring = (session ?? snapshot)?.measuring
   const problems = [...(error ? [`${t('unreachable')}: ${error}`] : []), ...(snapshot?.problems ?? [])]
   return (
     <div className="dg-panel" lang={language}>
