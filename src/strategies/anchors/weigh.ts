@@ -48,10 +48,13 @@ export function weighSentences(passages: readonly Passage[], index: number): num
     const sentence = sentences[nth] as string
     // Summaries quote the user's old requests, which were carried out long ago.
     if (isNoStatement(sentence) || (voice === 'summary' && /^["“]|["”]$/.test(sentence))) return FIXED.noStatement
-    return Object.entries(WEIGHTS).reduce(
+    const fitted = Object.entries(WEIGHTS).reduce(
       (sum, [name, weight]) => sum + weight * Number(signs[name as keyof Signs]),
-      fixed,
+      0,
     )
+    // "The port must be 5433" is a premise however short it is, and wherever in a message it stands.
+    const isPlainRule = signs.firmRule && signs.number && !signs.request && !signs.hedge && !signs.past
+    return fixed + (isPlainRule ? Math.max(1, fitted) : fitted)
   })
 }
 
