@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os'
 import { defineConfig } from 'vitest/config'
 
 const project = (name, include, exclude = [], testTimeout = 60_000) => ({
@@ -6,9 +7,11 @@ const project = (name, include, exclude = [], testTimeout = 60_000) => ({
 
 export default defineConfig({
   test: {
+    maxWorkers: Math.min(4, availableParallelism()),
     projects: [
-      project('product', ['test/**/*.test.ts'], ['test/dsh/**', 'test/browser/**']),
+      project('product', ['test/**/*.test.ts'], ['test/dsh/**', 'test/gptme/**', 'test/browser/**']),
       project('dsh', ['test/dsh/*.test.ts'], [], 300_000),
+      project('gptme', ['test/gptme/*.test.ts'], [], 300_000),
       project('browser', ['test/browser/*.test.ts'], [], 300_000),
     ],
   },

@@ -19,7 +19,7 @@ const { metafile } = await build({
   conditions: ['es2015', 'module'],
   mainFields: ['module', 'main'],
   alias: { rxjs: './node_modules/rxjs/dist/esm/index.js' },
-  external: ['gpt-tokenizer', 'opencc-js', 'iconv-lite'],
+  external: ['gpt-tokenizer', 'opencc-js', 'iconv-lite', 'toml-eslint-parser'],
   banner: {
     js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
   },

@@ -154,6 +154,16 @@ test('install can be run again, by an installed copy, from a home folder with an
   expect(toolResults(dsh.requests.at(-1))).toEqual([expect.stringContaining('table of 30 rows')])
 })
 
+test('doctor proves the installed copy with the settings of the profile, and names a patch that only measures', async () => {
+  const dsh = await realDsh()
+  await dsh.guard('install', 'dsh', '--profile', 'headless')
+  expect((await dsh.guard('doctor')).stdout).toMatch(/ok +dsh \(headless\): a sample was rewritten/)
+  writeFileSync(join(process.env.DSH_HOME, 'cordis.patch.yml'), '- id: density-guard\n  config: { mode: shadow }\n')
+  await expect(dsh.guard('doctor')).rejects.toMatchObject({
+    stdout: expect.stringMatching(/PROBLEM dsh \(headless\): it only measures.*\n.*cordis.patch.yml/),
+  })
+})
+
 test('install names what is missing', () => {
   expect(cli(['install', 'dsh'], { env: { PATH: '' } })).toMatchObject({
     status: 2,

@@ -25,7 +25,7 @@ const OPENINGS: readonly RegExp[] = [
   /\[File: (?<path>[^\n]+) \(\d+ lines total\)\]\n(?:\(\d+ more lines above\)\n)?/y,
   /Ran (?:allowlisted )?command: `(?<command>[^\n]*)`\n+/y,
   /Ran (?:allowlisted )?command:\n```bash\n(?<command>[\s\S]{0,20000}?)\n```\n+/y,
-  /(?:Executed code block\.|Result:|Command (?:timed out|interrupted)[^\n]*)\n+/y,
+  /(?:Executed code block\.|Result:|(?:Command|Execution) (?:timed out|interrupted|killed)[^\n]*)\n+/y,
   /(?:(?:Error: )?Exit code:? -?\d+|Process exited with code -?\d+|Wall time: [^\n]*|Chunk ID: \w+)\n/y,
   /(?:Original token count: \d+|Total output lines: \d+|Output:|\[Below is the output of the previous command\.\])\n/y,
 ]
@@ -39,6 +39,7 @@ const CLOSING = new RegExp(
     /\((?:End of file|Showing lines|Output capped|Omitted \d|Results are truncated|Open file:|Current directory:).*\)/,
     /\(\d+ more lines below\)|\.\.\. \(\d+ more lines.*\)|bash-\$/,
     /(?:Return code:|Exit code:?|Command exited with code|Process exited with code) -?\d+/,
+    /Process interrupted(?: \(return code: -?\d+\))?/,
     /Shell cwd was reset to .*|Review the changes and make sure .*/,
   ]
     .map(pattern => pattern.source)

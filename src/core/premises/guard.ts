@@ -42,7 +42,7 @@ export interface GuardSetting {
   readonly degraded: boolean
 }
 
-const summaryDigest = (text: string): string => digestOf(text.trim()).slice(0, 16)
+export const summaryDigest = (text: string): string => digestOf(text.trim()).slice(0, 16)
 
 /** Checks what is being hidden, and has the warnings sink write the warning if anything is lost. */
 export async function guard(

@@ -3,9 +3,11 @@ import { Command, CommanderError } from 'commander'
 import { InputError, messageOf } from '../../core/errors.js'
 import { packageVersion } from '../package-root.js'
 import { addAnchor } from './commands/anchor.js'
+import { addBridge } from './commands/bridge.js'
 import { addCheck } from './commands/check.js'
 import { addCompress } from './commands/compress.js'
 import { addDashboard } from './commands/dashboard.js'
+import { addDoctor } from './commands/doctor.js'
 import { addExpand } from './commands/expand.js'
 import { addInit } from './commands/init.js'
 import { addInstall } from './commands/install.js'
@@ -38,6 +40,8 @@ for (const add of [
   addInit,
   addTrust,
   addInstall,
+  addDoctor,
+  addBridge,
   addDashboard,
   addRepairSession,
 ])

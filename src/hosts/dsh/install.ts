@@ -1,39 +1,12 @@
-import { spawnSync } from 'node:child_process'
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs'
-import { delimiter, join } from 'node:path'
+import { join } from 'node:path'
 import { InputError, unlessMissing } from '../../core/errors.js'
 import { homeFolder } from '../../core/policy/load.js'
 import { digestOf } from '../../core/text.js'
 import { dshHome } from '../anchors/lists.js'
 import { packageFile } from '../package-root.js'
+import { demandProgram, runProgram } from '../programs.js'
 import { PLUGIN_NAME } from './versions.js'
-
-const ADVICE: Record<string, string> = {
-  dsh: 'install DeepSeek Harness first',
-  pnpm: 'DSH installs its plugins with it (npm install --global pnpm@10)',
-  npm: 'it packs this copy of density-guard for DSH',
-}
-
-function find(program: string): string {
-  const names = process.platform === 'win32' ? [`${program}.exe`, `${program}.cmd`] : [program]
-  const found = (process.env.PATH ?? '')
-    .split(delimiter)
-    .flatMap(folder => names.map(name => join(folder, name)))
-    .find(existsSync)
-  if (!found) throw new InputError(`${program} is not on the PATH: ${ADVICE[program]}`)
-  return found
-}
-
-function run(program: string, args: readonly string[]): void {
-  const path = find(program)
-  // Windows runs a .cmd only through its shell, so there each word is quoted, and one that a quote cannot hold is refused.
-  const shell = path.endsWith('.cmd')
-  if (shell && [path, ...args].some(word => /["%!]/.test(word)))
-    throw new InputError(`a path has ", % or ! in it, which ${program} cannot be given on Windows`)
-  const [command, ...words] = [path, ...args].map(word => (shell ? `"${word}"` : word)) as [string, ...string[]]
-  const { status } = spawnSync(command, words, { shell, stdio: ['ignore', process.stderr, process.stderr] })
-  if (status !== 0) throw new Error(`${program} ${args[0]} failed; its output is above`)
-}
 
 function checkProfile(profile: string): void {
   if (!/^\w[\w.-]*$/.test(profile))
@@ -46,14 +19,14 @@ function packInto(folder: string): string {
   const copy = join(folder, 'package')
   for (const name of ['package.json', 'README.md', 'LICENSE', ...files.map(entry => entry.replace(/\/.*/, ''))])
     if (existsSync(packageFile(name))) cpSync(packageFile(name), join(copy, name), { recursive: true })
-  run('npm', ['pack', copy, '--ignore-scripts', '--loglevel', 'error', '--pack-destination', folder])
+  runProgram('npm', ['pack', copy, '--ignore-scripts', '--loglevel', 'error', '--pack-destination', folder])
   return join(folder, readdirSync(folder).find(name => name.endsWith('.tgz')) ?? '')
 }
 
 /** DSH refuses a git install that needs a build, so it is given a tarball of this copy, which is built already. */
 export function installInDsh(profile: string): void {
   checkProfile(profile)
-  for (const program of ['dsh', 'pnpm']) find(program)
+  for (const program of ['dsh', 'pnpm'] as const) demandProgram(program)
   const folder = join(homeFolder(process.env), 'packages')
   mkdirSync(folder, { recursive: true, mode: 0o700 })
   const draft = mkdtempSync(join(folder, 'packing-'))
@@ -65,17 +38,21 @@ export function installInDsh(profile: string): void {
     // Asked to add over a tarball at a path such as "a b/中", pnpm looks for the name in the registry instead.
     // If the adding then fails, the profile is left without the plugin, and its sessions still open.
     uninstallFromDsh(profile)
-    run('dsh', ['plugin', '--profile', profile, 'add', tarball])
+    runProgram('dsh', ['plugin', '--profile', profile, 'add', tarball])
   } finally {
     rmSync(draft, { recursive: true, force: true })
   }
 }
 
+export function isInProfile(profile: string): boolean {
+  const manifest = unlessMissing(() => readFileSync(join(dshHome(), 'profiles', profile, 'package.json'), 'utf8'))
+  return manifest?.includes(`"${PLUGIN_NAME}"`) ?? false
+}
+
 /** Returns whether it was installed. */
 export function uninstallFromDsh(profile: string): boolean {
   checkProfile(profile)
-  const manifest = unlessMissing(() => readFileSync(join(dshHome(), 'profiles', profile, 'package.json'), 'utf8'))
-  if (!manifest?.includes(`"${PLUGIN_NAME}"`)) return false
-  run('dsh', ['plugin', '--profile', profile, 'remove', PLUGIN_NAME])
+  if (!isInProfile(profile)) return false
+  runProgram('dsh', ['plugin', '--profile', profile, 'remove', PLUGIN_NAME])
   return true
 }

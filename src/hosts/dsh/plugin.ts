@@ -1,11 +1,13 @@
 // The entry that DSH's loader mounts. A default export would make the loader lose `inject`.
 import type { Policy } from '../../core/policy/policy.js'
+import { dshHome } from '../anchors/lists.js'
+import { Engines } from '../engines.js'
 import { rejectionOf } from '../http/local-only.js'
 import { panelRoutes } from '../panel/routes.js'
 import { AgentGuard } from './agent-guard.js'
 import { commandsFor } from './commands.js'
-import { Engines } from './engines.js'
 import type { DshAgent, DshContext } from './host.js'
+import { settingsOf } from './settings.js'
 import { hostRejection, PLUGIN_NAME } from './versions.js'
 
 const OBSERVED = new Set(['assistant/message', 'compaction/summary'])
@@ -16,8 +18,8 @@ export const name: string = PLUGIN_NAME
 export const inject: string[] = ['tools', 'llm', 'tokenMeter', 'agents']
 
 export async function apply(ctx: DshContext, config: unknown): Promise<void> {
-  const engines = new Engines(config)
-  const base = await engines.for()
+  const engines = new Engines(settingsOf(config))
+  const base = await engines.for(dshHome())
   const guards = new Map<string, AgentGuard>()
   /** Tools must be offered before a workspace's policy file can be read, so until then the home folder's stands in. */
   const policies = new Map<string | undefined, Policy>([
@@ -28,7 +30,7 @@ export async function apply(ctx: DshContext, config: unknown): Promise<void> {
     const known = guards.get(agent.id)
     if (known) return known
     const { cwd } = agent.session.header
-    const guard = new AgentGuard(ctx, agent, engines.for(cwd))
+    const guard = new AgentGuard(ctx, agent, engines.for(cwd ?? dshHome()))
     guards.set(agent.id, guard)
     guard.offerTools(policies.get(cwd) ?? base.runtime.policy)
     void guard.engine.then(({ runtime }) => policies.set(cwd, runtime.policy))
@@ -43,7 +45,7 @@ export async function apply(ctx: DshContext, config: unknown): Promise<void> {
     try {
       return await work(guardOf(agent))
     } catch (error) {
-      ;(await engines.for(agent.session?.header.cwd)).pipeline.report(agent.id, `dsh ${part}`, error)
+      ;(await engines.for(agent.session?.header.cwd ?? dshHome())).pipeline.report(agent.id, `dsh ${part}`, error)
       return undefined
     }
   }

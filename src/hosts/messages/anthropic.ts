@@ -43,18 +43,21 @@ export const anthropic: MessageFormat = {
   },
   compose: (role, text) => ({ role, content: [{ type: 'text', text }] }),
   declare: ({ name, description, parameters }) => ({ name, description, input_schema: parameters }),
+  binding(messages, model): 'now' | 'later' | undefined {
+    if (!bindsPrefix(model)) return undefined
+    const signed = messages.some(({ role, content }) => role === 'assistant' && objectsIn(content).some(isSigned))
+    return signed ? 'now' : 'later'
+  },
   isForeign: ({ role, tool_calls }) => role === 'tool' || Array.isArray(tool_calls),
 }
 
 /** The models that are known not to check that signed reasoning follows the text it was made for. Any other may. */
 const UNBOUND_MODEL = /claude-(?:[23]|(?:opus|sonnet|haiku)-(?:4|5(?![-.]\d(?!\d))))|deepseek/i
 
-/** Whether a change to what was already sent would invalidate signed reasoning: `now`, or once there is some. */
-export function prefixBinding(messages: readonly Wire[], model: string | undefined): 'now' | 'later' | undefined {
-  if (model !== undefined && UNBOUND_MODEL.test(model)) return undefined
-  const isSigned = ({ type, signature }: Wire): boolean =>
-    type === 'redacted_thinking' || (type === 'thinking' && Boolean(signature))
-  return messages.some(({ role, content }) => role === 'assistant' && objectsIn(content).some(isSigned))
-    ? 'now'
-    : 'later'
+export function bindsPrefix(model: string | undefined): boolean {
+  return model === undefined || !UNBOUND_MODEL.test(model)
+}
+
+function isSigned({ type, signature }: Wire): boolean {
+  return type === 'redacted_thinking' || (type === 'thinking' && Boolean(signature))
 }

@@ -3,7 +3,7 @@ import { InputError } from '../../core/errors.js'
 import type { Item } from '../../core/history/item.js'
 import { compactionMade, type Guarded } from '../../core/premises/guard.js'
 import { manualAnchors } from '../anchors/lists.js'
-import { checkedMessages, type PrepareOptions } from './prepare.js'
+import { checkMessages, formatNamed, type PrepareOptions } from './prepare.js'
 
 /** A compaction that the host has made. */
 export interface CompactionReport extends Pick<PrepareOptions, 'format'> {
@@ -24,8 +24,8 @@ export function submitCompaction(
   const { summary } = report
   if (typeof summary !== 'string') throw new InputError('a compaction needs its "summary" as a string')
   const itemsOf = (given: readonly unknown[] = []): Item[] => {
-    const [format, messages] = checkedMessages(given, report.format)
-    return messages.flatMap(message => format.read(message))
+    const format = formatNamed(report.format)
+    return checkMessages(given, format, report.format).flatMap(message => format.read(message))
   }
   // The summary's own message is no second witness to what the summary says.
   const kept = itemsOf(report.kept).filter(item => summary === '' || !item.text.includes(summary))

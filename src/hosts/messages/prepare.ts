@@ -1,9 +1,11 @@
 import type { Engine } from '../../core/engine.js'
 import { InputError } from '../../core/errors.js'
 import type { Route } from '../../core/history/events.js'
+import type { Item } from '../../core/history/item.js'
 import { type ModelRequestDraft, type PreparedRequest, requestMade } from '../../core/history/request-made.js'
+import type { Slot } from '../../core/history/view.js'
 import { manualAnchors } from '../anchors/lists.js'
-import { anthropic, prefixBinding } from './anthropic.js'
+import { anthropic } from './anthropic.js'
 import { chat } from './chat.js'
 import { isWire, type MessageFormat, type Wire } from './wire.js'
 
@@ -45,9 +47,10 @@ export async function prepareMessages<Message>(
   options: PrepareOptions,
   canRecall: boolean,
 ): Promise<{ prepared: Prepared<Message>; request: PreparedRequest }> {
-  const [format, messages] = checkedMessages(given, options?.format)
+  const format = formatNamed(options?.format)
+  const messages = checkMessages(given, format, options.format)
   const itemsByMessage = messages.map(message => format.read(message))
-  const prefixBound = format === anthropic ? prefixBinding(messages, options.model) : undefined
+  const prefixBound = format.binding?.(messages, options.model)
   const request = await submitRequest(engine, session, {
     items: itemsByMessage.flat(),
     route: routeOf(options),
@@ -55,36 +58,58 @@ export async function prepareMessages<Message>(
     prefixBound,
     manual: () => manualAnchors(engine, session),
   })
-  const sent: Wire[] = []
-  let next = 0
-  for (const [index, message] of messages.entries()) {
-    const slots = request.slots.slice(next, next + (itemsByMessage[index]?.length ?? 0))
-    next += slots.length
-    for (const { before } of slots) if (before) sent.push(format.compose('assistant', before.text, messages))
-    const written = format.write(message, slots)
-    if (written) sent.push(written)
-    for (const slot of slots) for (const { text } of slot.after) sent.push(format.compose('user', text, messages))
-  }
+  const sent = outgoing(format, messages, itemsByMessage, request.slots).map(({ message }) => message)
   return { request, prepared: { messages: sent as Message[], tools: request.tools.map(format.declare) } }
 }
 
-export function checkedMessages(messages: unknown, name: PrepareOptions['format']): [MessageFormat, Wire[]] {
-  if (!Object.hasOwn(FORMATS, name)) throw new InputError('"format" must be "chat" or "anthropic"')
-  if (!Array.isArray(messages)) throw new InputError('the messages must be a list')
-  const wrong = messages.findIndex(
-    message => !isWire(message) || typeof message.role !== 'string' || FORMATS[name].isForeign(message),
-  )
-  if (wrong !== -1) throw new InputError(`the message at index ${wrong} is not in the format "${name}"`)
-  return [FORMATS[name], messages]
+/** A message that goes out. `index` is its place in the history, unless it is one of ours. */
+export interface Outgoing {
+  readonly index?: number
+  readonly message: Wire
 }
 
-function routeOf({
+export function outgoing(
+  format: MessageFormat,
+  messages: readonly Wire[],
+  itemsByMessage: readonly (readonly Item[])[],
+  allSlots: readonly Slot[],
+): Outgoing[] {
+  const sent: Outgoing[] = []
+  let next = 0
+  for (const [index, given] of messages.entries()) {
+    const slots = allSlots.slice(next, next + (itemsByMessage[index]?.length ?? 0))
+    next += slots.length
+    for (const { before } of slots)
+      if (before) sent.push({ message: format.compose('assistant', before.text, messages) })
+    const message = format.write(given, slots)
+    if (message) sent.push({ index, message })
+    for (const { after } of slots)
+      for (const { text } of after) sent.push({ message: format.compose('user', text, messages) })
+  }
+  return sent
+}
+
+export function formatNamed(name: string): MessageFormat {
+  if (!Object.hasOwn(FORMATS, name)) throw new InputError('"format" must be "chat" or "anthropic"')
+  return FORMATS[name as keyof typeof FORMATS]
+}
+
+export function checkMessages(messages: unknown, format: MessageFormat, name: string): Wire[] {
+  if (!Array.isArray(messages)) throw new InputError('the messages must be a list')
+  const wrong = messages.findIndex(
+    message => !isWire(message) || typeof message.role !== 'string' || format.isForeign(message),
+  )
+  if (wrong !== -1) throw new InputError(`the message at index ${wrong} is not in the format "${name}"`)
+  return messages
+}
+
+export function routeOf({
   format,
   provider = format === 'anthropic' ? format : undefined,
   model,
   contextWindow,
   trigger,
-}: PrepareOptions): Route {
+}: Route & { readonly format: string }): Route {
   for (const [name, size] of Object.entries({ contextWindow, trigger })) {
     if (size !== undefined && !(Number.isFinite(size) && size > 0))
       throw new InputError(`"${name}" must be a number above 0`)

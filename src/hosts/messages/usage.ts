@@ -1,7 +1,7 @@
 import type { UsageReported } from '../../core/history/events.js'
 import { fieldsOf } from './wire.js'
 
-/** Reads a `usage` object of Chat Completions, Responses, Anthropic or DeepSeek. One without a count gives no event. */
+/** Reads a `usage` object of Chat Completions, Responses, Anthropic, DeepSeek or gptme. One without a count gives no event. */
 export function usageEvents(usage: unknown): UsageReported[] {
   const fields = fieldsOf(usage)
   const details = fieldsOf(fields.prompt_tokens_details ?? fields.input_tokens_details)
@@ -9,8 +9,9 @@ export function usageEvents(usage: unknown): UsageReported[] {
     values.find((value): value is number => Number.isFinite(value) && (value as number) >= 0)
   const stated = count(fields.prompt_tokens, fields.input_tokens)
   if (stated === undefined) return []
-  const [read, written] = [count(fields.cache_read_input_tokens), count(fields.cache_creation_input_tokens)]
-  // Anthropic alone leaves cached tokens out of its input count.
+  const read = count(fields.cache_read_input_tokens, fields.cache_read_tokens)
+  const written = count(fields.cache_creation_input_tokens, fields.cache_creation_tokens)
+  // Anthropic and gptme leave cached tokens out of their input count.
   const input = 'prompt_tokens' in fields ? stated : stated + (read ?? 0) + (written ?? 0)
   return [
     {

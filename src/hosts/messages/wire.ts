@@ -14,6 +14,8 @@ export interface MessageFormat {
   /** A message of ours. `history` shows what the provider expects of one. */
   compose(role: 'assistant' | 'user', text: string, history: readonly Wire[]): Wire
   declare(tool: ToolDefinition): Wire
+  /** Whether a change to what was already sent would invalidate signed reasoning: `now`, or once there is some. */
+  binding?(messages: readonly Wire[], model: string | undefined): 'now' | 'later' | undefined
   /** Whether the message can only be of another format. */
   isForeign(message: Wire): boolean
 }

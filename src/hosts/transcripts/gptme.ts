@@ -1,4 +1,4 @@
-import { RESUME_NOTICE, readGptmeMessages } from '../gptme/messages.js'
+import { gptmeReader, RESUME_NOTICE } from '../gptme/messages.js'
 import { fieldsOf, stringOf, type Wire } from '../messages/wire.js'
 import type { LogReader, Recording } from './transcript.js'
 
@@ -11,7 +11,7 @@ export const gptme: LogReader = {
     recording.skippedLines += records.length - messages.length
     const sent = messages.filter(message => message.ui_only !== true)
     const answered = new Map<string | undefined, Wire>()
-    for (const [index, item] of readGptmeMessages(sent).entries()) {
+    for (const [index, item] of sent.map(gptmeReader()).entries()) {
       const { timestamp, metadata } = sent[index] as Wire
       // gptme overwrites its log on a compaction, so what the summary replaced is not in it.
       const isSummary = stringOf(sent[index - 1]?.content).startsWith(RESUME_NOTICE)

@@ -1,0 +1,35 @@
+import { messageOf } from '../../core/errors.js'
+import { packageFile } from '../package-root.js'
+import { bridgeTrial } from './bridge-trial.js'
+import { checkDsh } from './dsh.js'
+import { type Finding, problem } from './finding.js'
+import { checkGptme } from './gptme.js'
+import { judge } from './sample.js'
+
+const NO_HOST: Finding = {
+  part: 'hosts',
+  status: 'note',
+  text: 'the plugin is installed in no host, for this user or this workspace',
+  fix: 'Run `density-guard install dsh` or `density-guard install gptme`.',
+}
+
+async function attempt(part: string, check: () => Finding[] | Promise<Finding[]>): Promise<Finding[]> {
+  try {
+    return await check()
+  } catch (error) {
+    return [problem(part, messageOf(error), 'Mend what it names, and check again.')]
+  }
+}
+
+/** Checks this copy of the package and each host that has the plugin, for the working directory. */
+export async function examine(): Promise<Finding[]> {
+  const own = await attempt('this copy', () =>
+    judge(
+      'this copy',
+      bridgeTrial(packageFile('dist/bin/density-guard.js'), {}),
+      'DENSITY_MODE, DENSITY_WRITE or strategies.yml',
+    ),
+  )
+  const hosts = [...(await attempt('dsh', checkDsh)), ...(await attempt('gptme', checkGptme))]
+  return [...own, ...(hosts.length > 0 ? hosts : [NO_HOST])]
+}

@@ -1,0 +1,106 @@
+import { isUtf8 } from 'node:buffer'
+import { chmodSync, cpSync, existsSync, readFileSync, realpathSync, renameSync, rmSync, statSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { basename, join, relative, resolve, sep } from 'node:path'
+import { InputError, unlessMissing } from '../../core/errors.js'
+import { homeFolder } from '../../core/policy/load.js'
+import { isInside } from '../../core/policy/trust.js'
+import { writePrivately } from '../../core/store/private-files.js'
+import { packageFile } from '../package-root.js'
+import { ourTools } from '../tools.js'
+import { type PluginList, readList, withEntry, withoutEntry } from './toml-list.js'
+
+/** gptme names a plugin after its folder. */
+export const PLUGIN_NAME = 'density_guard'
+
+/** The copy that gptme loads. It is one for the user and all workspaces. */
+export function pluginFolder(): string {
+  return join(homeFolder(process.env), 'gptme', PLUGIN_NAME)
+}
+
+/** With `~`, so that a workspace's file can be committed. */
+export function pathEntry(): string {
+  const folder = pluginFolder()
+  return isInside(folder, homedir()) && folder.startsWith(homedir())
+    ? ['~', ...relative(homedir(), folder).split(sep)].join('/')
+    : folder
+}
+
+/** The main settings file of the user or of a workspace, and the local one whose keys replace its. */
+export function configFiles(workspace: string | undefined): [main: string, local: string] {
+  const inWorkspace = (folder: string): string =>
+    [join(folder, 'gptme.toml'), join(folder, '.github', 'gptme.toml')].find(existsSync) ?? join(folder, 'gptme.toml')
+  const main =
+    workspace === undefined ? join(homedir(), '.config', 'gptme', 'config.toml') : inWorkspace(resolve(workspace))
+  return [main, main.replace(/\.toml$/, '.local.toml')]
+}
+
+function inFile<T>(path: string, work: (text: string) => T): T {
+  const bytes = unlessMissing(() => readFileSync(path)) ?? Buffer.alloc(0)
+  try {
+    if (!isUtf8(bytes)) throw new InputError('it is not UTF-8 text')
+    return work(bytes.toString())
+  } catch (error) {
+    throw error instanceof InputError ? new InputError(`${path}: ${error.message}; the file is left as it was`) : error
+  }
+}
+
+/** A list as gptme sees it, with the file that sets it. */
+export function listInForce(workspace: string | undefined, list: PluginList): { file: string; entries: unknown[] } {
+  const [main, local] = configFiles(workspace)
+  const overriding = inFile(local, text => readList(text, list))
+  return overriding
+    ? { file: local, entries: overriding }
+    : { file: main, entries: inFile(main, text => readList(text, list)) ?? [] }
+}
+
+/** Returns whether the file changed. A link stays a link, and the file keeps its permissions. */
+function edit(path: string, change: (text: string) => string): boolean {
+  const [before, after] = inFile(path, text => [text, change(text)])
+  if (after === before) return false
+  const real = unlessMissing(() => realpathSync(path)) ?? path
+  const mode = statSync(real, { throwIfNoEntry: false })?.mode
+  if (after === '' && real === path) rmSync(path)
+  else
+    writePrivately(real, after as string, draft => {
+      if (mode !== undefined) chmodSync(draft, mode)
+      renameSync(draft, real)
+    })
+  return true
+}
+
+function copyPlugin(): void {
+  const folder = pluginFolder()
+  const launch = {
+    command: [process.execPath, packageFile('dist/bin/density-guard.js'), 'bridge'],
+    tools: ourTools('en'),
+  }
+  rmSync(folder, { recursive: true, force: true })
+  writePrivately(join(folder, 'launch.json'), `${JSON.stringify(launch, null, 2)}\n`)
+  cpSync(packageFile(`python/${PLUGIN_NAME}`), folder, {
+    recursive: true,
+    filter: path => basename(path) !== '__pycache__',
+  })
+}
+
+/** Returns the settings file that names the plugin. */
+export function installInGptme(workspace: string | undefined): string {
+  if (workspace !== undefined && !statSync(workspace, { throwIfNoEntry: false })?.isDirectory())
+    throw new InputError(`${workspace} is not a folder`)
+  const { file } = listInForce(workspace, 'paths')
+  const allowed = listInForce(workspace, 'enabled')
+  // gptme joins the user's list to the workspace's. While both are empty all plugins load, so none is started here.
+  const isLimited = allowed.entries.length > 0 || listInForce(undefined, 'enabled').entries.length > 0
+  copyPlugin()
+  edit(file, text => withEntry(text, 'paths', pathEntry()))
+  if (isLimited) edit(allowed.file, text => withEntry(text, 'enabled', PLUGIN_NAME))
+  return file
+}
+
+/** Returns whether it was installed. The copy stays, since other workspaces may name it; nothing loads it unasked. */
+export function uninstallFromGptme(workspace: string | undefined): boolean {
+  const undo = (text: string): string => withoutEntry(withoutEntry(text, 'enabled', PLUGIN_NAME), 'paths', pathEntry())
+  return configFiles(workspace)
+    .map(file => edit(file, undo))
+    .includes(true)
+}

@@ -1,0 +1,21 @@
+import type { Locale } from '../core/locale.js'
+import { isRecallTool } from '../core/marker.js'
+import { type RecallRequest, recallTool, type ToolDefinition } from '../core/recall/request.js'
+import { anchorTool } from './anchors/tool.js'
+import type { Session } from './library/session.js'
+
+export function ourTools(locale: Locale): [recall: ToolDefinition, anchor: ToolDefinition] {
+  return [recallTool(locale), anchorTool(locale)]
+}
+
+/** Answers a model's call of either tool, as text. */
+export async function callTool(
+  session: Pick<Session, 'recall' | 'anchor'>,
+  tool: string,
+  args: unknown,
+): Promise<{ text: string; isError: boolean }> {
+  if (isRecallTool(tool)) return session.recall(args as RecallRequest)
+  if (tool !== anchorTool().name) return { text: `There is no tool ${JSON.stringify(tool)}.`, isError: true }
+  const answer = await session.anchor(args as Parameters<Session['anchor']>[0])
+  return { text: JSON.stringify(answer), isError: !answer.ok }
+}
