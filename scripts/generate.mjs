@@ -1,6 +1,5 @@
 // Writes the files that are derived from the source. A test fails when they are out of date.
 import { writeFileSync } from 'node:fs'
-import { policySchema } from '../dist/lib/core/policy/schema.js'
-import { BUILT_IN_STRATEGIES } from '../dist/lib/strategies/built-in.js'
+import { generatedFiles } from './generated-files.mjs'
 
-writeFileSync('strategies.schema.json', `${JSON.stringify(policySchema(BUILT_IN_STRATEGIES), null, 2)}\n`)
+for (const [path, text] of Object.entries(generatedFiles())) writeFileSync(path, text)

@@ -1,14 +1,18 @@
 import { join, resolve } from 'node:path'
 import { Container } from 'inversify'
 import type { Engine } from './core/engine.js'
+import { messageOf } from './core/errors.js'
 import { Notifier } from './core/notifications.js'
 import { Pipeline } from './core/pipeline.js'
-import { homeFolder, loadPolicy } from './core/policy/load.js'
+import { LivePolicy, stampOf } from './core/policy/live.js'
+import { homeFolder, type LoadedPolicy, loadPolicy } from './core/policy/load.js'
 import type { Policy } from './core/policy/policy.js'
 import type { Preset, Settings } from './core/policy/settings.js'
 import { RecentlyUsed } from './core/recently-used.js'
-import { activeStrategies, KEYS, rejectDuplicates } from './core/registry.js'
-import type { Services, Sink } from './core/services.js'
+import { KEYS, Registry } from './core/registry.js'
+import type { Runtime } from './core/runtime.js'
+import type { Model, Services } from './core/services.js'
+import { bindSink, type Sink } from './core/sink.js'
 import { FileStore } from './core/store/file-store.js'
 import { MemoryStore } from './core/store/memory-store.js'
 import { archiveWithDeadline, storeWithDeadline } from './core/store/with-deadlines.js'
@@ -46,54 +50,83 @@ export interface GuardOptions {
   readonly services?: Partial<Services>
 }
 
-/** The composition root. `preset` is where a host starts from when the user names none. */
-export async function compose(options: GuardOptions, preset?: Preset): Promise<Engine> {
-  const strategies = [...BUILT_IN_STRATEGIES, ...(options.strategies ?? [])]
-  rejectDuplicates(strategies)
+/** What a host adds to its user's options. */
+export interface HostOptions {
+  /** Where it starts from when the user names no preset. */
+  readonly preset?: Preset
+  /** Under a broken policy, start all the same and only measure, until the file is mended. */
+  readonly lenient?: boolean
+  /** A trial on recorded input: the policy file is read once, and the user's sinks are not fed. */
+  readonly trial?: boolean
+  /** The built-in strategies, if not all. */
+  readonly builtIns?: readonly Strategy[]
+}
+
+/** The composition root. */
+export async function compose(options: GuardOptions, host: HostOptions = {}): Promise<Engine> {
   const home = options.home === undefined ? homeFolder(process.env) : resolve(options.home)
   const workspace = resolve(options.workspace ?? '.')
-  const sources = {
-    settings: options.settings,
-    configFile: options.configFile,
-    workspace,
-    home,
-    env: process.env,
-    preset,
+  const { settings, configFile } = options
+  const sources = { settings, configFile, workspace, home, env: process.env, preset: host.preset }
+  const given = {
+    strategies: [...(host.builtIns ?? BUILT_IN_STRATEGIES), ...(options.strategies ?? [])],
+    sinks: options.sinks ?? [],
   }
-  const { policy, notices } = await loadPolicy(sources, strategies)
+  const stamp = stampOf(sources)
+  const first = await loadPolicy(sources, given).catch(async (error: unknown) => {
+    if (!host.lenient) throw error
+    // The broken settings may have protected a tool or turned writing off, so nothing is rewritten without them.
+    const measuring = await loadPolicy({ ...sources, settings: {}, configFile: false, preset: undefined }, given)
+    return { ...measuring, notices: [`${messageOf(error)}\nUntil that is mended, results are only measured.`] }
+  })
+  const live = new LivePolicy(first, stamp, sources, given)
 
+  const { policy } = first
   const onDisk = options.storage !== 'memory'
   const container = bindServices(options, policy, home)
   const store = storeWithDeadline(container.get(KEYS.store), policy.deadlineMs)
   const archive = archiveWithDeadline(container.get(KEYS.archive), policy.deadlineMs)
   const derived = onDisk ? [metricsSink(join(home, 'shadow'), store), ledgerSink(policy.ledgerDir, store)] : []
-  for (const sink of [...derived, ...(options.sinks ?? [])]) container.bind(KEYS.sink).toConstantValue(sink)
-  for (const strategy of strategies) container.bind(KEYS.strategy).toConstantValue(strategy)
+  const own = host.trial ? [] : first.parts.sinks.flatMap(sink => bindSink(sink, policy, archive) ?? [])
+  for (const sink of [...derived, ...own]) container.bind(KEYS.sink).toConstantValue(sink)
 
   const [clock, notifier] = [container.get(KEYS.clock), new Notifier()]
+  const underPolicy = oncePerPolicy(live, container)
   return {
-    notices,
+    notices: first.notices,
     notifier,
     workspace,
+    home,
+    loaded: () => live.current,
     pipeline: new Pipeline({
       store,
       sinks: container.getAll(KEYS.sink),
       notifier,
       clock,
       deadlineMs: policy.deadlineMs,
+      refresh: async () => (host.trial ? [] : live.refresh()),
     }),
-    mirror: onDisk && policy.mirror ? mirrorTo(policy.mirrorDir) : undefined,
+    mirror(session, request): void {
+      const { mirror, mirrorDir } = live.current.policy
+      if (onDisk && mirror) mirrorTo(mirrorDir)(session, request)
+    },
     rebuild: async session => void (await Promise.all(derived.map(sink => sink.rebuild(session)))),
     runtime: {
-      policy,
+      get policy(): Policy {
+        return live.current.policy
+      },
+      get strategies(): Registry {
+        return underPolicy().strategies
+      },
+      get model(): Model | undefined {
+        return underPolicy().model
+      },
       store,
       clock,
-      strategies: activeStrategies(container, policy),
       tokens: container.get(KEYS.tokens),
-      model: container.get(KEYS.model, { optional: true }),
       conversations: new RecentlyUsed(REMEMBERED_CONVERSATIONS),
       archive,
-      warnings: warningSink(archive, policy),
+      warnings: warningSink(archive, () => live.current.policy),
       legacyArchive: onDisk ? densityArchive(policy.archiveDir) : () => undefined,
     },
   }
@@ -110,7 +143,23 @@ function bindServices({ storage, services = {} }: GuardOptions, policy: Policy, 
     .toConstantValue(services.archive ?? (onDisk ? new FileArchive(policy.archiveDir) : new MemoryArchive()))
   container.bind(KEYS.clock).toConstantValue(services.clock ?? { now: Date.now })
   container.bind(KEYS.tokens).toConstantValue(services.tokens ?? { count: estimateTokens })
-  const model = policy.model ? endpointModel(policy.model, process.env) : services.model
-  if (model) container.bind(KEYS.model).toConstantValue(model)
+  if (services.model) container.bind(KEYS.model).toConstantValue(services.model)
   return container
+}
+
+type UnderPolicy = Pick<Runtime, 'strategies' | 'model'>
+
+/** Each state of the policy gets a child container, with its strategies and its model. */
+function oncePerPolicy(live: LivePolicy, services: Container): () => UnderPolicy {
+  let made: { readonly from: LoadedPolicy; readonly parts: UnderPolicy } | undefined
+  return () => {
+    if (made?.from === live.current) return made.parts
+    const { policy, parts } = live.current
+    const container = new Container({ parent: services })
+    for (const strategy of parts.strategies) container.bind(KEYS.strategy).toConstantValue(strategy)
+    if (policy.model) container.bind(KEYS.model).toConstantValue(endpointModel(policy.model, process.env))
+    const model = container.get(KEYS.model, { optional: true })
+    made = { from: live.current, parts: { strategies: new Registry(container, policy), model } }
+    return made.parts
+  }
 }

@@ -1,6 +1,7 @@
 import type { PreparedRequest } from './history/request-made.js'
 import type { Notifier } from './notifications.js'
 import type { Pipeline } from './pipeline.js'
+import type { LoadedPolicy } from './policy/load.js'
 import type { Runtime } from './runtime.js'
 
 /** The assembled product, as hosts drive it. */
@@ -9,8 +10,11 @@ export interface Engine {
   readonly pipeline: Pipeline
   readonly notifier: Notifier
   readonly workspace: string
+  readonly home: string
+  /** The policy in force, with what it was made from. */
+  loaded(): LoadedPolicy
   /** Writes the mirror, if it is on. */
-  readonly mirror: ((session: string, request: PreparedRequest) => void) | undefined
+  mirror(session: string, request: PreparedRequest): void
   /** Makes a session's ledger and metrics again from its events. */
   rebuild(session: string): Promise<void>
   /** Settings that were passed over, and why. */

@@ -1,4 +1,5 @@
 import { EventEmitter } from 'eventemitter3'
+import { FAULTS_BEFORE_SWITCH_OFF } from './consult.js'
 import type { EntryDecision, Recalled, SessionEvent } from './events.js'
 import type { HistoryEdited } from './history/events.js'
 import type { PremisesChecked } from './premises/events.js'
@@ -14,7 +15,7 @@ export interface Notifications {
   readonly premises: PremisesChecked
   /** The model asked for an original. */
   readonly recall: Recalled
-  /** A strategy, sink or store failed, and the host carried on. */
+  /** A strategy, sink or store failed, or an edit of the policy was not taken, and the host carried on. */
   readonly failure: {
     /** The part that failed. */
     readonly part: string
@@ -47,7 +48,7 @@ export class Notifier {
   }
 
   /** Failures are left out: they are announced as they happen, since the store may be what failed. */
-  announce(session: string, event: SessionEvent): void {
+  announce(session: string, event: SessionEvent, faults: ReadonlyMap<string, number>): void {
     if (event.type === 'history-edited') this.emit('edit', event, session)
     if (event.type === 'model-asked' && event.failure)
       this.emit('failure', { part: 'model', message: event.failure }, session)
@@ -57,7 +58,8 @@ export class Notifier {
       this.emit('decision', event, session)
     }
     for (const { strategy, verdict, detail } of 'attempts' in event ? event.attempts.filter(isFault) : []) {
-      this.emit('failure', { part: `strategy ${strategy}`, message: `${verdict}: ${detail}` }, session)
+      const end = (faults.get(strategy) ?? 0) >= FAULTS_BEFORE_SWITCH_OFF ? '; it is now off for this session' : ''
+      this.emit('failure', { part: `strategy ${strategy}`, message: `${verdict}: ${detail}${end}` }, session)
     }
   }
 }

@@ -4,9 +4,10 @@ import { messageOf } from './errors.js'
 import type { EventBody, SessionEvent } from './events.js'
 import type { Notifier } from './notifications.js'
 import { RecentlyUsed } from './recently-used.js'
-import type { Clock, EventStore, Sink } from './services.js'
+import type { Clock, EventStore } from './services.js'
 import { SessionLog } from './session-log.js'
 import type { SessionState } from './session-state.js'
+import type { BoundSink } from './sink.js'
 
 export interface Outcome<Reply> {
   readonly events: readonly EventBody[]
@@ -24,9 +25,11 @@ export interface HostEvent<Reply> {
 export interface PipelineParts {
   readonly store: EventStore
   readonly clock: Clock
-  readonly sinks: readonly Sink[]
+  readonly sinks: readonly BoundSink[]
   readonly notifier: Notifier
   readonly deadlineMs: number
+  /** Takes in an edited policy before a decision. Returns what the user should be told. */
+  refresh(): Promise<readonly string[]>
 }
 
 interface Job {
@@ -117,6 +120,7 @@ export class Pipeline {
   }
 
   async #answer<Reply>(session: string, event: HostEvent<Reply>): Promise<Reply> {
+    for (const problem of await this.#parts.refresh()) this.report(session, 'policy', problem)
     const log = this.#logOf(session)
     try {
       return await this.#commit(session, log, state => event.decide(state))
@@ -135,14 +139,14 @@ export class Pipeline {
       const { events, reply } = await decide(log.state)
       const stored = await log.commit(events)
       if (!stored) continue
-      for (const event of stored) this.#parts.notifier.announce(session, event)
+      for (const event of stored) this.#parts.notifier.announce(session, event, log.state.faults)
       if (stored.length > 0) this.#stored.next({ session, events: stored })
       return reply
     }
     throw new Error(`other processes changed the session ${CONFLICT_RETRIES} times in a row`)
   }
 
-  async #feed(sink: Sink, { session, events }: Stored): Promise<void> {
+  async #feed(sink: BoundSink, { session, events }: Stored): Promise<void> {
     await new Promise(setImmediate)
     try {
       await withDeadline(sink.write(session, events), this.#parts.deadlineMs, 'the write')

@@ -1,14 +1,16 @@
 import type { Container, ServiceIdentifier } from 'inversify'
-import { InputError } from './errors.js'
+import type { Route } from './history/events.js'
 import type { Policy } from './policy/policy.js'
-import { POLICY_LEVELS } from './policy/schema.js'
-import type { Services, Sink } from './services.js'
+import { type Occasion, settingsFor } from './policy/rules.js'
+import { RecentlyUsed } from './recently-used.js'
+import type { Services } from './services.js'
+import type { BoundSink } from './sink.js'
 import type { Strategy, StrategyContext, StrategyServices } from './strategy.js'
 
 /** The keys under which the container holds each service. `strategy` and `sink` are bound many times. */
 export const KEYS: { readonly [Name in keyof Services]: ServiceIdentifier<Services[Name]> } & {
   readonly strategy: ServiceIdentifier<Strategy>
-  readonly sink: ServiceIdentifier<Sink>
+  readonly sink: ServiceIdentifier<BoundSink>
 } = {
   store: Symbol.for('density-guard/store'),
   archive: Symbol.for('density-guard/archive'),
@@ -23,49 +25,79 @@ export const KEYS: { readonly [Name in keyof Services]: ServiceIdentifier<Servic
 export interface ActiveStrategy<Kind extends Strategy = Strategy> {
   readonly strategy: Kind
   readonly priority: number
-  /** Prefixes of the tools that it is limited to. */
-  readonly tools: readonly string[] | undefined
+  /** For a history strategy, the only tools whose results it may edit with these settings. */
+  readonly tools?: ReadonlySet<string>
   readonly context: StrategyContext<Record<string, unknown>, keyof StrategyServices>
 }
 
-export function rejectDuplicates(strategies: readonly Strategy[]): void {
-  const repeated = strategies.find(({ name }, index) => strategies.findIndex(other => other.name === name) < index)
-  if (repeated) throw new InputError(`two strategies are named "${repeated.name}"`)
-}
+type OfPhase<Phase> = ActiveStrategy<Extract<Strategy, { phase: Phase }>>
 
-/** The container's strategies that the policy lets run, highest priority first, each with the services it named. */
-export function activeStrategies(container: Container, policy: Policy): ActiveStrategy[] {
-  const level = POLICY_LEVELS.indexOf(policy.policy)
-  return container
-    .getAll(KEYS.strategy)
-    .flatMap((strategy): ActiveStrategy[] => {
-      const {
-        enabled = strategy.enabled ?? true,
-        priority = strategy.priority,
-        options,
-        tools,
-      } = policy.strategies[strategy.name] ?? {}
-      if (!enabled || POLICY_LEVELS.indexOf(strategy.policy ?? 'quality') > level) return []
-      const defaults = Object.entries(strategy.options ?? {}).map(([name, schema]) => [name, schema.default])
-      // The model is handed over for each run, wrapped so that the session records what was asked.
-      const services = (strategy.needs ?? []).map(name => [
-        name,
-        name === 'model' ? undefined : container.get<unknown>(KEYS[name]),
-      ])
-      const context = Object.freeze({
-        options: Object.freeze({ ...Object.fromEntries(defaults), ...options }),
-        services: Object.freeze(Object.fromEntries(services)),
-      })
-      return [{ strategy, priority, tools, context }]
+const REMEMBERED_OCCASIONS = 256
+
+/** The container's strategies under one policy. */
+export class Registry {
+  readonly all: readonly Strategy[]
+  readonly #container: Container
+  readonly #policy: Policy
+  readonly #chosen = new RecentlyUsed<string, readonly ActiveStrategy[]>(REMEMBERED_OCCASIONS)
+
+  constructor(container: Container, policy: Policy) {
+    this.all = container.getAll(KEYS.strategy)
+    this.#container = container
+    this.#policy = policy
+  }
+
+  /** Those that run for a tool and a model, highest priority first, each with the services that it named. */
+  active<Phase extends Strategy['phase']>(phase: Phase, occasion: Occasion): readonly OfPhase<Phase>[] {
+    const key = [phase, occasion.route.provider, occasion.route.model, occasion.tool ?? '\0'].join('\n')
+    const chosen =
+      this.#chosen.get(key) ??
+      this.all
+        .filter(strategy => strategy.phase === phase)
+        .flatMap(strategy => this.#setUp(strategy, occasion) ?? [])
+        .sort(byPriority)
+    this.#chosen.set(key, chosen)
+    return chosen as readonly OfPhase<Phase>[]
+  }
+
+  /** A strategy whose settings differ among `tools` runs once for each set of them, with the other tools locked. */
+  forHistory(route: Route, tools: ReadonlySet<string>): readonly OfPhase<'history'>[] {
+    const { rules, strategies } = this.#policy
+    const dependsOnTool = [...rules, ...Object.values(strategies)].some(setting => setting.tools)
+    if (!dependsOnTool || tools.size === 0) return this.active('history', { route })
+    const variants = new Map<string, OfPhase<'history'> & { tools: Set<string> }>()
+    for (const tool of tools) {
+      for (const active of this.active('history', { route, tool })) {
+        const key = JSON.stringify([active.strategy.name, active.priority, active.context.options])
+        variants.set(key, { ...active, tools: (variants.get(key)?.tools ?? new Set<string>()).add(tool) })
+      }
+    }
+    return [...variants.values()]
+      .map(({ tools: own, ...active }) => (own.size === tools.size ? active : { ...active, tools: own }))
+      .sort(byPriority)
+  }
+
+  #setUp(strategy: Strategy, occasion: Occasion): ActiveStrategy | undefined {
+    const { off, priority, options } = settingsFor(strategy, this.#policy, occasion)
+    if (off) return undefined
+    // The model is handed over for each run, wrapped so that the session records what was asked.
+    const services = (strategy.needs ?? []).map(name => [
+      name,
+      name === 'model' ? undefined : this.#container.get<unknown>(KEYS[name]),
+    ])
+    const context = Object.freeze({
+      options: deepFrozen(options),
+      services: Object.freeze(Object.fromEntries(services)),
     })
-    .sort((a, b) => b.priority - a.priority)
+    return { strategy, priority, context }
+  }
 }
 
-export function ofPhase<Phase extends Strategy['phase']>(
-  strategies: readonly ActiveStrategy[],
-  phase: Phase,
-): ActiveStrategy<Extract<Strategy, { phase: Phase }>>[] {
-  return strategies.filter(
-    (active): active is ActiveStrategy<Extract<Strategy, { phase: Phase }>> => active.strategy.phase === phase,
-  )
+function byPriority(a: ActiveStrategy, b: ActiveStrategy): number {
+  return b.priority - a.priority
+}
+
+function deepFrozen<T>(value: T): T {
+  if (typeof value === 'object' && value !== null) Object.values(Object.freeze(value)).forEach(deepFrozen)
+  return value
 }

@@ -88,13 +88,5 @@ export interface Services {
   readonly model: Model | undefined
 }
 
-/** Is told of every event after it was stored. A sink trails the reply, so it can never hold up the host. */
-export interface Sink {
-  /** Names the sink when it fails. */
-  readonly name: string
-  /** Takes the events of one append. Calls come one at a time, in order. */
-  write(session: string, events: readonly SessionEvent[]): void | Promise<void>
-}
-
 /** Finds an original that Density archived: for one of `sessions`, or for any session if none are given. */
 export type LegacyArchive = (id: string, sessions?: readonly string[]) => string | undefined

@@ -1,9 +1,11 @@
-import type { Attempt, EntryDecision, SessionEvent } from './events.js'
+import type { Attempt, EntryDecision, EventBody, SessionEvent } from './events.js'
 import type { HistoryEdited, ModelAsked, RequestSent } from './history/events.js'
 import type { Locale } from './locale.js'
 
 /** All that decisions need to know of a session's past: a fold over its events. */
 export interface SessionState {
+  /** Counts the events that change how earlier items go out. */
+  revision: number
   locale: Locale | undefined
   parent: string | undefined
   readonly children: Set<string>
@@ -37,6 +39,7 @@ export interface SessionState {
 
 export function emptyState(): SessionState {
   return {
+    revision: 0,
     locale: undefined,
     parent: undefined,
     children: new Set(),
@@ -63,8 +66,21 @@ export function isFault({ verdict }: Attempt): boolean {
   return verdict === 'rejected' || verdict === 'threw' || verdict === 'overran'
 }
 
+const REVISING = new Set<EventBody['type']>([
+  'history-edited',
+  'edit-undone',
+  'compacted',
+  'warning-placed',
+  'recalled',
+])
+
+export function revises(state: SessionState, event: EventBody): boolean {
+  return REVISING.has(event.type) || ('bytes' in event && state.decisions.has(event.key))
+}
+
 /** One step of the fold. It updates the accumulator in place, so that a step costs the same however long the past. */
 export function evolve(state: SessionState, event: SessionEvent): SessionState {
+  if (revises(state, event)) state.revision++
   for (const { strategy } of 'attempts' in event ? event.attempts.filter(isFault) : []) {
     state.faults.set(strategy, (state.faults.get(strategy) ?? 0) + 1)
   }

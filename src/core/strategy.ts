@@ -2,6 +2,7 @@ import type { ContentKind } from './content/classify.js'
 import type { Cleanup } from './content/cleanups.js'
 import type { HistoryStrategy } from './history/strategy.js'
 import type { Locale } from './locale.js'
+import type { OptionSchemas, OptionsOf } from './options.js'
 import type { AnchorStrategy } from './premises/strategy.js'
 import type { Services } from './services.js'
 
@@ -81,16 +82,6 @@ export type Proposal = LosslessProposal | PointerProposal | ExcerptProposal | Ge
 /** How much a rewrite may lose. Each level also runs the strategies of those before it. */
 export type PolicyLevel = 'strict' | 'quality' | 'aggressive'
 
-/** The JSON Schema of one option. It must give a default, which also sets the option's type. */
-export interface OptionSchema<Value = unknown> {
-  /** The value when the policy gives none. */
-  readonly default: Value
-  /** What the option does, for editors and the reference. */
-  readonly description: string
-  /** Any other JSON Schema keyword, such as `type` or `minimum`. */
-  readonly [keyword: string]: unknown
-}
-
 /** The services that a strategy may ask for. Only history strategies get a model. */
 export type StrategyServices = Pick<Services, 'clock' | 'tokens' | 'model'>
 
@@ -103,7 +94,7 @@ export interface StrategyContext<Options, Needs extends keyof StrategyServices> 
 }
 
 /** What strategies of every phase declare. */
-export interface StrategyBase<Options, Needs> {
+export interface StrategyBase<Schemas, Needs> {
   /** Its key under `strategies` in the policy file. */
   readonly name: string
   /** Higher runs first. */
@@ -113,48 +104,32 @@ export interface StrategyBase<Options, Needs> {
   /** `false` for a strategy that runs only once the policy enables it. */
   readonly enabled?: boolean
   /** A schema for each option. */
-  readonly options?: { readonly [Name in keyof Options]: OptionSchema<Options[Name]> }
+  readonly options?: Schemas
   /** The services that it wants. */
   readonly needs?: readonly Needs[]
 }
 
 /** Proposes a shorter form of a tool result as it arrives. */
-export interface EntryStrategy<
-  Options = Record<string, unknown>,
-  Needs extends keyof StrategyServices = keyof StrategyServices,
-> extends StrategyBase<Options, Needs> {
+export interface EntryStrategy<Schemas = OptionSchemas, Needs extends keyof StrategyServices = keyof StrategyServices>
+  extends StrategyBase<Schemas, Needs> {
   /** When it runs. */
   readonly phase: 'entry'
   /** Returns a proposal, or nothing to leave the result to the next strategy. */
   propose(
     input: EntryInput,
-    context: StrategyContext<Options, Needs>,
+    context: StrategyContext<OptionsOf<Schemas>, Needs>,
   ): Proposal | undefined | Promise<Proposal | undefined>
 }
 
 /** A strategy of any phase. */
 export type Strategy = EntryStrategy | HistoryStrategy | AnchorStrategy
 
-/** Declares a strategy, and types its options from their defaults and its services from `needs`. */
-export function defineStrategy<Options, Needs extends keyof StrategyServices = never>(
-  strategy: EntryStrategy<Options, Needs> | HistoryStrategy<Options, Needs> | AnchorStrategy<Options, Needs>,
+/** Declares a strategy, and types its options from their schemas and its services from `needs`. */
+export function defineStrategy<
+  const Schemas extends OptionSchemas = Record<never, never>,
+  Needs extends keyof StrategyServices = never,
+>(
+  strategy: EntryStrategy<Schemas, Needs> | HistoryStrategy<Schemas, Needs> | AnchorStrategy<Schemas, Needs>,
 ): Strategy {
   return strategy as unknown as Strategy
-}
-
-/** The schema of an option that is a whole number. */
-export function wholeNumber(value: number, description: string, minimum = 0): OptionSchema<number> {
-  return { type: 'integer', minimum, default: value, description }
-}
-
-export function yesOrNo(value: boolean, description: string): OptionSchema<boolean> {
-  return { type: 'boolean', default: value, description }
-}
-
-/** The schema of an option that is one of some words. The first is the default. */
-export function oneOf<const Word extends string>(
-  words: readonly [Word, ...Word[]],
-  description: string,
-): OptionSchema<Word> {
-  return { type: 'string', enum: words, default: words[0], description }
 }

@@ -1,7 +1,7 @@
 import { compose } from '../compose.js'
 import type { Engine } from '../core/engine.js'
-import { messageOf } from '../core/errors.js'
 import type { Settings } from '../core/policy/settings.js'
+import type { Model } from '../core/services.js'
 
 const MOST_PROBLEMS = 20
 
@@ -29,16 +29,10 @@ export class Engines {
   }
 
   async #start(workspace: string): Promise<Engine> {
-    try {
-      const engine = await compose({ settings: this.#settings, workspace }, 'recommended')
-      for (const notice of engine.notices) this.note(notice)
-      this.#onStart?.(engine)
-      return engine
-    } catch (error) {
-      // The broken settings may have protected a tool or turned writing off, so nothing is rewritten without them.
-      this.note(`${messageOf(error)}\nUntil that is mended, results are only measured.`)
-      return compose({ workspace, configFile: false })
-    }
+    const engine = await compose({ settings: this.#settings, workspace }, { preset: 'recommended', lenient: true })
+    for (const notice of engine.notices) this.note(notice)
+    this.#onStart?.(engine)
+    return engine
   }
 
   note(problem: string): void {
@@ -46,4 +40,9 @@ export class Engines {
     this.problems.push(problem)
     process.stderr.write(`density-guard: ${problem}\n`)
   }
+}
+
+/** The engine with a host's model, for as long as the policy names none. */
+export function withHostModel(engine: Engine, model: Model | undefined): Engine {
+  return { ...engine, runtime: Object.create(engine.runtime, { model: { get: () => engine.runtime.model ?? model } }) }
 }

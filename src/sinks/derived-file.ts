@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs'
 import { unlessMissing } from '../core/errors.js'
-import type { Sink } from '../core/services.js'
+import type { BoundSink } from '../core/sink.js'
 import { writePrivately } from '../core/store/private-files.js'
 
 /** A sink whose files can be made again from the event store. */
-export interface DerivedSink extends Sink {
+export interface DerivedSink extends BoundSink {
   rebuild(session: string): Promise<void>
 }
 

@@ -11,9 +11,10 @@ type Limits = Pick<Policy, 'maxAnchors' | 'maxNoticeChars'>
 const SOURCE_CHARS = 60
 
 /** Writes a warning, and archives it with the hidden text that its marker opens. */
-export function warningSink(archive: Archive, limits: Limits): WarningSink {
+export function warningSink(archive: Archive, limitsNow: () => Limits): WarningSink {
   return {
     async write(request: WarningRequest): ReturnType<WarningSink['write']> {
+      const limits = limitsNow()
       if (request.hiddenText === undefined) return { text: warningText(request, undefined, limits) }
       const original = await archive.put(request.hiddenText)
       const text = warningText(request, original, limits)

@@ -1,6 +1,7 @@
 import { withoutColours } from '../core/content/cleanups.js'
 import { unchangedLines } from '../core/content/diff-hunks.js'
-import { defineStrategy, type Proposal, type Strategy, wholeNumber } from '../core/strategy.js'
+import { wholeNumber } from '../core/options.js'
+import { defineStrategy, type Proposal, type Strategy } from '../core/strategy.js'
 
 /** A diff without its unchanged lines. */
 export const diff: Strategy = defineStrategy({

@@ -3,7 +3,8 @@ import { argumentText } from '../core/history/item.js'
 import { type Edit, type HistoryEntry, type HistoryInput, indexesOf } from '../core/history/strategy.js'
 import { SUMMARY_OPENING } from '../core/history/wording.js'
 import { type Locale, say } from '../core/locale.js'
-import { defineStrategy, type Strategy, wholeNumber } from '../core/strategy.js'
+import { wholeNumber } from '../core/options.js'
+import { defineStrategy, type Strategy } from '../core/strategy.js'
 import { opening } from './result-facts.js'
 
 const ARGUMENT_CHARS = 400
@@ -40,8 +41,9 @@ export const summarizer: Strategy = defineStrategy({
     maxTokens: wholeNumber(300, 'The longest reply. One that is cut off there is not used.', 16),
   },
   async refine(input, { options, services: { model, tokens } }): Promise<Edit[] | undefined> {
+    if (!model || input.plan.length === 0 || input.plan.some(edit => edit.form === 'summary')) return undefined
     const indexes = evicted(input).slice(-options.window)
-    if (!model || indexes.length === 0) return undefined
+    if (indexes.length === 0) return undefined
     const covered = indexes.map(index => input.entries[index] as HistoryEntry)
     const prompt = [
       ...covered.map(entry => describe(entry, Math.floor(options.inputChars / covered.length))),
@@ -62,7 +64,7 @@ function evicted({ entries, plan }: HistoryInput): number[] {
   const removedNow = planned('removal')
   const removedBefore = [...entries.keys()].filter(index => entries[index]?.status === 'removed')
   const indexes = removedNow.length > 0 ? [...removedBefore, ...removedNow] : planned('stub')
-  return indexes.filter(index => entries[index]?.item.role === 'tool').sort((a, b) => a - b)
+  return indexes.filter(index => entries[index]?.item.role === 'tool' && !entries[index].locked).sort((a, b) => a - b)
 }
 
 function describe({ item, call }: HistoryEntry, chars: number): string {

@@ -1,6 +1,7 @@
 import { type Edit, type HistoryEntry, indexesOf, type SpanEdit } from '../core/history/strategy.js'
 import { type Locale, say } from '../core/locale.js'
-import { defineStrategy, type Strategy, wholeNumber } from '../core/strategy.js'
+import { wholeNumber } from '../core/options.js'
+import { defineStrategy, type Strategy } from '../core/strategy.js'
 import { splitLines } from '../core/text.js'
 import { errorLinesOf, factsOf, opening } from './result-facts.js'
 

@@ -2,15 +2,16 @@ import { readFileSync, symlinkSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
+import { generatedFiles } from '../../scripts/generated-files.mjs'
 import { loadPolicy } from '../../src/core/policy/load.js'
-import { policySchema } from '../../src/core/policy/schema.js'
 import { setTrust } from '../../src/core/policy/trust.js'
 import { BUILT_IN_STRATEGIES } from '../../src/strategies/built-in.js'
 import { ROOT } from '../support/cli.js'
 import { scratch } from '../support/scratch.js'
 
+const PARTS = { strategies: BUILT_IN_STRATEGIES, sinks: [] }
 const folderWith = yaml => scratch({ 'strategies.yml': yaml })
-const load = sources => loadPolicy({ workspace: scratch(), home: scratch(), env: {}, ...sources }, BUILT_IN_STRATEGIES)
+const load = sources => loadPolicy({ workspace: scratch(), home: scratch(), env: {}, ...sources }, PARTS)
 const policyOf = async yaml => (await load({ workspace: folderWith(yaml) })).policy
 
 test('with no settings an embedder only measures', async () => {
@@ -75,6 +76,11 @@ describe('a file as people save it', () => {
     ['mode: safe\nmode: shadow', /:2: .*unique/],
     ['mode:\u00a0safe', /:1: a no-break/],
     ['```yaml\nmode: safe\n```', /:1: a Markdown fence/],
+    ['rules:\n  - tools: [a]\n  - tool: [b]', /:3: unknown key "tool" .* "tools"/],
+    ['rules:\n  - strategies: { diff: { enabled: no } }', /:2: a rule needs "tools" or "models"/],
+    ['rules:\n  - tools: [a]\n    strategies:\n      diff: { options: { contxt: 1 } }', /:4: .* "context"/],
+    ['rules:\n  - tools: [a]\n    strategies: { statements: { enabled: no } }', /:3: .* no rule by tool/],
+    ['strategies:\n  mine: { enabled: yes }', /:2: .* one of your own needs "module"/],
     ['- mode', /:1: the policy must be a set of/],
     [
       'strategies:\n  head-tail:\n    enabled: true',
@@ -114,8 +120,8 @@ describe('folders', () => {
   })
 })
 
-test('the schema for editors is up to date (npm run generate)', () => {
-  expect(JSON.parse(readFileSync(`${ROOT}strategies.schema.json`, 'utf8'))).toEqual(policySchema(BUILT_IN_STRATEGIES))
+test.each(Object.entries(generatedFiles()))('%s is up to date (npm run generate)', (path, text) => {
+  expect(readFileSync(ROOT + path, 'utf8')).toBe(text)
 })
 
 test('the commented lines of the shipped policy are valid and state what is in force', async () => {

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process'
-import { cpSync, existsSync } from 'node:fs'
+import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { expect, test } from 'vitest'
@@ -29,7 +29,23 @@ function expectWorkingInstall(spec) {
     'package.json': '{"type":"module"}',
     'parts.out': recordsJson(),
     'use.ts': `
-      import { createGuard, type Compressed } from 'density-guard'
+      import { createGuard, type Compressed, defineSink, defineStrategy } from 'density-guard'
+      const options = {
+        side: { enum: ['left', 'right'], default: 'left', description: '' },
+        words: { type: 'array', items: { type: 'string' }, default: [], description: '' },
+        limit: { default: 3, description: '' },
+      } as const
+      type Options = { side: 'left' | 'right'; words: readonly string[]; limit: number }
+      defineSink({ name: 'typed', options, write: (_, __, context) => void (context.options satisfies Options) })
+      defineStrategy({
+        name: 'typed', phase: 'entry', priority: 1, options,
+        propose(_, context) {
+          context.options satisfies Options
+          // @ts-expect-error
+          context.options.limit satisfies 3
+          return undefined
+        },
+      })
       const guard = await createGuard()
       const compressed: Compressed = await guard.session().compress({ text: ${JSON.stringify(recordsJson())} })
       console.log(compressed.text)`,
@@ -55,11 +71,31 @@ function expectWorkingInstall(spec) {
   expect(run(project, process.execPath, 'use.js')).toContain('table of 30 rows')
 }
 
-test('a fresh clone starts with one command, and what it packs runs elsewhere', { timeout: 10 * MINUTES }, () => {
+/** Runs each shell block, saves each file, and looks for each shown output in what was last printed. */
+function followTutorial(tarball) {
+  const folder = scratch()
+  const blocks = [
+    ...readFileSync(`${ROOT}docs/tutorial.md`, 'utf8').matchAll(/(?:as `(\S+)`:\n\n)?```(\w+)\n(.*?)```/gs),
+  ]
+  const printed = []
+  for (const [, file, language, text] of blocks) {
+    if (language === 'js') writeFileSync(join(folder, file), text)
+    else if (language === 'sh') printed.push(run(folder, 'env', `TARBALL=${tarball}`, 'bash', '-ec', text))
+    else expect(printed.at(-1)).toContain(text)
+    // What `new-strategy` wrote works before it is replaced.
+    if (text.includes('new-strategy')) expect(run(folder, process.execPath, '--test')).toMatch(/pass 3/)
+  }
+  expect(printed.join('')).toMatch(/go-test +250 +\d+ +wins.*pass 2.*go-test.mjs" +strategies.yml:\d/s)
+}
+
+test('a fresh clone starts with one command, what it packs runs elsewhere, and the tutorial works on it', {
+  timeout: 10 * MINUTES,
+}, () => {
   const clone = freshClone()
   expect(run(clone, 'npm', 'start')).toMatch(/table of 10 rows.*\[统计\].*density_recall #density-/s)
   const tarball = run(clone, 'npm', 'pack', '--silent').trim().split('\n').at(-1)
   expectWorkingInstall(join(clone, tarball))
+  followTutorial(join(clone, tarball))
 })
 
 test('the package runs when installed from a git URL', { timeout: 10 * MINUTES }, () => {

@@ -171,7 +171,7 @@ describe('an endpoint', () => {
     await guard.session().prepare(jobs(9), CHAT)
     expect([received, guard.notices]).toEqual([
       [],
-      [expect.stringContaining(`${join(workspace, 'strategies.yml')}: "model" is ignored`)],
+      [expect.stringContaining(`${join(workspace, 'strategies.yml')}:2: "model" is ignored`)],
     ])
   })
 })

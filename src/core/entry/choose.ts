@@ -2,11 +2,13 @@ import { consult, FAULTS_BEFORE_SWITCH_OFF, failedAttempt } from '../consult.js'
 import type { ContentKind } from '../content/classify.js'
 import type { Attempt, SkipReason } from '../events.js'
 import { admit, isLossless } from '../gate/gate.js'
+import type { Route } from '../history/events.js'
 import { LIMITS } from '../limits.js'
 import type { Locale } from '../locale.js'
 import { isRecallTool, SHORTEST_ID, writeMarker } from '../marker.js'
 import type { Policy } from '../policy/policy.js'
-import { type ActiveStrategy, ofPhase } from '../registry.js'
+import { matchesAny } from '../policy/rules.js'
+import type { ActiveStrategy, Registry } from '../registry.js'
 import type { TokenCounter } from '../services.js'
 import { isFault } from '../session-state.js'
 import type { EntryStrategy, Proposal } from '../strategy.js'
@@ -15,13 +17,14 @@ import { type Examined, examine, type KeyedResult } from './tool-result.js'
 
 export interface EntryRules {
   readonly policy: Policy
-  readonly strategies: readonly ActiveStrategy[]
+  readonly strategies: Registry
   readonly tokens: TokenCounter
 }
 
 /** What the session adds to a decision. */
 export interface Circumstances {
   readonly locale: Locale
+  readonly route: Route
   readonly canRecall: boolean
   readonly identicalTo: string | undefined
   readonly faults: ReadonlyMap<string, number>
@@ -47,7 +50,7 @@ const LEAST_SAVING = { lossless: 0.04, lossy: 0.15 }
 const LEAST_SAVED_TOKENS = 20
 
 export function isProtected(tool: string, policy: Policy): boolean {
-  return isRecallTool(tool) || policy.protectedTools.some(prefix => tool.startsWith(prefix))
+  return isRecallTool(tool) || matchesAny(policy.protectedTools, tool)
 }
 
 /** Asks the strategies in order. The first proposal that passes the gate and saves enough wins. Stores nothing. */
@@ -59,8 +62,7 @@ export async function choose(result: KeyedResult, now: Circumstances, rules: Ent
   const subject = examine(result, now.locale, now.identicalTo)
   const { content } = subject.input
   if (subject.editable && now.identicalTo === undefined) return { tokens, content, attempts, reason: 'editable-file' }
-  for (const active of ofPhase(rules.strategies, 'entry')) {
-    if (active.tools && !active.tools.some(prefix => result.tool.startsWith(prefix))) continue
+  for (const active of rules.strategies.active('entry', { tool: result.tool, route: now.route })) {
     const outcome = await tryStrategy(active, { result, subject, tokens }, now, rules)
     if (outcome && 'proposal' in outcome) return { tokens, content, attempts, winner: outcome }
     if (outcome) attempts.push(outcome)
@@ -68,14 +70,14 @@ export async function choose(result: KeyedResult, now: Circumstances, rules: Ent
   return { tokens, content, attempts, reason: reasonFor(subject, attempts) }
 }
 
-function refusalOf({ text, tool }: KeyedResult, tokens: number, policy: Policy): SkipReason | undefined {
+export function refusalOf({ text, tool }: KeyedResult, tokens: number, policy: Policy): SkipReason | undefined {
   if (isProtected(tool, policy)) return 'protected-tool'
   if (text.length > LIMITS.resultChars) return 'too-large'
   if (text.length < SMALL_CHARS || tokens < SMALL_TOKENS) return 'small'
   return isBinary(text) ? 'binary' : undefined
 }
 
-async function tryStrategy(
+export async function tryStrategy(
   { strategy, context }: ActiveStrategy<EntryStrategy>,
   { result, subject, tokens }: { result: KeyedResult; subject: Examined; tokens: number },
   { locale, canRecall, faults }: Circumstances,
@@ -93,7 +95,9 @@ async function tryStrategy(
     const likelyId = result.digest.slice(0, SHORTEST_ID)
     const text = render(likelyId)
     const tokensAfter = rules.tokens.count(text)
-    if (tokens - tokensAfter < leastSaving(proposal, tokens)) return { strategy: name, verdict: 'no-saving' }
+    const [saved, least] = [tokens - tokensAfter, Math.ceil(leastSaving(proposal, tokens))]
+    if (saved < least)
+      return { strategy: name, verdict: 'no-saving', detail: `it saves ${saved} tokens, and must save ${least}` }
     return { strategy: name, proposal, tokensAfter, textFor: id => (id === likelyId ? text : render(id)) }
   } catch (error) {
     return failedAttempt(name, error)

@@ -33,40 +33,58 @@ function isRecall({ known }: Slot): boolean {
   return known.result !== undefined && isRecallTool(known.result.tool)
 }
 
-/** `cached` gives how many items were in the cache: of the raw history, and of the one that goes out. */
-export function account(
-  slots: readonly Slot[],
-  schema: number,
-  cached: { readonly raw: number; readonly sent: number },
-): Pick<RequestSent, 'tokens' | 'savedBy' | 'forRecall'> {
-  const tokens = {
-    raw: 0,
-    sent: 0,
-    schema,
-    recall: 0,
-    notice: 0,
-    rawUncached: 0,
-    sentUncached: cached.sent === 0 ? schema : 0,
-    wouldSave: 0,
+/** Sums over the first `count` slots, which do not depend on the cache. */
+export interface Totals {
+  count: number
+  readonly tokens: Record<'raw' | 'sent' | 'recall' | 'notice' | 'wouldSave', number>
+  readonly savedBy: Map<string, number>
+}
+
+const noticeTokens = ({ after }: Slot): number => after.reduce((sum, notice) => sum + notice.tokens, 0)
+
+/** Adds the slots that `earlier` does not cover to it, in place. */
+export function totalsOf(slots: readonly Slot[], earlier: Totals | undefined): Totals {
+  const totals = earlier ?? {
+    count: 0,
+    tokens: { raw: 0, sent: 0, recall: 0, notice: 0, wouldSave: 0 },
+    savedBy: new Map(),
   }
-  const savedBy = new Map<string, number>()
+  const { tokens, savedBy } = totals
   const credit = (strategy: string, saved: number): void =>
     void savedBy.set(strategy, (savedBy.get(strategy) ?? 0) + saved)
-  slots.forEach((slot, index) => {
+  for (; totals.count < slots.length; totals.count++) {
+    const slot = slots[totals.count] as Slot
     const { known, decision, editedBy, before } = slot
     if (known.item.isOurs) tokens.notice += known.tokens
     else tokens.raw += known.tokens
-    const notices = slot.after.reduce((sum, notice) => sum + notice.tokens, 0)
-    tokens.notice += notices
-    tokens.sent += sentTokens(slot) + notices
+    tokens.notice += noticeTokens(slot)
+    tokens.sent += sentTokens(slot) + noticeTokens(slot)
     if (isRecall(slot)) tokens.recall += known.tokens
-    else if (index >= cached.raw && !known.item.isOurs) tokens.rawUncached += known.tokens
-    if (index >= cached.sent) tokens.sentUncached += sentTokens(slot) + notices
     if (decision?.type === 'result-measured') tokens.wouldSave += decision.tokens - decision.tokensAfter
     if (decision?.type === 'result-rewritten') credit(decision.strategy, known.tokens - (editedBy ?? slot).tokens)
     if (editedBy) credit(editedBy.strategy, editedBy.tokens - slot.tokens)
     if (before) credit(before.strategy, -before.tokens)
-  })
+  }
+  return totals
+}
+
+/** `cached` gives how many items were in the cache: of the raw history, and of the one that goes out. */
+export function account(
+  slots: readonly Slot[],
+  { tokens, savedBy }: Totals,
+  schema: number,
+  cached: { readonly raw: number; readonly sent: number },
+): Pick<RequestSent, 'tokens' | 'savedBy' | 'forRecall'> {
+  const rawUncached = slots
+    .slice(cached.raw)
+    .reduce((sum, slot) => sum + (isRecall(slot) || slot.known.item.isOurs ? 0 : slot.known.tokens), 0)
+  const sentUncached = slots
+    .slice(cached.sent)
+    .reduce((sum, slot) => sum + sentTokens(slot) + noticeTokens(slot), cached.sent === 0 ? schema : 0)
   const newest = slots.slice(slots.findLastIndex(({ known }) => known.item.role === 'assistant') + 1)
-  return { tokens, savedBy: Object.fromEntries(savedBy), forRecall: newest.length > 0 && newest.every(isRecall) }
+  return {
+    tokens: { ...tokens, schema, rawUncached, sentUncached },
+    savedBy: Object.fromEntries(savedBy),
+    forRecall: newest.length > 0 && newest.every(isRecall),
+  }
 }

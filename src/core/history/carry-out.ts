@@ -97,6 +97,8 @@ async function store(
     tokensAfter: sizeOf(text),
   }
   draft.events.push(event)
+  for (const { known } of form === 'summary' ? [] : slots)
+    if (known.result && draft.inSight.get(known.result.digest) === known.key) draft.inSight.delete(known.result.digest)
   draft.firstChange = Math.min(draft.firstChange, indexes[0] as number)
   applyEdit(draft.slots, indexes[0] as number, event, text)
 }

@@ -1,6 +1,7 @@
 import { type KeyedResult, keyed } from '../entry/tool-result.js'
 import type { TokenCounter } from '../services.js'
 import { digestOf } from '../text.js'
+import type { Carried } from './carried.js'
 import { fullText, type Item, type ToolCall } from './item.js'
 
 /** What a provider adds to each message for its role and delimiters. */
@@ -23,6 +24,11 @@ export interface Known {
 export class Conversation {
   /** Texts of ours, by archive id. */
   readonly texts = new Map<string, string>()
+  /** The tools that have results here. */
+  readonly tools = new Set<string>()
+  carried: Carried | undefined
+  /** As the host gave them. One that comes again as the same object needs no comparing. */
+  #given: Item[] = []
   #known: Known[] = []
   #occurrences = new Map<string, number>()
   #calls = new Map<string, NonNullable<Known['call']>[]>()
@@ -32,18 +38,23 @@ export class Conversation {
     this.#tokens = tokens
   }
 
+  /** What follows a shorter history is kept, in case it comes back. */
   index(items: readonly Item[]): readonly Known[] {
-    const grewOnly =
-      items.length >= this.#known.length && this.#known.every(({ item }, i) => isSame(item, items[i] as Item))
-    if (!grewOnly) [this.#known, this.#occurrences, this.#calls] = [[], new Map(), new Map()]
-    for (const item of items.slice(this.#known.length)) this.#known.push(this.#learn(frozen(item)))
-    return [...this.#known]
+    const [given, shared] = [this.#given, Math.min(items.length, this.#given.length)]
+    let same = 0
+    while (same < shared && (given[same] === items[same] || isSame(given[same] as Item, items[same] as Item))) same++
+    if (same < shared) [this.#given, this.#known, this.#occurrences, this.#calls] = [[], [], new Map(), new Map()]
+    for (const item of items.slice(this.#given.length)) {
+      this.#known.push(this.#learn(frozen(item)))
+      this.#given.push(item)
+    }
+    return this.#known.slice(0, items.length)
   }
 
   #learn(item: Item): Known {
     const index = this.#known.length
     for (const { id } of item.calls ?? []) this.#calls.set(id, [])
-    for (const call of item.calls ?? []) this.#calls.get(call.id)?.push({ ...call, index })
+    for (const call of item.calls ?? []) this.#calls.get(call.id)?.push(Object.freeze({ ...call, index }))
     // Parallel calls may share an id; their results then come in order. The last stays, since one call may answer twice.
     const open = item.role === 'tool' ? this.#calls.get(item.callId ?? '') : undefined
     const call = open && open.length > 1 ? open.shift() : open?.[0]
@@ -51,6 +62,7 @@ export class Conversation {
       item.role === 'tool'
         ? keyed({ text: item.text, tool: call?.tool, args: call?.args }, item.callId ?? '')
         : undefined
+    if (asResult) this.tools.add(asResult.tool)
     const identity = asResult?.key ?? digestOf(JSON.stringify([item.role, item.text, item.calls ?? []])).slice(0, 16)
     const earlier = this.#occurrences.get(identity) ?? 0
     this.#occurrences.set(identity, earlier + 1)

@@ -2,12 +2,12 @@ import { consult, FAULTS_BEFORE_SWITCH_OFF, failedAttempt } from '../consult.js'
 import { isProtected } from '../entry/choose.js'
 import type { Attempt } from '../events.js'
 import { checkPlan } from '../gate/history.js'
+import { demand } from '../gate/rejection.js'
 import type { Policy } from '../policy/policy.js'
-import { ofPhase } from '../registry.js'
 import type { Model } from '../services.js'
 import type { SessionState } from '../session-state.js'
 import type { Setting } from './restore.js'
-import type { Edit, HistoryEntry, HistoryInput } from './strategy.js'
+import { type Edit, type HistoryEntry, type HistoryInput, indexesOf } from './strategy.js'
 import type { Slot } from './view.js'
 
 export interface Plan {
@@ -18,7 +18,16 @@ export interface Plan {
 
 const NO_POINTERS: readonly number[] = Object.freeze([])
 
-export function entriesOf(slots: readonly Slot[], state: SessionState, policy: Policy): readonly HistoryEntry[] {
+/** `earlier` are the entries of the first slots, if those are as they were. */
+export function entriesOf(
+  allSlots: readonly Slot[],
+  earlier: readonly HistoryEntry[] | undefined,
+  state: SessionState,
+  policy: Policy,
+): readonly HistoryEntry[] {
+  // A new pointer changes the entry of its target.
+  const kept = earlier && !allSlots.slice(earlier.length).some(({ status }) => status === 'pointer') ? earlier : []
+  const slots = allSlots.slice(kept.length)
   const pointers = new Map<string, readonly number[]>()
   slots.forEach(({ status, known }, index) => {
     if (status === 'pointer' && known.result)
@@ -36,20 +45,21 @@ export function entriesOf(slots: readonly Slot[], state: SessionState, policy: P
       recalled: decision?.type === 'result-rewritten' && state.recalled.has(decision.original),
     })
   })
-  return Object.freeze(entries)
+  return kept.concat(entries)
 }
 
 /** Lets each history strategy refine the plan. One that fails, or whose plan the gate rejects, leaves it as it was. */
 export async function makePlan(
   facts: Omit<HistoryInput, 'plan'>,
   model: Model | undefined,
-  { state, runtime }: Setting,
+  { state, runtime, route, conversation }: Setting,
 ): Promise<Plan> {
   let edits = new Map<Edit, string>()
   const attempts: Attempt[] = []
-  for (const { strategy, context, tools } of ofPhase(runtime.strategies, 'history')) {
+  for (const { strategy, context, tools } of runtime.strategies.forHistory(route, conversation.tools)) {
     if ((state.faults.get(strategy.name) ?? 0) >= FAULTS_BEFORE_SWITCH_OFF) continue
-    const entries = tools ? lockedOutside(tools, facts.entries) : facts.entries
+    // A copy, because a frozen list is slow to extend, and the next request starts from this one.
+    const entries = Object.freeze(tools ? lockedOutside(tools, facts.entries) : facts.entries.slice())
     const input = Object.freeze({ ...facts, entries, plan: Object.freeze([...edits.keys()]) })
     const services = strategy.needs?.includes('model') ? { ...context.services, model } : context.services
     try {
@@ -57,6 +67,12 @@ export async function makePlan(
       if (!refined) continue
       const owned = refined.map((edit): [Edit, string] => [Object.freeze(edit), edits.get(edit) ?? strategy.name])
       checkPlan(refined, facts.entries)
+      const added = refined.filter(edit => !edits.has(edit)).flatMap(indexesOf)
+      const planned = new Set([...edits.keys()].flatMap(indexesOf))
+      demand(
+        added.every(index => planned.has(index) || !entries[index]?.locked),
+        'it edits a tool that the policy keeps from it',
+      )
       edits = new Map(owned)
     } catch (error) {
       attempts.push(failedAttempt(strategy.name, error))
@@ -65,8 +81,7 @@ export async function makePlan(
   return { edits, attempts }
 }
 
-function lockedOutside(tools: readonly string[], entries: readonly HistoryEntry[]): readonly HistoryEntry[] {
-  const isOutside = ({ call }: HistoryEntry): boolean =>
-    call !== undefined && !tools.some(prefix => call.tool.startsWith(prefix))
-  return Object.freeze(entries.map(entry => (isOutside(entry) ? Object.freeze({ ...entry, locked: true }) : entry)))
+function lockedOutside(tools: ReadonlySet<string>, entries: readonly HistoryEntry[]): HistoryEntry[] {
+  const isOutside = ({ call }: HistoryEntry): boolean => call !== undefined && !tools.has(call.tool)
+  return entries.map(entry => (isOutside(entry) ? Object.freeze({ ...entry, locked: true }) : entry))
 }

@@ -7,7 +7,8 @@ import { recordedModel } from '../recorded-model.js'
 import type { Runtime } from '../runtime.js'
 import { languageSample, settleLocale } from '../session-locale.js'
 import type { SessionState } from '../session-state.js'
-import { account, checkpointsOf, isCacheWarm, sharedItems, triggerOf } from './account.js'
+import { account, checkpointsOf, isCacheWarm, sharedItems, totalsOf, triggerOf } from './account.js'
+import { revisionAfter, stillHolds } from './carried.js'
 import { carryOut } from './carry-out.js'
 import { Conversation } from './conversation.js'
 import type { ModelAsked, RequestSent, Route } from './events.js'
@@ -15,6 +16,7 @@ import { inherit } from './inherit.js'
 import type { Item } from './item.js'
 import { entriesOf, makePlan } from './plan.js'
 import { type Draft, restore, type Setting } from './restore.js'
+import type { HistoryEntry } from './strategy.js'
 import { type Slot, sentTokens } from './view.js'
 import { guardEdits, placeWarnings } from './warnings.js'
 
@@ -39,6 +41,8 @@ export interface PreparedRequest {
   readonly slots: readonly Slot[]
   readonly tools: readonly ToolDefinition[]
   readonly sent: RequestSent
+  /** So many slots from the start are the very ones of this process's last request, unchanged. */
+  readonly unchanged: number
   /** The history was edited for this request. */
   readonly edited: boolean
   /** What strategies spent on the model for this request. */
@@ -49,6 +53,7 @@ export interface PreparedRequest {
 export function requestMade(session: string, request: ModelRequestDraft, runtime: Runtime): HostEvent<PreparedRequest> {
   // Outside `prepare`, so that deciding again after a conflict does not ask the model again.
   const asked: ModelAsked[] = []
+  let attempt = 0
   const prepare = async (own: SessionState, degraded: boolean): Promise<Outcome<PreparedRequest>> => {
     const conversation = runtime.conversations.get(session) ?? new Conversation(runtime.tokens)
     runtime.conversations.set(session, conversation)
@@ -64,11 +69,17 @@ export function requestMade(session: string, request: ModelRequestDraft, runtime
       runtime,
       conversation,
       locale,
+      route: request.route,
       canRecall: request.canRecall,
       frozen,
       degraded,
     }
-    const draft = await restore(known, setting)
+    const { policy } = runtime
+    // Only an attempt that is not followed by another was stored.
+    const last = attempt++ === 0 ? conversation.carried : undefined
+    const carried = last && stillHolds(last, known, state, policy) ? last : undefined
+    conversation.carried = undefined
+    const draft = await restore(known, carried, setting)
 
     const prices = pricesFor(runtime.policy.prices, request.route)
     const shared = sharedItems(known, state.lastRequest)
@@ -76,7 +87,8 @@ export function requestMade(session: string, request: ModelRequestDraft, runtime
     const isRetry = shared === known.length && shared === state.lastRequest?.checkpoints[0]?.[0]
     const mayEdit =
       editsHistory(runtime.policy) && request.canRecall && !frozen && !request.restoreOnly && !degraded && !isRetry
-    const attempts = mayEdit ? await editHistory(draft, { cached, prices, route: request.route, asked }, setting) : []
+    const entries = mayEdit ? entriesOf(draft.slots, carried?.entries, state, policy) : undefined
+    const attempts = entries ? await editHistory(draft, { entries, cached, prices, asked }, setting) : []
 
     await guardEdits(draft, request.manual, asked, setting)
     if (!request.hostKeepsWarnings) await placeWarnings(draft, setting)
@@ -84,7 +96,9 @@ export function requestMade(session: string, request: ModelRequestDraft, runtime
     const tools = offersRecall(draft, request, setting) ? [recallTool(locale)] : []
     const schema = tools.length === 0 ? 0 : runtime.tokens.count(JSON.stringify(tools))
     const sentCached = schema === state.lastRequest?.tokens.schema ? Math.min(cached, draft.firstChange) : 0
-    const figures = account(draft.slots, schema, { raw: cached, sent: sentCached })
+    const unchanged = Math.min(draft.reused, draft.firstChange)
+    const totals = totalsOf(draft.slots, unchanged === carried?.slots.length ? carried.totals : undefined)
+    const figures = account(draft.slots, totals, schema, { raw: cached, sent: sentCached })
     const sent: RequestSent = {
       type: 'request-sent',
       route: request.route,
@@ -100,13 +114,20 @@ export function requestMade(session: string, request: ModelRequestDraft, runtime
       ...asked,
       ...(request.restoreOnly ? [] : [sent]),
     ]
+    const edited = draft.events.some(({ type }) => type === 'history-edited')
+    if (!degraded) {
+      const { slots, inSight } = draft
+      const revision = revisionAfter(state, events)
+      conversation.carried = { slots, inSight, totals, entries: edited ? undefined : entries, state, revision, policy }
+    }
     return {
       events,
       reply: {
         slots: draft.slots,
         tools,
         sent,
-        edited: draft.events.some(({ type }) => type === 'history-edited'),
+        unchanged,
+        edited,
         modelTokens: asked.reduce((sum, event) => sum + event.tokens, 0),
       },
     }
@@ -117,20 +138,21 @@ export function requestMade(session: string, request: ModelRequestDraft, runtime
 interface Economy {
   readonly cached: number
   readonly prices: Prices
-  readonly route: Route
+  readonly entries: readonly HistoryEntry[]
   readonly asked: ModelAsked[]
 }
 
 async function editHistory(
   draft: Draft,
-  { cached, prices, route, asked }: Economy,
+  { entries, cached, prices, asked }: Economy,
   setting: Setting,
 ): Promise<readonly Attempt[]> {
-  const { state, runtime, locale } = setting
+  const { state, runtime, locale, route } = setting
   const trigger = triggerOf(route)
-  const tokens = draft.slots.reduce((sum, slot) => sum + sentTokens(slot), state.unseenTokens)
+  const tokens =
+    trigger === undefined ? 0 : draft.slots.reduce((sum, slot) => sum + sentTokens(slot), state.unseenTokens)
   const facts = {
-    entries: entriesOf(draft.slots, state, runtime.policy),
+    entries,
     cached: Math.min(cached, draft.firstChange),
     prices: Object.freeze({ ...prices }),
     requests: state.requests,

@@ -4,8 +4,9 @@ import type { EntryDecision, EventBody } from '../events.js'
 import type { Locale } from '../locale.js'
 import type { Runtime } from '../runtime.js'
 import type { SessionState } from '../session-state.js'
+import type { Carried } from './carried.js'
 import type { Conversation, Known } from './conversation.js'
-import type { HistoryEdited } from './events.js'
+import type { HistoryEdited, Route } from './events.js'
 import { renderItems } from './item.js'
 import { applyDecision, applyEdit, type Slot, slotOf } from './view.js'
 
@@ -15,6 +16,9 @@ export interface Draft {
   readonly events: EventBody[]
   /** The first item that goes out differently from last time by our doing. */
   firstChange: number
+  /** So many slots were taken over from the last request. */
+  reused: number
+  readonly inSight: Map<string, string>
 }
 
 export interface Setting {
@@ -22,6 +26,7 @@ export interface Setting {
   readonly runtime: Runtime
   readonly conversation: Conversation
   readonly locale: Locale
+  readonly route: Route
   readonly canRecall: boolean
   /** Results with no decision that must stay as they are: those that were `sent` already, or `all`. */
   readonly frozen: 'sent' | 'all' | undefined
@@ -30,13 +35,16 @@ export interface Setting {
 }
 
 /** The history as earlier decisions have it, with a decision for each result that had none. */
-export async function restore(known: readonly Known[], setting: Setting): Promise<Draft> {
-  const draft: Draft = { slots: known.map(slotOf), events: [], firstChange: known.length }
+export async function restore(known: readonly Known[], carried: Carried | undefined, setting: Setting): Promise<Draft> {
+  const [reused, inSight] = [carried?.slots.length ?? 0, carried?.inSight ?? new Map<string, string>()]
+  const fresh = known.slice(reused)
+  const slots = (carried?.slots ?? []).concat(fresh.map(slotOf))
+  const draft: Draft = { slots, events: [], firstChange: known.length, reused, inSight }
   const { state } = setting
   const lastAnswer = known.findLastIndex(({ item }) => item.role === 'assistant')
-  const inSight = new Map<string, string>()
-  let resultsLeft = known.reduce((count, { result }) => count + (result ? 1 : 0), 0)
-  for (const [index, slot] of draft.slots.entries()) {
+  let resultsLeft = fresh.reduce((count, { result }) => count + (result ? 1 : 0), 0)
+  for (let index = reused; index < slots.length; index++) {
+    const slot = slots[index] as Slot
     const { key, result } = slot.known
     const edit = slot.editedBy ? undefined : state.edits.get(key)
     if (edit) {
@@ -65,7 +73,7 @@ export async function restore(known: readonly Known[], setting: Setting): Promis
     applyDecision(slot, decision, text)
     if (!isPointer(decision)) inSight.set(result.digest, key)
   }
-  await restoreSummary(draft, setting)
+  if (!carried) await restoreSummary(draft, setting)
   return draft
 }
 
@@ -85,12 +93,12 @@ async function settle(
   { wasSent, isPinned }: { wasSent: boolean; isPinned: boolean },
   setting: Setting,
 ): Promise<Compressed> {
-  const { runtime, locale, canRecall, state, degraded } = setting
+  const { runtime, locale, route, canRecall, state, degraded } = setting
   const decideAnew = async (): Promise<Compressed> => {
     if (degraded) return passUndecided(result, 'storage-failed', runtime.tokens)
     if (setting.frozen === 'all' || (wasSent && setting.frozen) || isPinned)
       return passUndecided(result, 'already-sent', runtime.tokens)
-    return decideEntry(result, { locale, canRecall, identicalTo, faults: state.faults }, runtime)
+    return decideEntry(result, { locale, route, canRecall, identicalTo, faults: state.faults }, runtime)
   }
   const repeated = standing && (await unlessDegraded(repeatDecision(result, standing, runtime.archive), setting))
   const compressed = repeated ?? (await decideAnew())

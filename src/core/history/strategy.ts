@@ -1,5 +1,6 @@
 import type { Prices } from '../cost.js'
 import type { Locale } from '../locale.js'
+import type { OptionSchemas, OptionsOf } from '../options.js'
 import type { StrategyBase, StrategyContext, StrategyServices } from '../strategy.js'
 import type { Item, ToolCall } from './item.js'
 
@@ -85,16 +86,14 @@ export interface SummaryEdit {
 export type Edit = StubEdit | SpanEdit | SummaryEdit
 
 /** Plans changes to the history before a request. */
-export interface HistoryStrategy<
-  Options = Record<string, unknown>,
-  Needs extends keyof StrategyServices = keyof StrategyServices,
-> extends StrategyBase<Options, Needs> {
+export interface HistoryStrategy<Schemas = OptionSchemas, Needs extends keyof StrategyServices = keyof StrategyServices>
+  extends StrategyBase<Schemas, Needs> {
   /** When it runs. */
   readonly phase: 'history'
   /** Returns the whole plan, refined, or nothing to leave it as it is. If the gate rejects it, the plan before stands. */
   refine(
     input: HistoryInput,
-    context: StrategyContext<Options, Needs>,
+    context: StrategyContext<OptionsOf<Schemas>, Needs>,
   ): readonly Edit[] | undefined | Promise<readonly Edit[] | undefined>
 }
 

@@ -45,6 +45,11 @@ export async function placeWarnings(draft: Draft, { state, runtime, conversation
     event.type === 'premises-checked' ? (event.warning?.text ?? []) : [],
   )
   const warnings = new Map([...state.warnings, ...fresh.map(id => [id, undefined] as const)])
+  if (draft.reused > 0) {
+    if (![...warnings.values()].includes(undefined)) return
+    for (const slot of draft.slots) slot.after = []
+    draft.reused = 0
+  }
   // A last assistant message is one that the model is to continue.
   const end = draft.slots.findLast(({ known }) => known.item.role !== 'assistant')
   for (const [id, after] of end ? warnings : []) {

@@ -2,11 +2,8 @@ import type { ErrorObject } from 'ajv'
 import { InputError } from '../errors.js'
 import { nearest } from '../nearest.js'
 import type { Strategy } from '../strategy.js'
-import { KEY_SCHEMAS, POLICY_LEVELS, policySchema, type Schema } from './schema.js'
-import type { Settings } from './settings.js'
-
-/** Names the place of a key for an error message, such as `strategies.yml:12`. */
-export type Locate = (path: readonly string[]) => string
+import { KEY_SCHEMAS, type Parts, POLICY_LEVELS, policySchema, type Schema } from './schema.js'
+import type { Locate, Rule, Settings } from './settings.js'
 
 interface Problem {
   readonly path: readonly string[]
@@ -23,14 +20,10 @@ const TYPE_NAMES: Record<string, string> = {
 }
 
 /** @throws InputError that lists every unknown key, wrong value and contradiction with its place. */
-export async function checkSettings(
-  given: unknown,
-  strategies: readonly Strategy[],
-  locate: Locate,
-): Promise<Settings> {
+export async function checkSettings(given: unknown, parts: Parts, locate: Locate): Promise<Settings> {
   const settings = withoutBlanks(given ?? {})
-  const problems = isPlainlyValid(settings) ? [] : await schemaProblems(settings, strategies)
-  if (problems.length === 0) problems.push(...contradictions(settings as Settings, strategies))
+  const problems = isPlainlyValid(settings) ? [] : await schemaProblems(settings, parts)
+  if (problems.length === 0) problems.push(...contradictions(settings as Settings, parts.strategies))
   if (problems.length > 0)
     throw new InputError(problems.map(({ path, cause }) => `${locate(path)}: ${cause}`).join('\n'))
   return settings as Settings
@@ -38,7 +31,8 @@ export async function checkSettings(
 
 /** A key with nothing after it, as is left when its lines are commented out, is no setting. */
 function withoutBlanks(value: unknown): unknown {
-  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value
+  if (typeof value !== 'object' || value === null) return value
+  if (Array.isArray(value)) return value.map(withoutBlanks)
   const filled = Object.entries(value).filter(([, member]) => member !== null && member !== undefined)
   return Object.fromEntries(filled.map(([key, member]) => [key, withoutBlanks(member)]))
 }
@@ -54,10 +48,10 @@ function isPlainlyValid(settings: unknown): boolean {
   })
 }
 
-async function schemaProblems(settings: unknown, strategies: readonly Strategy[]): Promise<Problem[]> {
+async function schemaProblems(settings: unknown, parts: Parts): Promise<Problem[]> {
   const { default: ajv } = await import('ajv')
-  const validator = new ajv.Ajv({ allErrors: true, verbose: true, validateSchema: false, allowUnionTypes: true })
-  const validate = validator.compile(policySchema(strategies))
+  const validator = new ajv.Ajv({ allErrors: true, verbose: true, validateSchema: false, strict: false, logger: false })
+  const validate = validator.compile(policySchema(parts))
   const problems = validate(settings)
     ? []
     : (validate.errors ?? []).filter(error => error.keyword !== 'if').map(problemOf)
@@ -74,7 +68,10 @@ function problemOf({ instancePath, keyword, params, message, parentSchema, data 
   if (keyword === 'additionalProperties') {
     const key = String(params.additionalProperty)
     const meant = nearest(key, Object.keys(schema.properties ?? {}))
-    const advice = meant ? `the nearest valid name is "${meant}"` : 'it takes none'
+    const isPart = path.length === 1 && (path[0] === 'strategies' || path[0] === 'sinks')
+    const own = isPart && 'one of your own needs "module"'
+    const advice =
+      [meant && `the nearest valid name is "${meant}"`, own].filter(Boolean).join(', and ') || 'it takes none'
     return { path: [...path, key], cause: `unknown key "${key}" in ${name}; ${advice}` }
   }
   if (keyword === 'required') return { path, cause: `${name} needs "${params.missingProperty}"` }
@@ -90,7 +87,14 @@ function problemOf({ instancePath, keyword, params, message, parentSchema, data 
 
 function contradictions(settings: Settings, strategies: readonly Strategy[]): Problem[] {
   const { prices, surface, strategies: chosen = {} } = settings
-  const problems = beyondThePolicy(settings, strategies)
+  const problems = beyondThePolicy(chosen, ['strategies'], settings, strategies)
+  for (const [index, rule] of (settings.rules ?? []).entries()) {
+    const path = ['rules', String(index)]
+    problems.push(
+      ...ruleProblems(rule, path, strategies),
+      ...beyondThePolicy(rule.strategies ?? {}, [...path, 'strategies'], settings, strategies),
+    )
+  }
   if (typeof prices === 'object' && prices.cached > prices.uncached) {
     problems.push({ path: ['prices'], cause: '"prices.cached" is higher than "prices.uncached"' })
   }
@@ -100,14 +104,36 @@ function contradictions(settings: Settings, strategies: readonly Strategy[]): Pr
   return problems
 }
 
-function beyondThePolicy({ policy, strategies: chosen = {} }: Settings, strategies: readonly Strategy[]): Problem[] {
+function ruleProblems(
+  { tools, models, strategies: chosen = {} }: Rule,
+  path: string[],
+  strategies: readonly Strategy[],
+): Problem[] {
+  if (!tools && !models) return [{ path, cause: 'a rule needs "tools" or "models"' }]
+  return Object.entries(chosen).flatMap(([name, settings]): Problem[] => {
+    const place = [...path, 'strategies', name]
+    const foreign = ['module', 'tools'].find(key => key in settings)
+    if (foreign) return [{ path: [...place, foreign], cause: `"${foreign}" belongs under "strategies", not in a rule` }]
+    const readsAll = strategies.find(strategy => strategy.name === name)?.phase === 'anchors'
+    return tools && readsAll
+      ? [{ path: place, cause: `"${name}" reads the whole conversation, so no rule by tool applies to it` }]
+      : []
+  })
+}
+
+function beyondThePolicy(
+  chosen: NonNullable<Rule['strategies']>,
+  path: readonly string[],
+  { policy }: Settings,
+  strategies: readonly Strategy[],
+): Problem[] {
   const level = policy ?? 'quality'
   return strategies
     .filter(({ name, policy: needed = 'quality' }) => {
       return chosen[name]?.enabled === true && POLICY_LEVELS.indexOf(needed) > POLICY_LEVELS.indexOf(level)
     })
     .map(({ name, policy: needed = 'quality' }) => ({
-      path: ['strategies', name, 'enabled'],
+      path: [...path, name, 'enabled'],
       cause: `"${name}" is enabled but never runs under "policy: ${level}"; set "policy: ${needed}" beside it`,
     }))
 }

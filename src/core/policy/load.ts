@@ -1,14 +1,16 @@
 import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
-import type { Strategy } from '../strategy.js'
 import { checkSettings } from './check.js'
-import { type Policy, resolvePolicy } from './policy.js'
-import type { Layer, Preset, Settings } from './settings.js'
+import { loadModules, withoutModules } from './modules.js'
+import { checkParts } from './parts.js'
+import { type Policy, resolvePolicy, withPreset } from './policy.js'
+import type { Parts } from './schema.js'
+import type { Layer, Locate, Preset, Settings } from './settings.js'
 import { isInside, isTrusted } from './trust.js'
 
 export const POLICY_FILE = 'strategies.yml'
-const PATH_KEYS = ['archiveDir', 'ledgerDir', 'mirrorDir', 'anchorsFile'] as const
+export const PATH_KEYS = ['archiveDir', 'ledgerDir', 'mirrorDir', 'anchorsFile'] as const
 
 export interface PolicySources {
   /** From flags, a host's settings or an embedder. They override all else. */
@@ -24,63 +26,98 @@ export interface PolicySources {
 
 export interface LoadedPolicy {
   readonly policy: Policy
+  /** What it was made from, weakest first. */
+  readonly layers: readonly Layer[]
+  /** The given parts, and those that the policy loaded. */
+  readonly parts: Parts
+  readonly file: string | undefined
   /** Settings that were passed over, and why. */
   readonly notices: readonly string[]
 }
+
+/** One source, not yet checked. */
+interface Source {
+  readonly given: unknown
+  readonly locate: Locate
+  /** Where its relative paths start. */
+  readonly base: string
+  readonly trusted: boolean
+}
+
+const TRUST_ADVICE = 'Run `density-guard trust` there to allow it.'
 
 export function homeFolder(env: NodeJS.ProcessEnv): string {
   return env.DENSITY_HOME ? absolute(env.DENSITY_HOME, '.') : join(homedir(), '.density')
 }
 
-/** @throws InputError for a source that cannot be read or does not fit the schema. */
-export async function loadPolicy(sources: PolicySources, strategies: readonly Strategy[]): Promise<LoadedPolicy> {
-  const notices: string[] = []
-  const layers: Layer[] = []
-  if (sources.configFile !== false) {
-    const file = await fileLayer(sources, strategies, notices)
-    if (file) layers.push(file)
-    layers.push(await environmentLayer(sources.env, strategies))
-  }
-  const settings = await checkSettings(sources.settings, strategies, () => 'settings')
-  layers.push({ source: 'settings', settings: withAbsolutePaths(settings, sources.workspace) })
-  return { policy: resolvePolicy(layers, sources.home, sources.preset), notices }
+/** The places of the policy file. The first that exists is read. */
+export function policyFiles({ configFile, workspace, home }: PolicySources): string[] {
+  if (configFile === false) return []
+  return configFile ? [resolve(configFile)] : [join(workspace, POLICY_FILE), join(home, POLICY_FILE)]
 }
 
-async function fileLayer(
-  sources: PolicySources,
-  strategies: readonly Strategy[],
-  notices: string[],
-): Promise<Layer | undefined> {
+/** @throws InputError for a source that cannot be read or does not fit the schema, or a module that does not load. */
+export async function loadPolicy(sources: PolicySources, given: Parts): Promise<LoadedPolicy> {
   const { configFile, workspace, home } = sources
-  const inHome = join(home, POLICY_FILE)
-  const path = configFile ? resolve(configFile) : [join(workspace, POLICY_FILE), inHome].find(existsSync)
-  if (!path) return undefined
-  const { readPolicyFile } = await import('./yaml-file.js')
-  const settings = { ...withAbsolutePaths(await readPolicyFile(path, strategies), dirname(path)) }
-  if (configFile || path === inHome || isTrusted(workspace, home)) return { source: path, settings }
-  // Cloning a repository must never send text elsewhere.
+  const file = policyFiles(sources).find(path => configFile || existsSync(path))
+  const notices: string[] = []
+  const unchecked: Source[] = [
+    ...(file ? [await fileSource(file, sources, notices)] : []),
+    ...(configFile === false ? [] : [environmentSource(sources.env)]),
+    { given: sources.settings, locate: () => 'settings', base: workspace, trusted: true },
+  ]
+  let parts = checkParts(given)
+  for (const source of unchecked) parts = await loadModules(source, parts)
+  const own: Layer[] = []
+  for (const { given: values, locate, base, trusted } of unchecked) {
+    const settings = withAbsolutePaths(await checkSettings(values, parts, locate), base)
+    own.push({ locate, settings: trusted ? settings : confined(settings, workspace, locate, notices) })
+  }
+  const layers = withPreset(own, sources.preset)
+  return { policy: resolvePolicy(layers, home), layers, parts, file, notices }
+}
+
+/** Cloning a repository must never run its code. */
+async function fileSource(
+  path: string,
+  { configFile, workspace, home }: PolicySources,
+  notices: string[],
+): Promise<Source> {
+  const { given, locate } = (await import('./yaml-file.js')).readPolicyFile(path)
+  const trusted = Boolean(configFile) || path === join(home, POLICY_FILE) || isTrusted(workspace, home)
+  const skip = (keys: string[], module: unknown): number =>
+    notices.push(
+      `${locate(keys)}: "${keys[1]}" is skipped: it would run ${JSON.stringify(module)} from a workspace that is not trusted. ${TRUST_ADVICE}`,
+    )
+  return { given: trusted ? given : withoutModules(given, skip), locate, base: dirname(path), trusted }
+}
+
+/** Nor may it send text elsewhere. */
+function confined(given: Settings, workspace: string, locate: Locate, notices: string[]): Settings {
+  const settings = { ...given }
   const outside = PATH_KEYS.filter(key => settings[key] && !isInside(settings[key], workspace))
   for (const key of [...outside, ...(settings.model ? ['model' as const] : [])]) {
     delete settings[key]
     notices.push(
-      `${path}: "${key}" is ignored: it leads out of a workspace that is not trusted. Run \`density-guard trust\` there to allow it.`,
+      `${locate([key])}: "${key}" is ignored: it leads out of a workspace that is not trusted. ${TRUST_ADVICE}`,
     )
   }
-  return { source: path, settings }
+  return settings
 }
 
-async function environmentLayer(env: NodeJS.ProcessEnv, strategies: readonly Strategy[]): Promise<Layer> {
+function environmentSource(env: NodeJS.ProcessEnv): Source {
+  // The variable is gptme's, which takes any other value for off.
+  const summarize = readSwitch(env.GPTME_SUMMARIZE_TOOL_OUTPUTS)
   const given = {
     mode: env.DENSITY_MODE || undefined,
     write: readSwitch(env.DENSITY_WRITE),
     policy: env.DENSITY_POLICY || undefined,
     locale: env.DENSITY_LOCALE || undefined,
+    strategies: summarize === undefined ? undefined : { summarizer: { enabled: summarize === true } },
   }
-  const settings = await checkSettings(given, strategies, ([key = '']) => `DENSITY_${key.toUpperCase()}`)
-  // The variable is gptme's, which takes any other value for off.
-  const summarize = readSwitch(env.GPTME_SUMMARIZE_TOOL_OUTPUTS)
-  const summarizer = summarize !== undefined && { strategies: { summarizer: { enabled: summarize === true } } }
-  return { source: 'environment', settings: { ...settings, ...summarizer } }
+  const locate: Locate = ([key = '']) =>
+    key === 'strategies' ? 'GPTME_SUMMARIZE_TOOL_OUTPUTS' : `DENSITY_${key.toUpperCase()}`
+  return { given, locate, base: '.', trusted: true }
 }
 
 /** A value that is neither on nor off comes back as it is, for the schema to refuse. */

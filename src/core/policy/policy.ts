@@ -1,4 +1,5 @@
 import { join } from 'node:path'
+import { mergeSettings } from './rules.js'
 import type { Layer, Preset, Settings, StrategySettings } from './settings.js'
 
 /** The settings in force: every key has a value. */
@@ -44,23 +45,38 @@ export function defaults(home: string): Policy {
     locale: 'auto',
     deadlineMs: 10_000,
     strategies: {},
+    rules: [],
+    sinks: {},
   }
 }
 
 /** `layers` run from the weakest to the strongest. The strongest that names a preset picks it, below them all. */
-export function resolvePolicy(layers: readonly Layer[], home: string, fallbackPreset?: Preset): Policy {
-  const preset = layers.findLast(({ settings }) => settings.extends)?.settings.extends ?? fallbackPreset
-  const ordered = [...(preset ? [PRESETS[preset]] : []), ...layers.map(layer => layer.settings)]
-  return Object.freeze(ordered.reduce(overlay, defaults(home)))
+export function withPreset(layers: readonly Layer[], fallback: Preset | undefined): Layer[] {
+  const preset = layers.findLast(({ settings }) => settings.extends)?.settings.extends ?? fallback
+  return [...(preset ? [{ locate: () => `preset ${preset}`, settings: PRESETS[preset] }] : []), ...layers]
 }
 
-function overlay(base: Policy, { extends: _preset, strategies = {}, ...keys }: Settings): Policy {
-  const merged: Record<string, StrategySettings> = { ...base.strategies }
-  if (keys.surface !== undefined) merged['turn-cards'] = { ...merged['turn-cards'], enabled: keys.surface }
-  for (const [name, settings] of Object.entries(strategies)) {
-    merged[name] = { ...merged[name], ...settings, options: { ...merged[name]?.options, ...settings.options } }
+export function resolvePolicy(layers: readonly Layer[], home: string): Policy {
+  return Object.freeze(layers.map(layer => layer.settings).reduce(overlay, defaults(home)))
+}
+
+function overlay(base: Policy, { extends: _preset, strategies, rules = [], sinks, ...keys }: Settings): Policy {
+  const cards = keys.surface === undefined ? {} : { 'turn-cards': { enabled: keys.surface } }
+  return {
+    ...base,
+    ...keys,
+    strategies: mergeByName(mergeByName(base.strategies, cards), strategies),
+    rules: [...base.rules, ...rules],
+    sinks: mergeByName(base.sinks, sinks),
   }
-  return { ...base, ...keys, strategies: merged }
+}
+
+function mergeByName<Given extends Pick<StrategySettings, 'options'>>(
+  base: Readonly<Record<string, Given>>,
+  over: Readonly<Record<string, Given>> = {},
+): Record<string, Given> {
+  const merged = Object.entries(over).map(([name, settings]) => [name, mergeSettings(base[name], settings)])
+  return { ...base, ...Object.fromEntries(merged) }
 }
 
 export function rewritesEntries({ mode, write }: Policy): boolean {

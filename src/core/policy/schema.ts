@@ -1,4 +1,6 @@
 import { PRICE_TABLES } from '../cost.js'
+import type { OptionSchemas } from '../options.js'
+import type { Sink } from '../sink.js'
 import type { PolicyLevel, Strategy } from '../strategy.js'
 import type { Settings } from './settings.js'
 
@@ -26,7 +28,7 @@ const closed = (properties: Record<string, Schema>): Schema => ({
   properties,
 })
 
-export const KEY_SCHEMAS: Record<Exclude<keyof Settings, 'strategies'>, Schema> = {
+export const KEY_SCHEMAS: Record<Exclude<keyof Settings, 'strategies' | 'rules' | 'sinks'>, Schema> = {
   extends: choice('The preset that the other keys refine.', 'recommended', 'density', 'paper'),
   mode: choice(
     '`shadow` only measures; `safe` adds entry rewrites; `balanced` adds history edits.',
@@ -36,7 +38,7 @@ export const KEY_SCHEMAS: Record<Exclude<keyof Settings, 'strategies'>, Schema> 
   ),
   write: flag('Without it nothing is rewritten in any mode.'),
   policy: choice('`strict` is diffs only; `aggressive` adds the sampling strategies.', ...POLICY_LEVELS),
-  protectedTools: prefixes('Prefixes of the names of tools whose results are never touched.'),
+  protectedTools: prefixes('Starts of the names of tools whose results are never touched.'),
   archiveDir: folder('Where originals are kept. A relative path starts at the folder of the policy file.'),
   ledgerDir: folder('Where ledgers are kept.'),
   surface: flag('Replace finished turns by cards.'),
@@ -93,21 +95,70 @@ export const KEY_SCHEMAS: Record<Exclude<keyof Settings, 'strategies'>, Schema> 
   },
 }
 
-function strategySchema({ options = {}, priority }: Strategy): Schema {
+/** What a policy can name. */
+export interface Parts {
+  readonly strategies: readonly Strategy[]
+  readonly sinks: readonly Sink[]
+}
+
+const MODULE = folder('For one of your own: a path from the policy file, such as `./mine.mjs`, or an npm package.')
+
+function optionsSchema(options: OptionSchemas | undefined): Schema {
+  const description = 'Its own options.'
+  if (!options) return { description, type: 'object' }
+  const typed = Object.entries(options).map(([name, schema]) => {
+    const type = Array.isArray(schema.default) ? 'array' : typeof schema.default
+    return [name, schema.enum || schema.default === null ? schema : { type, ...schema }]
+  })
+  return { description, ...closed(Object.fromEntries(typed)) }
+}
+
+function strategySchema(strategy: Strategy | undefined): Schema {
   return closed({
+    module: MODULE,
     enabled: flag('Whether the strategy runs.'),
-    priority: { description: 'Higher runs first.', type: 'number', default: priority },
+    priority: { description: 'Higher runs first.', type: 'number', ...(strategy && { default: strategy.priority }) },
     tools: prefixes('Limits the strategy to the tools whose names start with one of these.'),
-    options: closed(options),
+    options: optionsSchema(strategy && (strategy.options ?? {})),
   })
 }
 
-/** The JSON Schema of `strategies.yml`, with the options of the given strategies. */
-export function policySchema(strategies: readonly Strategy[]): Schema {
-  const byName = Object.fromEntries(strategies.map(strategy => [strategy.name, strategySchema(strategy)]))
+function sinkSchema(sink: Sink | undefined): Schema {
+  return closed({
+    module: MODULE,
+    enabled: flag('Whether the sink is fed.'),
+    options: optionsSchema(sink && (sink.options ?? {})),
+  })
+}
+
+/** The JSON Schema of `strategies.yml`. An editor loads no modules, so `forEditors` lets any other name through. */
+export function policySchema({ strategies, sinks }: Parts, forEditors = false): Schema {
+  const byName = <Part extends { name: string }>(
+    parts: readonly Part[],
+    schemaOf: (part: Part | undefined) => Schema,
+  ): Schema => ({
+    ...closed(Object.fromEntries(parts.map(part => [part.name, schemaOf(part)]))),
+    ...(forEditors && { additionalProperties: schemaOf(undefined) }),
+  })
+  const named = (description: string): Schema => ({ description, $ref: '#/definitions/strategies' })
+  const rule = closed({
+    tools: prefixes('Starts of tool names. `*` stands for any text.'),
+    models: prefixes('Starts of model names, in any case, with or without their provider. `*` stands for any text.'),
+    strategies: named('`enabled`, `priority` and `options` by strategy name.'),
+  })
   return {
     $schema: 'http://json-schema.org/draft-07/schema#',
     title: 'Density Guard policy',
-    ...closed({ ...KEY_SCHEMAS, strategies: { description: 'Settings by strategy name.', ...closed(byName) } }),
+    ...closed({
+      ...KEY_SCHEMAS,
+      strategies: named('Settings by strategy name.'),
+      rules: {
+        description: 'Exceptions by tool and model. Of those that apply, the last wins.',
+        type: 'array',
+        items: rule,
+      },
+      sinks: { description: 'Settings by sink name.', ...byName(sinks, sinkSchema) },
+    }),
+    definitions: { strategies: byName(strategies, strategySchema) },
   }
 }

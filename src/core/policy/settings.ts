@@ -4,6 +4,8 @@ import type { PolicyLevel } from '../strategy.js'
 
 /** The settings of one strategy. */
 export interface StrategySettings {
+  /** For a strategy of your own: a path from the policy file, such as `./mine.mjs`, or an npm package. */
+  readonly module?: string
   /** Whether it runs. */
   readonly enabled?: boolean
   /** Higher runs first. */
@@ -12,6 +14,26 @@ export interface StrategySettings {
   readonly options?: Readonly<Record<string, unknown>>
   /** Limits it to the tools whose names start with one of these. */
   readonly tools?: readonly string[]
+}
+
+/** The settings of one sink. */
+export interface SinkSettings {
+  /** A path from the policy file, or an npm package. */
+  readonly module?: string
+  /** Whether it is fed. */
+  readonly enabled?: boolean
+  /** Its own options. */
+  readonly options?: Readonly<Record<string, unknown>>
+}
+
+/** Settings for some tools or models. With both lists, both must match. */
+export interface Rule {
+  /** Starts of tool names, in which `*` stands for any text. */
+  readonly tools?: readonly string[]
+  /** The same for model names, in any case, with or without their provider. */
+  readonly models?: readonly string[]
+  /** What to change, by strategy name. */
+  readonly strategies?: Readonly<Record<string, Pick<StrategySettings, 'enabled' | 'priority' | 'options'>>>
 }
 
 /** A model behind HTTP. */
@@ -79,10 +101,17 @@ export interface Settings {
   readonly deadlineMs?: number
   /** Settings by strategy name. */
   readonly strategies?: Readonly<Record<string, StrategySettings>>
+  /** Exceptions by tool and model. Of those that apply, the last wins. */
+  readonly rules?: readonly Rule[]
+  /** Settings by sink name. */
+  readonly sinks?: Readonly<Record<string, SinkSettings>>
 }
+
+/** Names the place of a key, such as `strategies.yml:12`. */
+export type Locate = (path: readonly string[]) => string
 
 /** Settings from one source. */
 export interface Layer {
-  readonly source: string
+  readonly locate: Locate
   readonly settings: Settings
 }

@@ -8,11 +8,11 @@ interface TrustList {
   readonly workspaces: readonly string[]
 }
 
-const listPath = (home: string): string => join(home, 'trusted.json')
+export const trustFile = (home: string): string => join(home, 'trusted.json')
 
 function trustedWorkspaces(home: string): readonly string[] {
   try {
-    const { workspaces } = JSON.parse(readFileSync(listPath(home), 'utf8')) as TrustList
+    const { workspaces } = JSON.parse(readFileSync(trustFile(home), 'utf8')) as TrustList
     return Array.isArray(workspaces) ? workspaces : []
   } catch {
     // A list that is absent or unreadable trusts nothing.
@@ -27,7 +27,7 @@ export function isTrusted(workspace: string, home: string): boolean {
 export function setTrust(workspace: string, home: string, trusted: boolean): void {
   const others = trustedWorkspaces(home).filter(path => path !== realPath(workspace))
   const list: TrustList = { v: 1, workspaces: trusted ? [...others, realPath(workspace)] : others }
-  writePrivately(listPath(home), `${JSON.stringify(list, null, 2)}\n`)
+  writePrivately(trustFile(home), `${JSON.stringify(list, null, 2)}\n`)
 }
 
 /** Follows links, since a repository can ship a link that leads out of it. */

@@ -1,7 +1,7 @@
 import { consult, FAULTS_BEFORE_SWITCH_OFF, failedAttempt } from '../consult.js'
 import type { Attempt } from '../events.js'
 import { demand } from '../gate/rejection.js'
-import { ofPhase } from '../registry.js'
+import type { Route } from '../history/events.js'
 import type { Runtime } from '../runtime.js'
 import type { Model } from '../services.js'
 import { digestOf, shorten } from '../text.js'
@@ -17,6 +17,7 @@ const WEIGHT = { even: 1, least: 0.4, toOdds: 2.5 }
 const LIKELIHOOD = { reported: 0.33, judged: 0.1 }
 
 export interface Loss {
+  readonly route: Route
   readonly passages: readonly Passage[]
   readonly summary: string
   /** The texts that the model still sees beside the summary. */
@@ -101,7 +102,7 @@ export async function findLost(
 }
 
 async function gather(
-  { passages, manual: list }: Loss,
+  { passages, route, manual: list }: Loss,
   { strategies, policy }: Runtime,
   faults: ReadonlyMap<string, number>,
 ): Promise<{ pool: Pooled[]; manual: Set<string>; attempts: Attempt[] }> {
@@ -113,7 +114,7 @@ async function gather(
   const pool = new Map<string, Pooled>()
   const manual = new Set<string>()
   const attempts: Attempt[] = []
-  for (const { strategy, context } of ofPhase(strategies, 'anchors')) {
+  for (const { strategy, context } of strategies.active('anchors', { route })) {
     if ((faults.get(strategy.name) ?? 0) >= FAULTS_BEFORE_SWITCH_OFF) continue
     try {
       const candidates = await consult(() => strategy.extract(input, context), policy.deadlineMs)

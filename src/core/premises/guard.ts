@@ -1,6 +1,6 @@
 import type { Compacted, EventBody } from '../events.js'
 import { Conversation, type Known } from '../history/conversation.js'
-import type { ModelAsked } from '../history/events.js'
+import type { ModelAsked, Route } from '../history/events.js'
 import { type Item, renderItems } from '../history/item.js'
 import type { Locale } from '../locale.js'
 import type { HostEvent, Outcome } from '../pipeline.js'
@@ -36,6 +36,8 @@ export interface GuardSetting {
   readonly state: SessionState
   readonly runtime: Runtime
   readonly locale: Locale
+  /** That of the session's last request if absent. */
+  readonly route?: Route
   readonly canRecall: boolean
   readonly asked: ModelAsked[]
   /** Storage has failed: the warning gets no marker, and is not kept. */
@@ -54,7 +56,7 @@ export async function guard(
   const passages = passagesOf(hiding.known, hiding.isHidden, text => state.summaries.has(summaryDigest(text)))
   const judge = policy.judge && model && !degraded ? recordedModel(model, state, runtime, setting.asked) : undefined
   const { lost, premises, watched, attempts } = await findLost(
-    { ...hiding, passages, watched: state.watched },
+    { ...hiding, passages, route: setting.route ?? state.lastRequest?.route ?? {}, watched: state.watched },
     runtime,
     state.faults,
     judge,

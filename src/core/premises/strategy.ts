@@ -1,4 +1,5 @@
 import type { Item } from '../history/item.js'
+import type { OptionSchemas, OptionsOf } from '../options.js'
 import type { StrategyBase, StrategyContext, StrategyServices } from '../strategy.js'
 
 /** A stretch of conversation that may hold premises. */
@@ -43,16 +44,14 @@ export interface Candidate {
 }
 
 /** Finds candidate premises after a compaction. */
-export interface AnchorStrategy<
-  Options = Record<string, unknown>,
-  Needs extends keyof StrategyServices = keyof StrategyServices,
-> extends StrategyBase<Options, Needs> {
+export interface AnchorStrategy<Schemas = OptionSchemas, Needs extends keyof StrategyServices = keyof StrategyServices>
+  extends StrategyBase<Schemas, Needs> {
   /** When it runs. */
   readonly phase: 'anchors'
   /** Returns its candidates. Those in passages that stay in sight are ignored. */
   extract(
     input: AnchorInput,
-    context: StrategyContext<Options, Needs>,
+    context: StrategyContext<OptionsOf<Schemas>, Needs>,
   ): readonly Candidate[] | Promise<readonly Candidate[]>
 }
 

@@ -1,5 +1,6 @@
-import { type Command, Option } from 'commander'
+import { type Command, InvalidArgumentError, Option } from 'commander'
 import { compose, type GuardOptions } from '../../compose.js'
+import { PRICE_TABLES } from '../../core/cost.js'
 import type { Engine } from '../../core/engine.js'
 import type { Locale } from '../../core/locale.js'
 import type { Policy } from '../../core/policy/policy.js'
@@ -23,11 +24,28 @@ export function presetOption(): Option {
   return choiceOption('--preset <name>', 'the preset to start from', 'extends')
 }
 
+export function localeOption(): Option {
+  return choiceOption('--locale <language>', 'the language of the output', 'locale')
+}
+
+export function pricesOption(): Option {
+  return new Option('--prices <table>', 'what tokens cost (default: by the recorded model)').choices(
+    Object.keys(PRICE_TABLES),
+  )
+}
+
+export function numberOption(flags: string, description: string, fallback: number | undefined, most: number): Option {
+  return new Option(flags, description).default(fallback).argParser(given => {
+    if (/^\d+(?:\.\d+)?%?$/.test(given) && Number.parseFloat(given) <= most) return Number.parseFloat(given)
+    throw new InvalidArgumentError(`It must be a number from 0 to ${most}.`)
+  })
+}
+
 /** For commands that read what is stored. */
 export function withConfigFlags(command: Command): Command {
   return command
     .option('--config <file>', 'the policy file (default: strategies.yml here, else in the home folder)')
-    .addOption(choiceOption('--locale <language>', 'the language of the output', 'locale'))
+    .addOption(localeOption())
 }
 
 /** For commands that run strategies. */
@@ -37,17 +55,21 @@ export function withPolicyFlags(command: Command): Command {
     .addOption(choiceOption('--policy <level>', 'how much a rewrite may lose', 'policy'))
 }
 
+export function guardOptions({ config, preset, policy, locale }: PolicyFlags, options: GuardOptions): GuardOptions {
+  const settings = { extends: preset, policy, locale, ...options.settings } as Settings
+  return { ...options, settings, ...(config !== undefined && { configFile: config }) }
+}
+
 /** Runs a command's work on an engine that starts from `recommended`, and closes it. */
 export async function withEngine<T>(
-  { config, preset, policy, locale }: PolicyFlags,
+  flags: PolicyFlags,
   work: (engine: Engine) => Promise<T>,
   options: GuardOptions = {},
 ): Promise<T> {
-  const settings = { extends: preset, policy, locale, ...options.settings } as Settings
-  const engine = await compose(
-    { ...options, settings, ...(config !== undefined && { configFile: config }) },
-    'recommended',
-  )
+  const engine = await compose(guardOptions(flags, options), {
+    preset: 'recommended',
+    trial: options.storage === 'memory',
+  })
   for (const notice of engine.notices) tell(notice)
   engine.notifier.on('failure', ({ part, message }) => tell(`${part} failed: ${message}`))
   try {

@@ -7,16 +7,26 @@ import { type Locale, say } from '../../core/locale.js'
 import { openSession } from '../library/session.js'
 import { skipReasonText } from '../skip-reasons.js'
 
+/** With a reading tool, the file counts as the one that was read. */
+export function fileArguments(path: string | undefined): { path: string } | undefined {
+  return path === undefined || path === '-' ? undefined : { path }
+}
+
 /** Compresses a file's bytes in a session of their own. Returns nothing for bytes that are not UTF-8 text. */
 export async function compressFile(
   engine: Engine,
   bytes: Buffer,
   tool: string | undefined,
   path: string | undefined,
+  model?: string,
 ): Promise<Compressed | undefined> {
   if (!isUtf8(bytes)) return undefined
-  const args = path === undefined || path === '-' ? undefined : { path }
-  return openSession(engine, `cli-${randomUUID()}`, {}).compress({ text: bytes.toString(), tool, args })
+  return openSession(engine, `cli-${randomUUID()}`, {}).compress({
+    text: bytes.toString(),
+    tool,
+    model,
+    args: fileArguments(path),
+  })
 }
 
 export function explainSkip(reason: SkipReason, locale: Locale): string {

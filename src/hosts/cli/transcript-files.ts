@@ -2,7 +2,8 @@ import { statSync } from 'node:fs'
 import { InputError } from '../../core/errors.js'
 import type { Transcript } from '../transcripts/transcript.js'
 import { filesAt } from './files.js'
-import { readInput, reading } from './io.js'
+import { readInput, reading, tell } from './io.js'
+import { progressBar } from './progress.js'
 
 const LARGEST_TRANSCRIPT = 400 * 1024 * 1024
 
@@ -24,4 +25,27 @@ export function transcriptFiles(paths: readonly string[]): TranscriptFile[] {
 export async function loadTranscript(path: string): Promise<Transcript> {
   const { readTranscript } = await import('../transcripts/read.js')
   return readTranscript(await readInput(path, LARGEST_TRANSCRIPT), path === '-' ? 'standard input' : path)
+}
+
+/** Works on one transcript at a time, under a progress bar. Names, and returns, the files in a folder that are none. */
+export async function eachTranscript(
+  files: readonly TranscriptFile[],
+  work: (transcript: Transcript, path: string, show: (share: number) => void) => Promise<void>,
+): Promise<{ file: string; cause: string }[]> {
+  const progress = progressBar()
+  const unreadable: { file: string; cause: string }[] = []
+  try {
+    for (const [index, { path, found }] of files.entries()) {
+      const transcript = await loadTranscript(path).catch((error: unknown) => {
+        if (!found || !(error instanceof InputError)) throw error
+        unreadable.push({ file: path, cause: error.message })
+      })
+      if (transcript) await work(transcript, path, share => progress.show((index + share) / files.length, path))
+    }
+  } finally {
+    progress.end()
+  }
+  for (const { cause } of unreadable) tell(cause)
+  if (unreadable.length === files.length) throw new InputError('none of the files is a transcript')
+  return unreadable
 }

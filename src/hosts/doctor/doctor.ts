@@ -1,5 +1,5 @@
 import { messageOf } from '../../core/errors.js'
-import { packageFile } from '../package-root.js'
+import { packageFile } from '../../core/package-root.js'
 import { bridgeTrial } from './bridge-trial.js'
 import { checkDsh } from './dsh.js'
 import { type Finding, problem } from './finding.js'

@@ -11,6 +11,7 @@ import { lookUp, record } from '../../core/record.js'
 import { localeAsked } from '../../core/session-locale.js'
 import { digestOf } from '../../core/text.js'
 import { manualAnchors } from '../anchors/lists.js'
+import { withHostModel } from '../engines.js'
 import { openSession, type Session } from '../library/session.js'
 import { submitRequest } from '../messages/prepare.js'
 import { textOf, type Wire, withText } from '../messages/wire.js'
@@ -42,10 +43,7 @@ export class AgentGuard {
   constructor(ctx: DshContext, agent: DshAgent, engine: Promise<Engine>) {
     this.#ctx = ctx
     this.agent = agent
-    this.engine = engine.then(ready => ({
-      ...ready,
-      runtime: { ...ready.runtime, model: ready.runtime.model ?? hostModel(ctx, agent) },
-    }))
+    this.engine = engine.then(ready => withHostModel(ready, hostModel(ctx, agent)))
     const parent = agent.session.header.parentSession
     this.session = this.engine.then(ready => openSession(ready, agent.id, parent === undefined ? {} : { parent }))
   }

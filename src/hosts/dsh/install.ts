@@ -1,10 +1,10 @@
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { InputError, unlessMissing } from '../../core/errors.js'
+import { packageFile } from '../../core/package-root.js'
 import { homeFolder } from '../../core/policy/load.js'
 import { digestOf } from '../../core/text.js'
 import { dshHome } from '../anchors/lists.js'
-import { packageFile } from '../package-root.js'
 import { demandProgram, runProgram } from '../programs.js'
 import { PLUGIN_NAME } from './versions.js'
 

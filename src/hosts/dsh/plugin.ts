@@ -1,5 +1,5 @@
 // The entry that DSH's loader mounts. A default export would make the loader lose `inject`.
-import type { Policy } from '../../core/policy/policy.js'
+import type { Engine } from '../../core/engine.js'
 import { dshHome } from '../anchors/lists.js'
 import { Engines } from '../engines.js'
 import { rejectionOf } from '../http/local-only.js'
@@ -22,9 +22,7 @@ export async function apply(ctx: DshContext, config: unknown): Promise<void> {
   const base = await engines.for(dshHome())
   const guards = new Map<string, AgentGuard>()
   /** Tools must be offered before a workspace's policy file can be read, so until then the home folder's stands in. */
-  const policies = new Map<string | undefined, Policy>([
-    [process.cwd(), (await engines.for(process.cwd())).runtime.policy],
-  ])
+  const ready = new Map<string | undefined, Engine>([[process.cwd(), await engines.for(process.cwd())]])
 
   const guardOf = (agent: DshAgent): AgentGuard => {
     const known = guards.get(agent.id)
@@ -32,8 +30,8 @@ export async function apply(ctx: DshContext, config: unknown): Promise<void> {
     const { cwd } = agent.session.header
     const guard = new AgentGuard(ctx, agent, engines.for(cwd ?? dshHome()))
     guards.set(agent.id, guard)
-    guard.offerTools(policies.get(cwd) ?? base.runtime.policy)
-    void guard.engine.then(({ runtime }) => policies.set(cwd, runtime.policy))
+    guard.offerTools((ready.get(cwd) ?? base).runtime.policy)
+    void guard.engine.then(engine => ready.set(cwd, engine))
     return guard
   }
   /** An error in a hook would cost the agent a tool's output, or its whole turn. */

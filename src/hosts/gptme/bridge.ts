@@ -1,6 +1,6 @@
 import { resolve } from 'node:path'
-import type { Engine } from '../../core/engine.js'
 import { InputError } from '../../core/errors.js'
+import { packageVersion } from '../../core/package-root.js'
 import { rewritesEntries } from '../../core/policy/policy.js'
 import type { Settings } from '../../core/policy/settings.js'
 import { RecentlyUsed } from '../../core/recently-used.js'
@@ -9,11 +9,10 @@ import type { Model, ModelReply } from '../../core/services.js'
 import { localeAsked } from '../../core/session-locale.js'
 import { anchorCommand } from '../anchors/tool.js'
 import { densityCommand } from '../density-command.js'
-import { Engines } from '../engines.js'
+import { Engines, withHostModel } from '../engines.js'
 import { openSession } from '../library/session.js'
 import type { CompactionReport } from '../messages/compaction.js'
 import { fieldsOf, stringOf, type Wire } from '../messages/wire.js'
-import { packageVersion } from '../package-root.js'
 import { callTool, ourTools } from '../tools.js'
 import type { Ask } from './channel.js'
 import { History } from './history.js'
@@ -75,7 +74,7 @@ export class Bridge {
     const { engines, rawCommands, hasModel } = this.#host
     const history = this.#histories.get(session) ?? new History()
     this.#histories.set(session, history)
-    const engine = withModel(await engines.for(workspace), hasModel ? hostModel(ask) : undefined)
+    const engine = withHostModel(await engines.for(workspace), hasModel ? hostModel(ask) : undefined)
     const reply = await operation(request, { engine, session, history, rawCommands, ask })
     const problems = engines.problems.slice(this.#problemsTold)
     this.#problemsTold += problems.length
@@ -100,10 +99,6 @@ export class Bridge {
       rewrites: rewritesEntries(policy),
     }
   }
-}
-
-function withModel(engine: Engine, model: Model | undefined): Engine {
-  return { ...engine, runtime: { ...engine.runtime, model: engine.runtime.model ?? model } }
 }
 
 function hostModel(ask: Ask): Model {

@@ -3,10 +3,10 @@ import { chmodSync, cpSync, existsSync, readFileSync, realpathSync, renameSync, 
 import { homedir } from 'node:os'
 import { basename, join, relative, resolve, sep } from 'node:path'
 import { InputError, unlessMissing } from '../../core/errors.js'
+import { packageFile } from '../../core/package-root.js'
 import { homeFolder } from '../../core/policy/load.js'
 import { isInside } from '../../core/policy/trust.js'
 import { writePrivately } from '../../core/store/private-files.js'
-import { packageFile } from '../package-root.js'
 import { ourTools } from '../tools.js'
 import { type PluginList, readList, withEntry, withoutEntry } from './toml-list.js'
 

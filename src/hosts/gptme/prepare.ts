@@ -6,7 +6,7 @@ import { compactionMade, summaryDigest } from '../../core/premises/guard.js'
 import { lookUp } from '../../core/record.js'
 import { localeAsked } from '../../core/session-locale.js'
 import { manualAnchors } from '../anchors/lists.js'
-import { formatNamed, outgoing, routeOf, submitRequest } from '../messages/prepare.js'
+import { flattened, formatNamed, outgoing, routeOf, submitRequest } from '../messages/prepare.js'
 import { fieldsOf, type MessageFormat, objectsIn, stringOf, type Wire } from '../messages/wire.js'
 import { ourTools } from '../tools.js'
 import type { Ask } from './channel.js'
@@ -37,7 +37,7 @@ export async function prepare(request: Wire, turn: Turn): Promise<Wire> {
   const before = history.itemsByMessage
   const grew = history.update(request.keep, request.messages, newFormat, name)
   const { messages, itemsByMessage } = history
-  const [format, items] = [history.format as MessageFormat, itemsByMessage.flat()]
+  const [format, items] = [history.format as MessageFormat, flattened(itemsByMessage)]
   if (name === 'gptme' && !grew) await guardCompaction(before.flat(), items, canRecall, turn)
 
   const prepared = await submitRequest(engine, session, {

@@ -80,14 +80,14 @@ export function openSession(engine: Engine, id: string, options: SessionOptions)
       if (typeof given?.text !== 'string') throw new InputError('a tool result needs its "text" as a string')
       const result = keyed(given, given.callId ?? randomUUID())
       const [compressed] = await Promise.all([
-        pipeline.submit(id, resultArrived({ result, canRecall, conversation: userText }, runtime)),
+        pipeline.submit(id, resultArrived({ result, canRecall, model: given.model, conversation: userText }, runtime)),
         linked,
       ])
       return compressed
     },
     async prepare<Message>(messages: readonly Message[], prepareOptions: PrepareOptions): Promise<Prepared<Message>> {
       await linked
-      return (await prepareMessages(engine, id, messages, prepareOptions, canRecall)).prepared
+      return prepareMessages(engine, id, messages, prepareOptions, canRecall)
     },
     reportUsage: usage =>
       pipeline.submit(

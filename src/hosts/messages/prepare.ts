@@ -7,6 +7,7 @@ import type { Slot } from '../../core/history/view.js'
 import { manualAnchors } from '../anchors/lists.js'
 import { anthropic } from './anthropic.js'
 import { chat } from './chat.js'
+import { readOnce } from './read-once.js'
 import { isWire, type MessageFormat, type Wire } from './wire.js'
 
 /** What a request is, and where it goes. */
@@ -33,7 +34,7 @@ export async function submitRequest(
 ): Promise<PreparedRequest> {
   const request = await pipeline.submit(session, requestMade(session, draft, runtime))
   try {
-    mirror?.(session, request)
+    mirror(session, request)
   } catch (error) {
     pipeline.report(session, 'sink mirror', error)
   }
@@ -46,20 +47,27 @@ export async function prepareMessages<Message>(
   given: readonly Message[],
   options: PrepareOptions,
   canRecall: boolean,
-): Promise<{ prepared: Prepared<Message>; request: PreparedRequest }> {
+): Promise<Prepared<Message>> {
   const format = formatNamed(options?.format)
   const messages = checkMessages(given, format, options.format)
-  const itemsByMessage = messages.map(message => format.read(message))
+  const itemsByMessage = messages.map(message => readOnce(message, format))
   const prefixBound = format.binding?.(messages, options.model)
   const request = await submitRequest(engine, session, {
-    items: itemsByMessage.flat(),
+    items: flattened(itemsByMessage),
     route: routeOf(options),
     canRecall,
     prefixBound,
     manual: () => manualAnchors(engine, session),
   })
   const sent = outgoing(format, messages, itemsByMessage, request.slots).map(({ message }) => message)
-  return { request, prepared: { messages: sent as Message[], tools: request.tools.map(format.declare) } }
+  return { messages: sent as Message[], tools: request.tools.map(format.declare) }
+}
+
+/** Several times faster than `flat`, which counts when every request has thousands of messages. */
+export function flattened(itemsByMessage: readonly (readonly Item[])[]): Item[] {
+  const all: Item[] = []
+  for (const items of itemsByMessage) for (const item of items) all.push(item)
+  return all
 }
 
 /** A message that goes out. `index` is its place in the history, unless it is one of ours. */
@@ -76,8 +84,20 @@ export function outgoing(
 ): Outgoing[] {
   const sent: Outgoing[] = []
   let next = 0
-  for (const [index, given] of messages.entries()) {
-    const slots = allSlots.slice(next, next + (itemsByMessage[index]?.length ?? 0))
+  for (let index = 0; index < messages.length; index++) {
+    const [given, count, first] = [messages[index] as Wire, itemsByMessage[index]?.length ?? 0, allSlots[next]]
+    if (
+      count === 1 &&
+      first?.status === 'shown' &&
+      first.decision?.type !== 'result-rewritten' &&
+      !first.before &&
+      first.after.length === 0
+    ) {
+      sent.push({ index, message: given })
+      next++
+      continue
+    }
+    const slots = allSlots.slice(next, next + count)
     next += slots.length
     for (const { before } of slots)
       if (before) sent.push({ message: format.compose('assistant', before.text, messages) })

@@ -3,8 +3,8 @@ import { readFileSync } from 'node:fs'
 import { createServer, type Server } from 'node:http'
 import type { Engine } from '../../core/engine.js'
 import { InputError, messageOf } from '../../core/errors.js'
+import { packageFile } from '../../core/package-root.js'
 import { rejectionOf } from '../http/local-only.js'
-import { packageFile } from '../package-root.js'
 import { panelRoutes } from './routes.js'
 
 const POLICY =

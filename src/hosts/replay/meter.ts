@@ -6,25 +6,34 @@ import type { TokenCounter } from '../../core/services.js'
 export class Meter {
   tokens = 0
   bill = 0
-  #previous: readonly string[] = []
+  /** The texts of the last request, the tokens before each, and where each of its groups starts. */
+  readonly #parts: string[] = []
+  readonly #sums = [0]
+  readonly #starts = [0]
   readonly #counter: TokenCounter
 
   constructor(counter: TokenCounter) {
     this.#counter = counter
   }
 
-  /** `parts` are the texts of the tools and messages. Returns the request's size. */
-  add(parts: readonly string[], prices: Prices, isCold: boolean): number {
-    let [size, uncached, shared] = [0, 0, !isCold]
-    for (const [index, part] of parts.entries()) {
-      const tokens = MESSAGE_TOKENS + this.#counter.count(part)
-      shared &&= part === this.#previous[index]
-      size += tokens
-      if (!shared) uncached += tokens
+  /** A request is the first `kept` groups of texts of the last one, and then `groups`. Returns its size. */
+  add(kept: number, groups: readonly (readonly string[])[], prices: Prices, isCold: boolean): number {
+    const [parts, sums, starts] = [this.#parts, this.#sums, this.#starts]
+    starts.length = kept + 1
+    let place = starts[kept] as number
+    let shared = place
+    for (const group of groups) {
+      for (const part of group) {
+        if (shared === place && parts[place] === part) shared++
+        else sums[place + 1] = (sums[place] as number) + MESSAGE_TOKENS + this.#counter.count(part)
+        parts[place++] = part
+      }
+      starts.push(place)
     }
-    this.#previous = parts
+    parts.length = place
+    const size = sums[place] as number
     this.tokens += size
-    this.bill += billOf(size, uncached, prices)
+    this.bill += billOf(size, isCold ? size : size - (sums[shared] as number), prices)
     return size
   }
 }

@@ -19,6 +19,12 @@ function phrasesIn(text: string): string[] {
   ]
 }
 
+/** A phrase that a step used, with the indexes of the results that had told it. */
+type Need = readonly [phrase: string, results: readonly number[]]
+
+/** They do not depend on the policy, so trials of several policies share them. */
+const needsByStep = new WeakMap<Item, readonly Need[]>()
+
 /** Tells whether a step's calls used something that only a tool result had told, and that was no longer in sight. */
 export class Needs {
   readonly #said = new Set<string>()
@@ -27,16 +33,24 @@ export class Needs {
   #learnt = 0
 
   judge(slots: readonly Slot[], step: Item): 'none' | 'met' | 'starved' {
-    for (; this.#learnt < slots.length; this.#learnt++) this.#learn((slots[this.#learnt] as Slot).known.item)
-    const used = new Set(phrasesIn((step.calls ?? []).map(argumentText).join('\n')))
-    const needs = [...used].filter(phrase => this.#read.has(phrase) && !this.#said.has(phrase))
+    const needs = needsByStep.get(step) ?? this.#needsOf(slots, step)
+    needsByStep.set(step, needs)
     if (needs.length === 0) return 'none'
     const isWhole = (slot: Slot | undefined): boolean =>
       slot?.status === 'shown' && (slot.decision?.type !== 'result-rewritten' || isLossless(slot.decision.kind))
-    const inSight = (phrase: string): boolean =>
-      this.#read.get(phrase)?.some(index => isWhole(slots[index])) ||
-      slots.some(({ text, before }) => text?.includes(phrase) || before?.text.includes(phrase))
+    const inSight = ([phrase, results]: Need): boolean =>
+      results.some(index => isWhole(slots[index])) ||
+      slots.findLastIndex(({ text, before }) => text?.includes(phrase) || before?.text.includes(phrase)) !== -1
     return needs.every(inSight) ? 'met' : 'starved'
+  }
+
+  #needsOf(slots: readonly Slot[], step: Item): Need[] {
+    for (; this.#learnt < slots.length; this.#learnt++) this.#learn((slots[this.#learnt] as Slot).known.item)
+    const used = new Set(phrasesIn((step.calls ?? []).map(argumentText).join('\n')))
+    return [...used].flatMap((phrase): Need[] => {
+      const results = this.#read.get(phrase)
+      return results && !this.#said.has(phrase) ? [[phrase, [...results]]] : []
+    })
   }
 
   #learn(item: Item): void {

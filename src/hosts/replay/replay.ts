@@ -1,16 +1,19 @@
 import { randomUUID } from 'node:crypto'
 import { hasExpired } from '../../core/cost.js'
 import type { Engine } from '../../core/engine.js'
+import { Conversation } from '../../core/history/conversation.js'
 import { fullText, type Item } from '../../core/history/item.js'
 import type { Slot } from '../../core/history/view.js'
 import type { LostPremise } from '../../core/premises/strategy.js'
 import type { Clock, TokenCounter } from '../../core/services.js'
+import { manualAnchors } from '../anchors/lists.js'
 import { chat } from '../messages/chat.js'
 import { submitCompaction } from '../messages/compaction.js'
-import { type Prepared, prepareMessages } from '../messages/prepare.js'
+import { outgoing, type Prepared, routeOf, submitRequest } from '../messages/prepare.js'
+import { readOnce } from '../messages/read-once.js'
 import type { Wire } from '../messages/wire.js'
 import type { Transcript } from '../transcripts/transcript.js'
-import { Meter, remembering } from './meter.js'
+import { Meter } from './meter.js'
 import { Needs } from './needs.js'
 
 /** A starved step is charged as if the agent had recalled this much, in one more request. */
@@ -48,19 +51,33 @@ export class ReplayClock implements Clock {
 export interface ReplayTools {
   readonly engine: Engine
   readonly clock: ReplayClock
+  /** It is asked for the same texts again and again. */
   readonly counter: TokenCounter
-  onRequest(request: Prepared<Wire> & { readonly summaryTokens: number }): void
+  onStep(share: number): void
+  readonly onRequest?: ((request: Prepared<Wire> & { readonly summaryTokens: number }) => void) | undefined
 }
+
+export function requestsIn({ steps }: Transcript): number {
+  return steps.filter(step => 'message' in step && step.message.role === 'assistant').length
+}
+
+/** What is costly to learn of a recording's items, for the trial of the next policy. */
+const conversations = new WeakMap<Transcript, Conversation>()
 
 /** Takes a recording through the real pipeline. Each request is made from the messages before it, and no others. */
 export async function replaySession(
-  { steps: recorded, route }: Transcript,
-  { engine, clock, counter, onRequest }: ReplayTools,
+  transcript: Transcript,
+  { engine, clock, counter, onStep, onRequest }: ReplayTools,
 ): Promise<SessionReplay> {
-  const session = randomUUID()
-  const counts = remembering(counter)
-  const [before, after] = [new Meter(counts), new Meter(counts)]
-  const requests = recorded.filter(step => 'message' in step && step.message.role === 'assistant').length
+  const { steps: recorded } = transcript
+  const [session, route] = [randomUUID(), routeOf({ format: 'chat', ...transcript.route })]
+  const conversation = conversations.get(transcript) ?? new Conversation(engine.runtime.tokens)
+  conversations.set(transcript, conversation)
+  engine.runtime.conversations.set(session, conversation)
+  const [before, after] = [new Meter(counter), new Meter(counter)]
+  const itemOf = (message: Wire): Item => readOnce(message, chat)[0] as Item
+  let [items, tools]: [Item[], string] = [[], '']
+  const requests = requestsIn(transcript)
   const steps: ReplayStep[] = []
   const compactions: SessionReplay['compactions'][number][] = []
   const savedBy = new Map<string, number>()
@@ -76,25 +93,39 @@ export async function replaySession(
     if (!('message' in step)) {
       const { lost } = await submitCompaction(engine, session, { format: 'chat', ...step, kept: step.history }, true)
       compactions.push({ beforeStep: steps.length + 1, lost })
-      ;[history, needs, compacted] = [[...step.history], new Needs(), true]
+      ;[history, items, needs, compacted] = [[...step.history], step.history.map(itemOf), new Needs(), true]
       continue
     }
     if (step.message.role === 'assistant') {
-      const { prepared, request } = await prepareMessages(engine, session, history, { format: 'chat', ...route }, true)
-      const { slots, sent, modelTokens } = request
-      onRequest({ ...prepared, summaryTokens: modelTokens })
+      const manual = (): string[] => manualAnchors(engine, session)
+      const request = await submitRequest(engine, session, { items, route, canRecall: true, manual })
+      const { slots, sent, modelTokens, unchanged } = request
+      const declared = request.tools.map(chat.declare)
+      onStep((steps.length + 1) / requests)
+      onRequest?.({
+        messages: outgoing(
+          chat,
+          history,
+          items.map(item => [item]),
+          slots,
+        ).map(({ message }) => message),
+        tools: declared,
+        summaryTokens: modelTokens,
+      })
       const isCold = hasExpired(sent.prices, clock.time - lastRequestAt)
       const raw = before.add(
-        slots.map(({ known }) => textOf(known.item)),
+        unchanged,
+        slots.slice(unchanged).map(({ known }) => [textOf(known.item)]),
         sent.prices,
         isCold,
       )
-      const size = after.add(
-        [...prepared.tools.map(tool => JSON.stringify(tool)), ...slots.flatMap(sentTexts)],
-        sent.prices,
-        isCold,
-      )
-      const verdict = needs.judge(slots, chat.read(step.message)[0] as Item)
+      const schemas = declared.map(tool => JSON.stringify(tool))
+      const size =
+        unchanged > 0 && schemas.join() === tools
+          ? after.add(unchanged + 1, slots.slice(unchanged).map(sentTexts), sent.prices, isCold)
+          : after.add(0, [schemas, ...slots.map(sentTexts)], sent.prices, isCold)
+      tools = schemas.join()
+      const verdict = needs.judge(slots, itemOf(step.message))
       const { cached, uncached } = sent.prices
       const recall = size * cached + RECALL_TOKENS * (uncached + cached * (requests - steps.length - 1))
       after.bill += modelTokens + (verdict === 'starved' ? recall : 0)
@@ -106,6 +137,7 @@ export async function replaySession(
       ;[compacted, lastRequestAt] = [false, clock.time]
     }
     history.push(step.message)
+    items.push(itemOf(step.message))
     clock.time = Math.max(clock.time, step.at ?? 0)
   }
   return {

@@ -1,6 +1,7 @@
 import { type Locale, say } from '../../core/locale.js'
 import { describePremise } from '../../sinks/warnings.js'
 import { formatPercent, percent } from '../cli/table.js'
+import type { Transcript } from '../transcripts/transcript.js'
 import type { SessionReplay } from './replay.js'
 
 export interface SessionReport extends SessionReplay {
@@ -32,12 +33,15 @@ export interface ReplayReport {
 }
 
 export function sessionReport(
-  source: Pick<SessionReport, 'file' | 'format' | 'skippedLines'>,
+  file: string,
+  { format, skippedLines }: Transcript,
   replay: SessionReplay,
 ): SessionReport {
   const { tokens, bill, steps } = replay
   return {
-    ...source,
+    file,
+    format,
+    skippedLines,
     tokensSaved: percent(tokens.before - tokens.after, tokens.before),
     billSaved: percent(bill.before - bill.after, bill.before),
     starvedSteps: steps.filter(step => step.starved).length,
@@ -114,10 +118,14 @@ export function reportNotes({ total, sessions }: ReplayReport, locale: Locale): 
     ...(shares.length > 0
       ? [say(locale, 'Share of the saving (estimated): ', '各策略的节省占比（估算）：') + shares.join(', ')]
       : []),
-    say(
-      locale,
-      'This is a replay: the recorded agent does not react to what was hidden, so it says nothing about task success. A step is starved if its call used something that was no longer in sight; each is billed as one recall.',
-      '这是回放：录制下来的 agent 不会对被隐藏的内容作出反应，因此不能说明任务成功率。若某一步的调用用到了已不在视野内的内容，即记为缺料，并按一次取回计费。',
-    ),
+    caveat(locale),
   ]
+}
+
+export function caveat(locale: Locale): string {
+  return say(
+    locale,
+    'This is a replay: the recorded agent does not react to what was hidden, so it says nothing about task success. A step is starved if its call used something that was no longer in sight; each is billed as one recall.',
+    '这是回放：录制下来的 agent 不会对被隐藏的内容作出反应，因此不能说明任务成功率。若某一步的调用用到了已不在视野内的内容，即记为缺料，并按一次取回计费。',
+  )
 }

@@ -1,4 +1,5 @@
-import { defineStrategy, type KeptLine, type Proposal, type Strategy, wholeNumber } from '../../core/strategy.js'
+import { tunable, wholeNumber } from '../../core/options.js'
+import { defineStrategy, type KeptLine, type Proposal, type Strategy } from '../../core/strategy.js'
 import { spansOfLongLine } from '../long-lines.js'
 import { cleanupsFor, type LogLine, readLines } from './lines.js'
 import { selectLines } from './select.js'
@@ -13,7 +14,7 @@ export const logStats: Strategy = defineStrategy({
     minChars: wholeNumber(1500, 'A shorter log stays whole: one recall would cost more than its excerpt saves.'),
     head: wholeNumber(4, 'Lines to keep from the start.'),
     tail: wholeNumber(6, 'Lines to keep from the end.'),
-    around: wholeNumber(6, 'Plain lines to keep on each side of an error in the output of a command.'),
+    around: tunable(wholeNumber(6, 'Plain lines to keep on each side of an error in the output of a command.'), 2),
     longestLine: wholeNumber(
       2000,
       'Characters past which a line is cut down to its start, its end and its hard facts.',

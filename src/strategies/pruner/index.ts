@@ -1,8 +1,11 @@
+import type { Item } from '../../core/history/item.js'
 import { type Edit, type HistoryEntry, type HistoryInput, isInSight } from '../../core/history/strategy.js'
-import { defineStrategy, oneOf, type Strategy, wholeNumber, yesOrNo } from '../../core/strategy.js'
+import { oneOf, tunable, wholeNumber, yesOrNo } from '../../core/options.js'
+import { defineStrategy, type Strategy } from '../../core/strategy.js'
 import { type Candidate, chooseBatch } from './batch.js'
 import { type LivenessOptions, livenessOf } from './liveness.js'
-import { likelyStubTokens, previewOf, stubsWithFacts } from './stubs.js'
+import { FRAME_TOKENS, likelyStubTokens, previewOf, stubsWithFacts } from './stubs.js'
+import { Timeline } from './timeline.js'
 
 /** A stub must save this share of a result, or the result is not worth losing. */
 const LEAST_SAVING = 0.25
@@ -13,32 +16,43 @@ export const pruner: Strategy = defineStrategy({
   phase: 'history',
   priority: 200,
   options: {
-    keep: wholeNumber(5, 'The newest tool calls, which always stay whole.', 1),
+    keep: tunable(wholeNumber(5, 'The newest tool calls, which always stay whole.', 1), 3, 8),
     timing: oneOf(
       ['batches', 'sliding'],
       'When to prune: in `batches` that pay, sparing what is live, or `sliding`, on every request.',
     ),
     removePairs: yesOrNo(false, 'With `sliding`, remove whole calls with their results, and leave no stubs.'),
-    previewChars: wholeNumber(500, 'Characters from the start of a result that its stub keeps.'),
-    idleCalls: wholeNumber(7, 'A file is in use for at least this many calls after it was read, changed or named.'),
-    idleEdits: wholeNumber(
-      20,
-      'After that it is in use until the user speaks again, or other files were changed this often.',
+    previewChars: tunable(wholeNumber(500, 'Characters from the start of a result that its stub keeps.'), 0, 80, 300),
+    idleCalls: tunable(
+      wholeNumber(7, 'A file is in use for at least this many calls after it was read, changed or named.'),
+      3,
+      15,
     ),
-    idleEditsOnceChanged: wholeNumber(3, 'The same, for a file that has been changed itself.'),
-    horizon: wholeNumber(40, 'The most requests over which a batch may earn back the cache that it breaks.', 1),
+    idleEdits: tunable(
+      wholeNumber(20, 'After that it is in use until the user speaks again, or other files were changed this often.'),
+      3,
+      10,
+      1000,
+    ),
+    idleEditsOnceChanged: tunable(wholeNumber(3, 'The same, for a file that has been changed itself.'), 1, 10),
+    horizon: tunable(
+      wholeNumber(40, 'The most requests over which a batch may earn back the cache that it breaks.', 1),
+      15,
+      120,
+    ),
     minBatchTokens: wholeNumber(300, 'The least that a batch must save to break the cache.'),
   },
   refine(input, { options }): Edit[] | undefined {
     const { entries, plan, locale } = input
     const { keep: keepLast } = options
-    const old = oldResults(entries, keepLast)
+    const timeline = Timeline.of(entries)
+    const firstRecent = firstRecentOf(entries, timeline.results, keepLast)
     if (options.timing === 'sliding' && options.removePairs)
-      return [...plan, ...removals(entries, new Set(old), keepLast)]
-    const prunable = old.filter(index => canStub(entries[index] as HistoryEntry))
+      return [...plan, ...removals(entries, firstRecent, keepLast)]
+    const prunable = timeline.results.filter(index => canStub(entries[index] as HistoryEntry))
     if (options.timing === 'sliding') {
       const worthIt = prunable.filter(
-        index => savingOf(entries[index] as HistoryEntry, options.previewChars, false) > 0,
+        index => index < firstRecent && savingOf(entries[index] as HistoryEntry, options.previewChars, false) > 0,
       )
       const stubOf = (index: number): Edit => ({
         form: 'stub',
@@ -48,12 +62,11 @@ export const pruner: Strategy = defineStrategy({
       })
       return [...plan, ...worthIt.map(stubOf)]
     }
-    const isOld = new Set(prunable)
-    const all = candidatesOf(input, options)
-    const coming = all.filter(({ index, liveness }) => !isOld.has(index) && liveness !== 'live')
+    const all = prunable.flatMap(index => candidateAt(index, input, timeline, options) ?? [])
+    const coming = all.filter(({ index, liveness }) => index >= firstRecent && liveness !== 'live')
     const inflow = coming.reduce((sum, { saved }) => sum + saved, 0) / keepLast
     const batch = chooseBatch(
-      all.filter(({ index }) => isOld.has(index)),
+      all.filter(({ index }) => index < firstRecent),
       input,
       { ...options, inflow },
     )
@@ -65,15 +78,24 @@ export const pruner: Strategy = defineStrategy({
   },
 })
 
-/** The results before the newest `keep`. One that the model has not answered yet is never old. */
-function oldResults(entries: readonly HistoryEntry[], keep: number): number[] {
-  const lastAnswer = entries.findLastIndex(({ item }) => item.role === 'assistant')
-  const results = [...entries.keys()].filter(index => entries[index]?.item.role === 'tool')
-  return results.slice(0, -keep).filter(index => index < lastAnswer)
+/** The index before which results are old: before the newest `keep`, and before any that the model has not answered. */
+function firstRecentOf(entries: readonly HistoryEntry[], results: readonly number[], keep: number): number {
+  return Math.min(
+    results.at(-keep) ?? 0,
+    entries.findLastIndex(({ item }) => item.role === 'assistant'),
+  )
 }
 
-function canStub({ status, locked, pointers, item }: HistoryEntry): boolean {
-  return status === 'shown' && !locked && pointers.length === 0 && item.text.isWellFormed()
+function canStub({ status, tokens, locked, pointers, item }: HistoryEntry): boolean {
+  return status === 'shown' && tokens > FRAME_TOKENS && !locked && pointers.length === 0 && isWellFormed(item)
+}
+
+const wellFormed = new WeakMap<Item, boolean>()
+
+function isWellFormed(item: Item): boolean {
+  const is = wellFormed.get(item) ?? item.text.isWellFormed()
+  wellFormed.set(item, is)
+  return is
 }
 
 function savingOf(entry: HistoryEntry, previewChars: number, withFacts: boolean): number {
@@ -81,16 +103,21 @@ function savingOf(entry: HistoryEntry, previewChars: number, withFacts: boolean)
   return saved >= entry.tokens * LEAST_SAVING ? saved : 0
 }
 
-function candidatesOf(input: HistoryInput, options: LivenessOptions & { previewChars: number }): Candidate[] {
-  return [...livenessOf(input, options)].reverse().flatMap(([index, liveness]) => {
-    const entry = input.entries[index] as HistoryEntry
-    const saved = canStub(entry) ? savingOf(entry, liveness === 'dead' ? 0 : options.previewChars, true) : 0
-    return saved > 0 ? [{ index, liveness, saved }] : []
-  })
+function candidateAt(
+  index: number,
+  input: HistoryInput,
+  timeline: Timeline,
+  options: LivenessOptions & { previewChars: number },
+): Candidate | undefined {
+  const entry = input.entries[index] as HistoryEntry
+  if (savingOf(entry, 0, true) === 0) return undefined
+  const liveness = livenessOf(index, input, timeline, options)
+  const saved = savingOf(entry, liveness === 'dead' ? 0 : options.previewChars, true)
+  return saved > 0 ? { index, liveness, saved } : undefined
 }
 
 /** Each assistant message whose results are all old, with those results. Newest first, so that pointers go before their targets. */
-function removals(entries: readonly HistoryEntry[], old: ReadonlySet<number>, keepLast: number): Edit[] {
+function removals(entries: readonly HistoryEntry[], firstRecent: number, keepLast: number): Edit[] {
   const lastResultOf = new Map<number, number>()
   for (const [index, { call }] of entries.entries()) if (call) lastResultOf.set(call.index, index)
   const leaving = new Set<number>()
@@ -101,7 +128,7 @@ function removals(entries: readonly HistoryEntry[], old: ReadonlySet<number>, ke
     const mayGo = (index: number): boolean => {
       const { call, locked, pointers } = entries[index] as HistoryEntry
       return (
-        old.has(index) &&
+        index < firstRecent &&
         call?.index === from &&
         !locked &&
         pointers.every(pointer => pointer <= last || leaving.has(pointer))

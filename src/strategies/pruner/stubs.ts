@@ -8,7 +8,7 @@ const MOST_ERROR_LINES = 5
 const LINE_CHARS = 160
 const MOST_NAMES = 400
 /** The marker, the label and the message's frame. */
-const FRAME_TOKENS = 40
+export const FRAME_TOKENS = 40
 /** Of a result's names, about this share is in sight nowhere else, and so ends up in its stub. */
 const SHARE_OF_NAMES_KEPT = 0.6
 

@@ -1,5 +1,6 @@
 import { isErrorLine } from '../../core/content/log-line.js'
-import { defineStrategy, type KeptLine, type Proposal, type Strategy, wholeNumber } from '../../core/strategy.js'
+import { wholeNumber } from '../../core/options.js'
+import { defineStrategy, type KeptLine, type Proposal, type Strategy } from '../../core/strategy.js'
 import { spansOfLongLine } from '../long-lines.js'
 import { sampleWithErrors } from './with-errors.js'
 

@@ -1,7 +1,8 @@
 import { type Json, parseDocument } from '../../core/json/parse.js'
 import { minify } from '../../core/json/value.js'
 import { say } from '../../core/locale.js'
-import { defineStrategy, type Proposal, type Strategy, wholeNumber } from '../../core/strategy.js'
+import { wholeNumber } from '../../core/options.js'
+import { defineStrategy, type Proposal, type Strategy } from '../../core/strategy.js'
 
 const MOST_MEMBERS = 100
 const LONGEST_SCALAR = 200

@@ -1,5 +1,6 @@
 import { say } from '../../core/locale.js'
-import { defineStrategy, type Proposal, type Strategy, wholeNumber } from '../../core/strategy.js'
+import { wholeNumber } from '../../core/options.js'
+import { defineStrategy, type Proposal, type Strategy } from '../../core/strategy.js'
 import { sampleWithErrors } from './with-errors.js'
 
 const EDGE_LINES = 5

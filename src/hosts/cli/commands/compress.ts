@@ -10,10 +10,11 @@ export function addCompress(program: Command): void {
     .description('print what the model would get for a tool result, and archive the original')
     .argument('[file]', 'the tool result (default: standard input)')
     .option('--tool <name>', 'the tool that produced it; with a reading tool, the file counts as the one read')
-    .action(async (file: string | undefined, flags: PolicyFlags & { tool?: string }) => {
+    .option('--model <name>', 'the model that would read it, for the rules')
+    .action(async (file: string | undefined, flags: PolicyFlags & { tool?: string; model?: string }) => {
       await withEngine(flags, async engine => {
         const bytes = await readInput(file)
-        const compressed = await compressFile(engine, bytes, flags.tool, file)
+        const compressed = await compressFile(engine, bytes, flags.tool, file, flags.model)
         print(compressed?.text ?? bytes)
         const locale = terminalLocale(engine.runtime.policy)
         // On a terminal the result, which ends in no newline, shares the screen with this line.

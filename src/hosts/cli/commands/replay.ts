@@ -1,11 +1,12 @@
 import { closeSync, openSync, writeFileSync } from 'node:fs'
 import { resolve } from 'node:path'
-import { type Command, Option } from 'commander'
-import { PRICE_TABLES, type PriceSetting } from '../../../core/cost.js'
+import type { Command } from 'commander'
+import type { PriceSetting } from '../../../core/cost.js'
 import type { Engine } from '../../../core/engine.js'
 import { InputError } from '../../../core/errors.js'
 import { loadExactCounter } from '../../../core/tokens/exact.js'
 import { reportPage } from '../../replay/html.js'
+import { remembering } from '../../replay/meter.js'
 import { ReplayClock, replaySession } from '../../replay/replay.js'
 import {
   type ReplayReport,
@@ -15,11 +16,10 @@ import {
   type SessionReport,
   sessionReport,
 } from '../../replay/report.js'
-import { type PolicyFlags, terminalLocale, withEngine, withPolicyFlags } from '../engine.js'
-import { print, printJson, tell, writing } from '../io.js'
-import { progressBar } from '../progress.js'
+import { type PolicyFlags, pricesOption, terminalLocale, withEngine, withPolicyFlags } from '../engine.js'
+import { print, printJson, writing } from '../io.js'
 import { formatTable } from '../table.js'
-import { loadTranscript, type TranscriptFile, transcriptFiles } from '../transcript-files.js'
+import { eachTranscript, type TranscriptFile, transcriptFiles } from '../transcript-files.js'
 
 interface Flags extends PolicyFlags {
   readonly prices?: PriceSetting
@@ -32,11 +32,7 @@ export function addReplay(program: Command): void {
   withPolicyFlags(program.command('replay'))
     .description('report what the policy would have made of recorded sessions; stores nothing')
     .argument('[transcripts...]', 'files or folders (default: standard input)')
-    .addOption(
-      new Option('--prices <table>', 'what tokens cost (default: by the recorded model)').choices(
-        Object.keys(PRICE_TABLES),
-      ),
-    )
+    .addOption(pricesOption())
     .option('--requests <file>', 'write each request as a line of JSON')
     .option('--json', 'print the report as JSON')
     .option('--html [file]', 'write the report as a page with charts (default: standard output)')
@@ -80,30 +76,22 @@ async function replayAll(
   const counter = await loadExactCounter()
   const output =
     requestsFile === undefined ? undefined : writing(requestsFile, () => openSync(requestsFile, 'w', 0o600))
-  const progress = progressBar()
+  const onRequest =
+    output === undefined ? undefined : (request: object): void => writeFileSync(output, `${JSON.stringify(request)}\n`)
   const sessions: SessionReport[] = []
-  const unreadable: { file: string; cause: string }[] = []
   try {
-    for (const [index, { path, found }] of files.entries()) {
-      const transcript = await loadTranscript(path).catch((error: unknown) => {
-        if (!found || !(error instanceof InputError)) throw error
-        unreadable.push({ file: path, cause: error.message })
+    const unreadable = await eachTranscript(files, async (transcript, file, onStep) => {
+      const replay = await replaySession(transcript, {
+        engine,
+        clock,
+        counter: remembering(counter),
+        onStep,
+        onRequest,
       })
-      if (!transcript) continue
-      const onRequest = (request: { messages: unknown[] }): void => {
-        if (output !== undefined) writeFileSync(output, `${JSON.stringify(request)}\n`)
-        progress.show((index + Math.min(1, request.messages.length / transcript.steps.length)) / files.length, path)
-      }
-      const replay = await replaySession(transcript, { engine, clock, counter, onRequest })
-      sessions.push(
-        sessionReport({ file: path, format: transcript.format, skippedLines: transcript.skippedLines }, replay),
-      )
-    }
+      sessions.push(sessionReport(file, transcript, replay))
+    })
+    return reportOf(sessions, unreadable)
   } finally {
-    progress.end()
     if (output !== undefined) closeSync(output)
   }
-  for (const { cause } of unreadable) tell(cause)
-  if (sessions.length === 0) throw new InputError('none of the files is a transcript')
-  return reportOf(sessions, unreadable)
 }

@@ -8,7 +8,7 @@ import { print, reading } from '../io.js'
 export function addTrust(program: Command): void {
   program
     .command('trust')
-    .description("let a workspace's policy file reach outside the workspace")
+    .description("let a workspace's policy file load code, and reach outside the workspace")
     .argument('[folder]', 'the workspace', '.')
     .option('--revoke', 'withdraw the trust')
     .action((folder: string, { revoke }: { revoke?: boolean }) => {

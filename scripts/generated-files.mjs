@@ -1,0 +1,13 @@
+import { defaults } from '../dist/lib/core/policy/policy.js'
+import { policySchema } from '../dist/lib/core/policy/schema.js'
+import { BUILT_IN_STRATEGIES } from '../dist/lib/strategies/built-in.js'
+import { referencePage } from './reference.mjs'
+
+/** By path, what each derived file should hold for the present build. */
+export function generatedFiles() {
+  const schema = policySchema({ strategies: BUILT_IN_STRATEGIES, sinks: [] }, true)
+  return {
+    'strategies.schema.json': `${JSON.stringify(schema, null, 2)}\n`,
+    'docs/reference.md': referencePage(schema, defaults('~/.density'), BUILT_IN_STRATEGIES),
+  }
+}

@@ -1,0 +1,34 @@
+import type { Command } from 'commander'
+
+type AddCommand = (program: Command) => void
+
+/** In the order of the help. */
+const COMMANDS: Record<string, () => Promise<AddCommand>> = {
+  compress: async () => (await import('./commands/compress.js')).addCompress,
+  recall: async () => (await import('./commands/recall.js')).addRecall,
+  expand: async () => (await import('./commands/expand.js')).addExpand,
+  measure: async () => (await import('./commands/measure.js')).addMeasure,
+  explain: async () => (await import('./commands/explain.js')).addExplain,
+  replay: async () => (await import('./commands/replay.js')).addReplay,
+  compare: async () => (await import('./commands/compare.js')).addCompare,
+  tune: async () => (await import('./commands/tune.js')).addTune,
+  strategies: async () => (await import('./commands/strategies.js')).addStrategies,
+  check: async () => (await import('./commands/check.js')).addCheck,
+  anchor: async () => (await import('./commands/anchor.js')).addAnchor,
+  stats: async () => (await import('./commands/stats.js')).addStats,
+  rebuild: async () => (await import('./commands/rebuild.js')).addRebuild,
+  init: async () => (await import('./commands/init.js')).addInit,
+  'new-strategy': async () => (await import('./commands/new-strategy.js')).addNewStrategy,
+  trust: async () => (await import('./commands/trust.js')).addTrust,
+  install: async () => (await import('./commands/install.js')).addInstall,
+  doctor: async () => (await import('./commands/doctor.js')).addDoctor,
+  bridge: async () => (await import('./commands/bridge.js')).addBridge,
+  dashboard: async () => (await import('./commands/dashboard.js')).addDashboard,
+  'repair-session': async () => (await import('./commands/repair-session.js')).addRepairSession,
+}
+
+/** Only the command that was named is loaded, which keeps its start fast. Help and any other word load all. */
+export function commandsFor(word = ''): Promise<AddCommand[]> {
+  const named = Object.hasOwn(COMMANDS, word) ? COMMANDS[word] : undefined
+  return Promise.all((named ? [named] : Object.values(COMMANDS)).map(load => load()))
+}

@@ -1,0 +1,9 @@
+/**
+ * Helpers for testing a strategy, with any test runner. They run the real pipeline and the real gate, in memory.
+ *
+ * @module testing
+ */
+export { type ConformanceOptions, checkConformance } from './conformance.js'
+export { type Given, given, type Setup } from './given.js'
+export type { Outcome } from './outcome.js'
+export { type Step, toolStep } from './steps.js'

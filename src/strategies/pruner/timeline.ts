@@ -1,0 +1,105 @@
+import type { Item } from '../../core/history/item.js'
+import type { HistoryEntry } from '../../core/history/strategy.js'
+import { factsOf, type ResultFacts } from '../result-facts.js'
+
+/** A point in the history, or what has happened since one. */
+interface Moment {
+  readonly calls: number
+  readonly edits: number
+  readonly turns: number
+}
+
+export interface FileUse extends Moment {
+  readonly changed: boolean
+}
+
+interface View {
+  readonly index: number
+  readonly range: NonNullable<ResultFacts['range']>
+}
+
+const timelines = new WeakMap<Item, Timeline>()
+
+/** What the originals say of files and questions. It is a fold over the items, so a longer history only extends it. */
+export class Timeline {
+  /** The indexes of the results. */
+  readonly results: number[] = []
+  /** For each question, the results that answered it. */
+  readonly answers = new Map<string, number[]>()
+  /** For each file, the results that showed part of it or wrote all of it. */
+  readonly views = new Map<string, View[]>()
+  readonly #usedAt = new Map<string, Moment>()
+  readonly #unchangedByName = new Map<string, Set<string>>()
+  #now: Moment = { calls: 0, edits: 0, turns: 0 }
+  #answered = false
+  #count = 0
+  #last: Item | undefined
+
+  /** An item is the same object only for as long as all before it are. */
+  static of(entries: readonly HistoryEntry[]): Timeline {
+    const first = entries[0]?.item
+    const earlier = first && timelines.get(first)
+    const timeline = earlier && entries[earlier.#count - 1]?.item === earlier.#last ? earlier : new Timeline()
+    if (first) timelines.set(first, timeline)
+    for (; timeline.#count < entries.length; timeline.#count++) timeline.#add(entries[timeline.#count] as HistoryEntry)
+    return timeline
+  }
+
+  /** What has happened since a file was last read or changed, or was named while still unchanged. */
+  useOf(path: string): FileUse | undefined {
+    const [then, now] = [this.#usedAt.get(path), this.#now]
+    const changed = !this.#unchangedByName.get(nameOf(path))?.has(path)
+    return (
+      then && { calls: now.calls - then.calls, edits: now.edits - then.edits, turns: now.turns - then.turns, changed }
+    )
+  }
+
+  #add(entry: HistoryEntry): void {
+    const { role } = entry.item
+    this.#last = entry.item
+    if (role === 'user' && this.#answered) this.#now = { ...this.#now, turns: this.#now.turns + 1 }
+    if (role !== 'system') this.#answered = role === 'assistant'
+    if (role === 'tool') this.#addResult(entry, this.#count)
+    if (role !== 'assistant' && role !== 'user') return
+    for (const name of fileNamesIn(entry))
+      for (const path of this.#unchangedByName.get(name) ?? []) this.#usedAt.set(path, this.#now)
+  }
+
+  #addResult(entry: HistoryEntry, index: number): void {
+    const { viewed, range, changed, question } = factsOf(entry)
+    const unchanged = this.#unchangedByName
+    this.results.push(index)
+    if (!entry.item.isError) addTo(this.answers, question, index)
+    if (viewed[0] !== undefined && range) addTo(this.views, viewed[0], { index, range })
+    if (changed?.whole) addTo(this.views, changed.path, { index, range: { from: 1, to: Infinity } })
+    this.#now = { ...this.#now, calls: this.#now.calls + 1, edits: this.#now.edits + (changed ? 1 : 0) }
+    for (const path of viewed) {
+      if (!this.#usedAt.has(path)) unchanged.set(nameOf(path), (unchanged.get(nameOf(path)) ?? new Set()).add(path))
+      this.#usedAt.set(path, this.#now)
+    }
+    if (changed) {
+      this.#usedAt.set(changed.path, this.#now)
+      unchanged.get(nameOf(changed.path))?.delete(changed.path)
+    }
+  }
+}
+
+function addTo<Value>(lists: Map<string, Value[]>, key: string, value: Value): void {
+  if (!lists.get(key)?.push(value)) lists.set(key, [value])
+}
+
+function nameOf(path: string): string {
+  return path.slice(Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\')) + 1)
+}
+
+const namesByItem = new WeakMap<object, string[]>()
+
+function fileNamesIn({ item }: HistoryEntry): string[] {
+  let names = namesByItem.get(item)
+  if (!names) {
+    const text = [item.text, ...(item.calls ?? []).map(call => call.args)].join('\n')
+    names = [...new Set(text.match(/(?<![\w.-])[\w.-]{1,100}\.[A-Za-z]\w{0,7}\b/g))]
+    namesByItem.set(item, names)
+  }
+  return names
+}

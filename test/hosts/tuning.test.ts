@@ -1,0 +1,162 @@
+import { execFileSync } from 'node:child_process'
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs'
+import { join } from 'node:path'
+import { describe, expect, test } from 'vitest'
+import { parse } from 'yaml'
+import { editedPolicy } from '../../src/hosts/tuning/policy-text.js'
+import { cli, ROOT } from '../support/cli.js'
+import { scratch } from '../support/scratch.js'
+import { answer, output, step, user } from '../support/sessions.js'
+import { serviceLog, times } from '../support/texts.js'
+
+const json = (args, options) => JSON.parse(cli([...args, '--json'], options).out)
+
+/** With `reach`, each call names something from the result so many steps back. */
+function transcript(name, steps, reach = 0) {
+  const told = n => `the ticket for ${name} number ${n} is waiting in the blue tray`
+  const calls = times(steps, n =>
+    step(
+      'bash',
+      { command: reach && n >= reach ? told(n - reach) : `report ${n}` },
+      `${output(name, 20)}\n${told(n)}\n${output(name, 10)}`,
+    ),
+  )
+  return JSON.stringify([user('Go.'), ...calls.flat(), answer('Done.')])
+}
+const sessions = reachOf =>
+  Object.fromEntries(times(6, n => [`past/${n}.json`, transcript('abcdef'[n], 30 - n, reachOf(n))]))
+
+test('strategies gives the order, and for each value the line, variable, flag, preset or rule that set it', () => {
+  const cwd = scratch({
+    'strategies.yml':
+      'surface: yes\nstrategies:\n  diff:\n    priority: 300\nrules:\n  - tools: [git]\n    strategies:\n      diff: { options: { context: 2 } }',
+  })
+  const report = json(['strategies', '--tool', 'git', '--policy', 'strict'], { cwd, env: { DENSITY_MODE: 'safe' } })
+  const line = number => `${cwd}/strategies.yml:${number}`
+  expect(report.policy).toMatchObject({
+    mode: { value: 'safe', from: 'DENSITY_MODE' },
+    policy: { value: 'strict', from: 'settings' },
+    write: { value: true, from: 'preset recommended' },
+    guard: { value: 'warn', from: 'default' },
+  })
+  expect(report.strategies.slice(0, 2)).toMatchObject([
+    {
+      name: 'diff',
+      off: null,
+      settings: { priority: { from: line(4) }, 'options.context': { value: 2, from: line(8) } },
+    },
+    { name: 'repeat', off: 'policy' },
+  ])
+  expect(report.strategies.find(({ name }) => name === 'turn-cards').settings.enabled.from).toBe(line(1))
+  expect(cli(['strategies'], { cwd }).out).toMatch(
+    /options.context +0 +default[\s\S]*strategies.yml:6 \(not applied here\)/,
+  )
+})
+
+test('explain shows why each strategy won or lost, agrees with compress, and stores nothing', () => {
+  const options = {
+    input: serviceLog(),
+    cwd: scratch({ 'strategies.yml': 'policy: aggressive\nstrategies: { diff: { enabled: no } }' }),
+  }
+  const { winner, tries } = json(['explain'], options)
+  expect(readdirSync(process.env.DENSITY_HOME)).toEqual([])
+  expect(Object.fromEntries(tries.map(({ strategy, verdict }) => [strategy, verdict]))).toMatchObject({
+    'json-csv': 'no-proposal',
+    diff: 'off-disabled',
+    'log-stats': 'won',
+    'head-tail': 'outranked',
+  })
+  expect(tries.find(({ strategy }) => strategy === winner).text).toBe(cli(['compress'], options).out)
+  expect(cli(['explain'], options).out).toMatch(/head-tail .* but log-stats comes first/)
+  expect(cli(['explain'], { input: 'ok' }).out).toContain('it is small')
+})
+
+test('compare gives for each policy what replay gives', () => {
+  const cwd = scratch({ ...sessions(() => 0), 'a.yml': 'mode: safe', 'b.yml': 'prices: none' })
+  const { a, b } = json(['compare', 'a.yml', 'b.yml', 'past'], { cwd })
+  expect(b.total).toEqual(json(['replay', 'past', '--config', 'b.yml'], { cwd }).total)
+  expect([a.total.tokensSaved < 0, b.total.tokensSaved > 30]).toEqual([true, true])
+  expect(cli(['compare', 'a.yml', 'b.yml', 'past'], { cwd }).out).toMatch(/total +-\d.*% +\d\d\.\d%/)
+  expect(cli(['compare', 'a.yml', 'gone.yml', 'past'], { cwd })).toMatchObject({
+    status: 2,
+    err: expect.stringContaining('gone.yml'),
+  })
+})
+
+describe('tune', () => {
+  const MINE = '# Our policy\nprices: none # we run it ourselves\n'
+
+  test('writes a commented policy beside the one in force, which replays as it promised', () => {
+    const cwd = scratch({ ...sessions(() => 0), 'strategies.yml': MINE })
+    expect(cli(['tune', 'past', '--trials', '3'], { cwd }).out).toMatch(
+      /bill saved\n.*W[\s\S]*P[\s\S]*2 held back +winner[\s\S]*keep: 5 → 3/,
+    )
+    expect(readFileSync(join(cwd, 'strategies.yml'), 'utf8')).toBe(MINE)
+    expect(readFileSync(join(cwd, 'strategies.tuned.yml'), 'utf8')).toMatch(
+      /# Our policy\nprices: none # we run.*keep: 3 # tuned, from 5/s,
+    )
+    const { a, b } = json(['compare', 'strategies.yml', 'strategies.tuned.yml', 'past'], { cwd })
+    expect(b.total.billSaved).toBeGreaterThan(a.total.billSaved)
+    expect(cli(['tune', 'past'], { cwd })).toMatchObject({ status: 2, err: expect.stringContaining('--force') })
+  })
+
+  test.each([
+    ['starves the sessions that it searched', () => 5, 'nothing-better'],
+    ['starves only those that were held back', n => (n % 3 === 1 ? 5 : 0), 'not-confirmed'],
+  ])('writes nothing if the cheaper policy %s', (_, reachOf, verdict) => {
+    const cwd = scratch({ ...sessions(reachOf), 'strategies.yml': MINE })
+    expect(json(['tune', 'past', '--trials', '2'], { cwd })).toMatchObject({ verdict, written: null })
+    expect(existsSync(join(cwd, 'strategies.tuned.yml'))).toBe(false)
+  })
+
+  test('counts copies of one session once, and says that this is too little', () => {
+    const copy = transcript('a', 30)
+    const cwd = scratch(Object.fromEntries(times(6, n => [`${n}.json`, copy])))
+    expect(cli(['tune', '.'], { cwd })).toMatchObject({
+      status: 0,
+      out: expect.stringMatching(/Too little data: 1 distinct/),
+    })
+  })
+})
+
+test.each([
+  ['', {}],
+  ['# Only a comment\n', {}],
+  ['\ufeffmode: safe # why\r\nstrategies: # none yet\r\n', { mode: 'safe' }],
+  ['strategies: { diff: { priority: 1 } }', { strategies: { diff: { priority: 1 } } }],
+  [
+    'strategies:\n  pruner: &both { priority: 1 }\n  diff: *both',
+    { strategies: { pruner: { priority: 1 }, diff: { priority: 1 } } },
+  ],
+])('an edit of %j sets one value, and keeps the others and the comments', (text, before) => {
+  const folder = scratch({ 'strategies.yml': text })
+  const edited = editedPolicy(join(folder, 'strategies.yml'), folder, [
+    { path: ['strategies', 'pruner', 'enabled'], value: false },
+  ])
+  expect(parse(edited)).toEqual({
+    ...before,
+    strategies: { ...before.strategies, pruner: { ...before.strategies?.pruner, enabled: false } },
+  })
+  for (const comment of text.match(/#[^\r\n]*/g) ?? []) expect(edited).toContain(comment)
+})
+
+describe('new-strategy', () => {
+  test('writes a strategy of each phase whose test passes, and which the policy loads once trusted', () => {
+    const cwd = scratch()
+    mkdirSync(join(cwd, 'node_modules'))
+    symlinkSync(ROOT, join(cwd, 'node_modules/density-guard'))
+    for (const phase of ['entry', 'history', 'anchors'])
+      expect(cli(['new-strategy', `our-${phase}`, '--phase', phase], { cwd }).err).toContain('density-guard trust')
+    expect(execFileSync(process.execPath, ['--test'], { cwd, encoding: 'utf8' })).toMatch(/pass 8\n.*fail 0/)
+    cli(['trust'], { cwd })
+    expect(json(['strategies'], { cwd }).strategies.filter(({ name }) => name.startsWith('our-'))).toHaveLength(3)
+  })
+
+  test('starts from the home folder’s policy, which the new file would hide, and refuses a bad or taken name', () => {
+    const [cwd, home] = [scratch(), scratch({ 'strategies.yml': 'protectedTools: [vault]\narchiveDir: kept' })]
+    const run = name => cli(['new-strategy', name], { cwd, env: { DENSITY_HOME: home } }).status
+    expect(['mine', 'mine', 'diff', '../up'].map(run)).toEqual([0, 2, 2, 2])
+    const { protectedTools, archiveDir } = parse(readFileSync(join(cwd, 'strategies.yml'), 'utf8'))
+    expect([protectedTools, join(cwd, archiveDir)]).toEqual([['vault'], join(home, 'kept')])
+  })
+})
