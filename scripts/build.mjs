@@ -19,7 +19,15 @@ const { metafile } = await build({
   conditions: ['es2015', 'module'],
   mainFields: ['module', 'main'],
   alias: { rxjs: './node_modules/rxjs/dist/esm/index.js' },
-  external: ['gpt-tokenizer', 'opencc-js', 'iconv-lite', 'toml-eslint-parser'],
+  external: [
+    'gpt-tokenizer',
+    'opencc-js',
+    'iconv-lite',
+    'toml-eslint-parser',
+    'pg',
+    'prom-client',
+    '@modelcontextprotocol/sdk',
+  ],
   banner: {
     js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
   },

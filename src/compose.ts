@@ -83,10 +83,15 @@ export async function compose(options: GuardOptions, host: HostOptions = {}): Pr
 
   const { policy } = first
   const onDisk = options.storage !== 'memory'
-  const container = bindServices(options, policy, home)
+  const storage = await openStorage(onDisk ? policy.store : 'memory', home, policy)
+  const container = bindServices(storage, options.services)
   const store = storeWithDeadline(container.get(KEYS.store), policy.deadlineMs)
   const archive = archiveWithDeadline(container.get(KEYS.archive), policy.deadlineMs)
-  const derived = onDisk ? [metricsSink(join(home, 'shadow'), store), ledgerSink(policy.ledgerDir, store)] : []
+  // A process on a shared database keeps nothing of its own; `stats` folds the ledger from the events.
+  const derived =
+    onDisk && policy.store === 'files'
+      ? [metricsSink(join(home, 'shadow'), store), ledgerSink(policy.ledgerDir, store)]
+      : []
   const own = host.trial ? [] : first.parts.sinks.flatMap(sink => bindSink(sink, policy, archive) ?? [])
   for (const sink of [...derived, ...own]) container.bind(KEYS.sink).toConstantValue(sink)
 
@@ -104,6 +109,7 @@ export async function compose(options: GuardOptions, host: HostOptions = {}): Pr
       notifier,
       clock,
       deadlineMs: policy.deadlineMs,
+      release: storage.release,
       refresh: async () => (host.trial ? [] : live.refresh()),
     }),
     mirror(session, request): void {
@@ -132,15 +138,22 @@ export async function compose(options: GuardOptions, host: HostOptions = {}): Pr
   }
 }
 
-function bindServices({ storage, services = {} }: GuardOptions, policy: Policy, home: string): Container {
-  const onDisk = storage !== 'memory'
+async function openStorage(
+  kind: string,
+  home: string,
+  { archiveDir }: Policy,
+): Promise<Pick<Services, 'store' | 'archive'> & { release(): Promise<void> }> {
+  const release = async (): Promise<void> => undefined
+  if (kind === 'memory') return { store: new MemoryStore(), archive: new MemoryArchive(), release }
+  if (kind === 'files')
+    return { store: new FileStore(join(home, 'events')), archive: new FileArchive(archiveDir), release }
+  return (await import('./postgres/index.js')).openPostgres(kind)
+}
+
+function bindServices(storage: Pick<Services, 'store' | 'archive'>, services: Partial<Services> = {}): Container {
   const container = new Container()
-  container
-    .bind(KEYS.store)
-    .toConstantValue(services.store ?? (onDisk ? new FileStore(join(home, 'events')) : new MemoryStore()))
-  container
-    .bind(KEYS.archive)
-    .toConstantValue(services.archive ?? (onDisk ? new FileArchive(policy.archiveDir) : new MemoryArchive()))
+  container.bind(KEYS.store).toConstantValue(services.store ?? storage.store)
+  container.bind(KEYS.archive).toConstantValue(services.archive ?? storage.archive)
   container.bind(KEYS.clock).toConstantValue(services.clock ?? { now: Date.now })
   container.bind(KEYS.tokens).toConstantValue(services.tokens ?? { count: estimateTokens })
   if (services.model) container.bind(KEYS.model).toConstantValue(services.model)

@@ -1,7 +1,7 @@
 import type { ContentKind } from './content/classify.js'
 import type { HistoryEvent } from './history/events.js'
 import type { Locale } from './locale.js'
-import type { PremisesChecked, WarningPlaced } from './premises/events.js'
+import type { AnchorsListed, CandidatesNoted, PremisesChecked, WarningPlaced } from './premises/events.js'
 import type { Proposal } from './strategy.js'
 
 export const SKIP_REASONS = [
@@ -148,6 +148,8 @@ export type EventBody =
   | HistoryEvent
   | PremisesChecked
   | WarningPlaced
+  | CandidatesNoted
+  | AnchorsListed
 
 /**
  * A change of a session's state: `v` is the format's version and `at` the time in milliseconds since 1970.

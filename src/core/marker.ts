@@ -34,8 +34,8 @@ export function readMarkerId(text: string): string | undefined {
 }
 
 /** The ids to try for a text, shortest first. */
-export function candidateIds(digest: string): string[] {
-  return [SHORTEST_ID, 12, 16, 32, 64].map(length => digest.slice(0, length))
+export function candidateIds(digest: string, wanted = ''): string[] {
+  return [SHORTEST_ID, 12, 16, 32, 64].filter(length => length >= wanted.length).map(length => digest.slice(0, length))
 }
 
 /** Hosts prefix the names of tools that they mount, so recall is known by its ending. */

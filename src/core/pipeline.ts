@@ -28,6 +28,8 @@ export interface PipelineParts {
   readonly sinks: readonly BoundSink[]
   readonly notifier: Notifier
   readonly deadlineMs: number
+  /** Lets go of what the store holds open. */
+  release(): Promise<void>
   /** Takes in an edited policy before a decision. Returns what the user should be told. */
   refresh(): Promise<readonly string[]>
 }
@@ -109,6 +111,7 @@ export class Pipeline {
     this.#stored.complete()
     await this.#sinksDone
     await this.#saveHeldEvents()
+    await this.#parts.release()
   }
 
   async #saveHeldEvents(): Promise<void> {

@@ -33,6 +33,8 @@ export interface EventStore {
   append(session: string, expected: number, events: readonly SessionEvent[]): Promise<number | 'conflict'>
   /** The ids of all sessions that have events, those that changed last first. */
   sessions(): Promise<string[]>
+  /** Those whose events cite an archive id, in the same order. Without it their logs are searched. */
+  citing?(id: string): Promise<string[]>
 }
 
 /** What the archive holds under an id. */
@@ -40,8 +42,11 @@ export type Archived = { readonly status: 'found'; readonly text: string } | { r
 
 /** Texts by the digest of their content. */
 export interface Archive {
-  /** Stores a text durably and returns its id: the shortest prefix of its SHA-256 that no other text holds. */
-  put(text: string): Promise<string>
+  /**
+   * Stores a text durably and returns its id: the shortest prefix of its SHA-256 that no other text holds.
+   * `wanted` is a prefix to try first, by which an imported text keeps its id.
+   */
+  put(text: string, wanted?: string): Promise<string>
   /** The text under an id. */
   get(id: string): Promise<Archived>
 }

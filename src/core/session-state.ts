@@ -31,6 +31,12 @@ export interface SessionState {
   readonly watched: Set<string>
   /** Warnings by the archive id of their text, each with the key of the item that it follows, or waiting for a place. */
   readonly warnings: Map<string, string | undefined>
+  /** Archive ids by item key, in order of arrival: see `CandidatesNoted`. */
+  readonly candidates: Map<string, string>
+  /** The history has not grown since it was last compacted. */
+  justCompacted: boolean
+  /** Archive id of a stored anchor list. */
+  anchorList: string | undefined
   /** By the digest of the question. */
   readonly answers: Map<string, ModelAsked>
   /** Failures in a row, and how many requests had been made at the last. */
@@ -57,6 +63,9 @@ export function emptyState(): SessionState {
     summaries: new Set(),
     watched: new Set(),
     warnings: new Map(),
+    candidates: new Map(),
+    justCompacted: false,
+    anchorList: undefined,
     answers: new Map(),
     modelFailures: { count: 0, atRequest: 0 },
   }
@@ -125,6 +134,7 @@ export function evolve(state: SessionState, event: SessionEvent): SessionState {
       break
     case 'compacted':
       state.inSight.clear()
+      state.justCompacted = true
       if (event.summary !== undefined) state.summaries.add(event.summary)
       // A warning that the model has read went with the history. One that is waiting still waits.
       for (const [text, after] of state.warnings) if (after !== undefined) state.warnings.delete(text)
@@ -139,6 +149,14 @@ export function evolve(state: SessionState, event: SessionEvent): SessionState {
     case 'warning-placed':
       if (event.after === undefined) state.warnings.delete(event.text)
       else state.warnings.set(event.text, event.after)
+      break
+    case 'candidates-noted':
+      for (const key of event.dropped ?? []) state.candidates.delete(key)
+      for (const { key, text } of event.added) state.candidates.set(key, text)
+      if (event.dropped) state.justCompacted = false
+      break
+    case 'anchors-listed':
+      state.anchorList = event.text
       break
     case 'failed':
       break

@@ -4,13 +4,16 @@ import { type RecallRequest, recallTool, type ToolDefinition } from '../core/rec
 import { anchorTool } from './anchors/tool.js'
 import type { Session } from './library/session.js'
 
+/** What answers the two tools. */
+export type Tools = Pick<Session, 'recall' | 'anchor'>
+
 export function ourTools(locale: Locale): [recall: ToolDefinition, anchor: ToolDefinition] {
   return [recallTool(locale), anchorTool(locale)]
 }
 
 /** Answers a model's call of either tool, as text. */
 export async function callTool(
-  session: Pick<Session, 'recall' | 'anchor'>,
+  session: Tools,
   tool: string,
   args: unknown,
 ): Promise<{ text: string; isError: boolean }> {

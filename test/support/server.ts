@@ -3,6 +3,14 @@ import { createServer } from 'node:http'
 import { text } from 'node:stream/consumers'
 import { onTestFinished } from 'vitest'
 
+function parsed(text) {
+  try {
+    return JSON.parse(text)
+  } catch {
+    return undefined
+  }
+}
+
 /** A scripted HTTP server on loopback. `script` returns a JSON body, or answers through `response` itself. */
 export async function scriptedServer(script) {
   const received = []
@@ -12,7 +20,7 @@ export async function scriptedServer(script) {
       path: request.url,
       headers: request.headers,
       raw,
-      body: raw.startsWith('{') ? JSON.parse(raw) : undefined,
+      body: parsed(raw),
     }
     received.push(call)
     const reply = await script(call, response)

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto'
 import { expect, test } from 'vitest'
 import { times } from './texts.js'
 
@@ -42,7 +43,21 @@ export function eventStoreContract(open) {
 
   test('sessions stay apart whatever their ids', async () => {
     const store = (await open())()
-    const ids = ['a', 'A', '../a', 'a/b', 'a_b', 'CON', '会话', '对话', 'x'.repeat(400), "'; --"]
+    const ids = [
+      'a',
+      'A',
+      '../a',
+      'a/b',
+      'a_b',
+      'CON',
+      '会话',
+      '对话',
+      'x'.repeat(400),
+      "'; --",
+      'a\0',
+      '"a"',
+      '\ud800',
+    ]
     for (const id of ids) await store.append(id, 0, [failure(id)])
     for (const id of ids) expect((await store.read(id, 0)).events).toEqual([failure(id)])
     expect((await store.sessions()).sort()).toEqual([...ids].sort())
@@ -67,6 +82,13 @@ export function archiveContract(open) {
     const ids = [await archive.put(COLLIDING[0]), await archive.put(COLLIDING[1])]
     expect(ids[1]).toMatch(new RegExp(`^${ids[0]}[0-9a-f]+$`))
     expect([(await archive.get(ids[0])).text, (await archive.get(ids[1])).text]).toEqual(COLLIDING)
+  })
+
+  test('a text keeps a longer id that it is given, and may hold NUL', async () => {
+    const archive = await open()
+    const id = createHash('sha256').update('a\0b').digest('hex').slice(0, 12)
+    expect(await archive.put('a\0b', id)).toBe(id)
+    expect(await archive.get(id)).toEqual({ status: 'found', text: 'a\0b' })
   })
 
   test('an unknown id is missing', async () => {

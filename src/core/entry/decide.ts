@@ -45,7 +45,8 @@ export async function repeatDecision(
 ): Promise<Compressed | undefined> {
   if (decision.type !== 'result-rewritten') return { text: result.text, decision }
   const rewrite = await archive.get(decision.rewrite)
-  if (rewrite.status !== 'found' || (await archive.put(result.text)) !== decision.original) return undefined
+  if (rewrite.status !== 'found' || (await archive.put(result.text, decision.original)) !== decision.original)
+    return undefined
   return { text: rewrite.text, decision }
 }
 

@@ -2,6 +2,8 @@ import { type Prices, pricesFor } from '../cost.js'
 import type { Attempt, EventBody } from '../events.js'
 import type { HostEvent, Outcome } from '../pipeline.js'
 import { editsHistory, rewritesEntries } from '../policy/policy.js'
+import type { ManualAnchors } from '../premises/guard.js'
+import { watchHistory } from '../premises/watch.js'
 import { recallTool, type ToolDefinition } from '../recall/request.js'
 import { recordedModel } from '../recorded-model.js'
 import type { Runtime } from '../runtime.js'
@@ -24,8 +26,9 @@ export interface ModelRequestDraft {
   readonly items: readonly Item[]
   readonly route: Route
   readonly canRecall: boolean
-  /** Reads the user's list of anchors. It is called only when the history is edited. */
-  readonly manual: () => readonly string[]
+  readonly manual: ManualAnchors
+  /** The host reports no compactions, so they are told from how its requests follow each other. */
+  readonly watchesCompactions?: boolean
   /** Signed reasoning binds what was sent before it: `now` if the history holds some, `later` if it may come to. */
   readonly prefixBound?: 'now' | 'later' | undefined
   /** The host cannot change results that were `sent`, or `all` of them. There are then no history edits either. */
@@ -85,6 +88,8 @@ export function requestMade(session: string, request: ModelRequestDraft, runtime
     const shared = sharedItems(known, state.lastRequest)
     const cached = isCacheWarm(state, request.route, prices, runtime.clock.now()) ? shared : 0
     const isRetry = shared === known.length && shared === state.lastRequest?.checkpoints[0]?.[0]
+    if (request.watchesCompactions && policy.guard === 'warn' && !degraded)
+      draft.events.unshift(...(await watchHistory(known, shared, request.manual, asked, setting)))
     const mayEdit =
       editsHistory(runtime.policy) && request.canRecall && !frozen && !request.restoreOnly && !degraded && !isRetry
     const entries = mayEdit ? entriesOf(draft.slots, carried?.entries, state, policy) : undefined

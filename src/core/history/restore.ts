@@ -121,7 +121,7 @@ async function loadText(edit: HistoryEdited, items: readonly Known[], setting: S
   const { archive } = setting.runtime
   const load = async (id: string): Promise<void> => {
     const held = await archive.get(id)
-    if (held.status === 'found' && (await archive.put(originalOf(edit.form, items))) === edit.original)
+    if (held.status === 'found' && (await archive.put(originalOf(edit.form, items), edit.original)) === edit.original)
       setting.conversation.texts.set(id, held.text)
   }
   if (edit.text !== undefined && items.every(({ key }, i) => key === edit.keys[i]))

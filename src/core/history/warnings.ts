@@ -1,6 +1,6 @@
 import type { EventBody } from '../events.js'
 import type { HostEvent, Outcome } from '../pipeline.js'
-import { guard } from '../premises/guard.js'
+import { guard, type ManualAnchors } from '../premises/guard.js'
 import type { Runtime } from '../runtime.js'
 import type { SessionState } from '../session-state.js'
 import { MESSAGE_TOKENS } from './conversation.js'
@@ -11,7 +11,7 @@ import type { Slot } from './view.js'
 /** Guards our own edits to this request as a host's compaction is guarded. */
 export async function guardEdits(
   draft: Draft,
-  manual: () => readonly string[],
+  manual: ManualAnchors,
   asked: ModelAsked[],
   setting: Setting,
 ): Promise<void> {
@@ -32,7 +32,7 @@ export async function guardEdits(
       .flatMap(textsOf)
       .join('\n'),
     inSight: slots.flatMap(textsOf),
-    manual: manual(),
+    manual: await manual(),
     range: { by: 'us', items: edited.size } as const,
   }
   const { event } = await guard(hiding, { ...setting, asked })
@@ -44,7 +44,12 @@ export async function placeWarnings(draft: Draft, { state, runtime, conversation
   const fresh = draft.events.flatMap((event: EventBody) =>
     event.type === 'premises-checked' ? (event.warning?.text ?? []) : [],
   )
-  const warnings = new Map([...state.warnings, ...fresh.map(id => [id, undefined] as const)])
+  const isCompacted = draft.events.some(({ type }) => type === 'compacted')
+  const withdrawn = draft.events.flatMap(event => (event.type === 'warning-placed' ? event.text : []))
+  const standing = [...state.warnings].filter(
+    ([id, after]) => after === undefined || !(isCompacted || withdrawn.includes(id)),
+  )
+  const warnings = new Map([...standing, ...fresh.map(id => [id, undefined] as const)])
   if (draft.reused > 0) {
     if (![...warnings.values()].includes(undefined)) return
     for (const slot of draft.slots) slot.after = []

@@ -96,7 +96,10 @@ async function fileSource(
 function confined(given: Settings, workspace: string, locate: Locate, notices: string[]): Settings {
   const settings = { ...given }
   const outside = PATH_KEYS.filter(key => settings[key] && !isInside(settings[key], workspace))
-  for (const key of [...outside, ...(settings.model ? ['model' as const] : [])]) {
+  for (const key of [
+    ...outside,
+    ...(['model', 'store'] as const).filter(key => settings[key] && settings[key] !== 'files'),
+  ]) {
     delete settings[key]
     notices.push(
       `${locate([key])}: "${key}" is ignored: it leads out of a workspace that is not trusted. ${TRUST_ADVICE}`,
@@ -113,6 +116,7 @@ function environmentSource(env: NodeJS.ProcessEnv): Source {
     write: readSwitch(env.DENSITY_WRITE),
     policy: env.DENSITY_POLICY || undefined,
     locale: env.DENSITY_LOCALE || undefined,
+    store: env.DENSITY_STORE || undefined,
     strategies: summarize === undefined ? undefined : { summarizer: { enabled: summarize === true } },
   }
   const locate: Locate = ([key = '']) =>

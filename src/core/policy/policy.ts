@@ -28,6 +28,7 @@ export function defaults(home: string): Policy {
     write: false,
     policy: 'quality',
     protectedTools: ['cairn_'],
+    store: 'files',
     archiveDir: join(home, 'archive'),
     ledgerDir: join(home, 'windows'),
     guard: 'warn',

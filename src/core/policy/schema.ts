@@ -39,6 +39,11 @@ export const KEY_SCHEMAS: Record<Exclude<keyof Settings, 'strategies' | 'rules' 
   write: flag('Without it nothing is rewritten in any mode.'),
   policy: choice('`strict` is diffs only; `aggressive` adds the sampling strategies.', ...POLICY_LEVELS),
   protectedTools: prefixes('Starts of the names of tools whose results are never touched.'),
+  store: {
+    description: 'Where events and originals are kept: `files`, or a `postgres://` URL.',
+    type: 'string',
+    pattern: '^(files$|postgres(ql)?://)',
+  },
   archiveDir: folder('Where originals are kept. A relative path starts at the folder of the policy file.'),
   ledgerDir: folder('Where ledgers are kept.'),
   surface: flag('Replace finished turns by cards.'),

@@ -65,6 +65,8 @@ export interface Settings {
   readonly policy?: PolicyLevel
   /** Prefixes of the names of tools whose results are never touched. */
   readonly protectedTools?: readonly string[]
+  /** Where events and originals are kept: `files`, or a `postgres://` URL. */
+  readonly store?: string
   /** Where originals are kept. */
   readonly archiveDir?: string
   /** Where ledgers are kept. */

@@ -32,7 +32,7 @@ export interface WarningPlaced {
   readonly type: 'warning-placed'
   /** Archive id of its text. */
   readonly text: string
-  /** The key of the item after which it stands from now on. Absent if the host keeps it in its own history. */
+  /** The key of the item after which it stands from now on. Absent if the host keeps it in its own history, or it is withdrawn. */
   readonly after?: string
 }
 
@@ -48,4 +48,22 @@ export interface WarningRequest {
 /** Like the archive, this sink is written before the event that cites it. */
 export interface WarningSink {
   write(request: WarningRequest): Promise<{ readonly text: string; readonly stored?: StoredWarning }>
+}
+
+/** For a host that reports no compactions, messages that may hold a premise were archived as they arrived. */
+export interface CandidatesNoted {
+  /** The event's tag. */
+  readonly type: 'candidates-noted'
+  /** The key of each item, and the archive id of its JSON. */
+  readonly added: readonly { readonly key: string; readonly text: string }[]
+  /** The keys of those that have left the history for good. */
+  readonly dropped?: readonly string[]
+}
+
+/** The anchor list of a proxy's credential changed. */
+export interface AnchorsListed {
+  /** The event's tag. */
+  readonly type: 'anchors-listed'
+  /** Archive id of the list, as JSON. */
+  readonly text: string
 }

@@ -1,4 +1,4 @@
-import type { Compacted, EventBody } from '../events.js'
+import type { Compacted } from '../events.js'
 import { Conversation, type Known } from '../history/conversation.js'
 import type { ModelAsked, Route } from '../history/events.js'
 import { type Item, renderItems } from '../history/item.js'
@@ -31,6 +31,9 @@ export interface Hiding {
   readonly manual: readonly string[]
   readonly range: WarningRequest['range']
 }
+
+/** Reads the user's list of anchors. It is called only when something leaves the model's sight. */
+export type ManualAnchors = () => readonly string[] | Promise<readonly string[]>
 
 export interface GuardSetting {
   readonly state: SessionState
@@ -83,29 +86,33 @@ export interface Compaction {
 }
 
 /** The host event for a compaction by the host. */
-export function compactionMade(
-  { hidden, summary, kept, manual, canRecall, label }: Compaction,
-  runtime: Runtime,
-): HostEvent<Guarded> {
+export function compactionMade(compaction: Compaction, runtime: Runtime): HostEvent<Guarded> {
   const asked: ModelAsked[] = []
   const decide = async (state: SessionState, degraded: boolean): Promise<Outcome<Guarded>> => {
-    const compacted: Compacted = { type: 'compacted', ...(summary.trim() && { summary: summaryDigest(summary) }) }
-    if (runtime.policy.guard === 'off' || hidden.length === 0)
-      return { events: [compacted], reply: { lost: [], warning: undefined } }
-    const known = new Conversation({ count: () => 0 }).index([...hidden, ...kept])
+    const { hidden, canRecall } = compaction
     const { locale, events: settled } = settleLocale(state, runtime.policy, () => languageSample(hidden))
-    const range = { by: 'host', items: hidden.length, label } as const
-    const hiding = {
-      known,
-      isHidden: (index: number) => index < hidden.length,
-      summary,
-      inSight: kept.map(item => item.text),
-      manual,
-      range,
-    }
-    const { event, ...reply } = await guard(hiding, { state, runtime, locale, canRecall, asked, degraded })
-    const events: EventBody[] = [...settled, compacted, ...asked, event]
-    return { events, reply }
+    const { events, reply } = await compactionEvents(compaction, { state, runtime, locale, canRecall, asked, degraded })
+    return { events: [...(events.length > 1 ? settled : []), ...events, ...asked], reply }
   }
   return { decide: state => decide(state, false), fallBack: state => decide(state, true) }
+}
+
+/** `compacted`, and then what the guard found, if it looked. */
+export async function compactionEvents(
+  { hidden, summary, kept, manual, label }: Omit<Compaction, 'canRecall'>,
+  setting: GuardSetting,
+): Promise<Outcome<Guarded>> {
+  const compacted: Compacted = { type: 'compacted', ...(summary.trim() && { summary: summaryDigest(summary) }) }
+  if (setting.runtime.policy.guard === 'off' || hidden.length === 0)
+    return { events: [compacted], reply: { lost: [], warning: undefined } }
+  const hiding = {
+    known: new Conversation({ count: () => 0 }).index([...hidden, ...kept]),
+    isHidden: (index: number) => index < hidden.length,
+    summary,
+    inSight: kept.map(item => item.text),
+    manual,
+    range: { by: 'host', items: hidden.length, label } as const,
+  }
+  const { event, ...reply } = await guard(hiding, setting)
+  return { events: [compacted, event], reply }
 }

@@ -79,6 +79,11 @@ export function passagesOf(
   })
 }
 
+/** Whether a result could be a document to follow, whatever the user said before it. */
+export function isDocument(result: Known): boolean {
+  return whatWasRead(result, '').voice === 'document'
+}
+
 function voiceOf(role: Known['item']['role'], isSummary: boolean): Passage['voice'] {
   if (role === 'tool') return 'reference'
   return isSummary ? 'summary' : role === 'system' ? 'reference' : role

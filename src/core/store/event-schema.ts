@@ -50,6 +50,11 @@ const BODIES: Record<EventBody['type'], SchemaObject> = {
     { warning: record({ text: archiveId, original: archiveId }) },
   ),
   'warning-placed': record({ text: archiveId }, { after: text }),
+  'candidates-noted': record(
+    { added: { type: 'array', items: record({ key: text, text: archiveId }) } },
+    { dropped: { type: 'array', items: text } },
+  ),
+  'anchors-listed': record({ text: archiveId }),
   compacted: record({}, { summary: text }),
   failed: record({ part: text, message: text }),
 }
@@ -66,9 +71,16 @@ const EVENT_SCHEMA: SchemaObject = {
 let validator: Promise<ValidateFunction<SessionEvent>> | undefined
 
 /** Compiled on first use: a process that only writes never pays for it. */
-export function eventValidator(): Promise<ValidateFunction<SessionEvent>> {
+function eventValidator(): Promise<ValidateFunction<SessionEvent>> {
   validator ??= import('ajv').then(({ default: ajv }) =>
     new ajv.Ajv({ discriminator: true, validateSchema: false }).compile<SessionEvent>(EVENT_SCHEMA),
   )
   return validator
+}
+
+/** The records that are valid events, and how many are not. */
+export async function checkedEvents(records: readonly unknown[]): Promise<{ events: SessionEvent[]; damaged: number }> {
+  const isEvent = records.length > 0 ? await eventValidator() : undefined
+  const events = records.filter((record): record is SessionEvent => isEvent?.(record) === true)
+  return { events, damaged: records.length - events.length }
 }

@@ -5,7 +5,7 @@ import { unlessMissing } from '../errors.js'
 import type { SessionEvent } from '../events.js'
 import { RecentlyUsed } from '../recently-used.js'
 import type { EventStore, LogSlice } from '../services.js'
-import { eventValidator } from './event-schema.js'
+import { checkedEvents } from './event-schema.js'
 import { appendPrivately, sessionFileName } from './private-files.js'
 
 /** One append, on one line, so that a crash tears all of its events or none. */
@@ -46,10 +46,8 @@ export class FileStore implements EventStore {
 
   async read(session: string, after: number): Promise<LogSlice> {
     const scan = this.#scan(session, after)
-    const stored = scan.commits.flatMap(commit => commit.events)
-    const isEvent = stored.length > 0 ? await eventValidator() : undefined
-    const events = stored.filter((event): event is SessionEvent => isEvent?.(event) === true)
-    return { events, version: scan.cursor.version, damaged: scan.damaged + stored.length - events.length }
+    const { events, damaged } = await checkedEvents(scan.commits.flatMap(commit => commit.events))
+    return { events, version: scan.cursor.version, damaged: scan.damaged + damaged }
   }
 
   async append(session: string, expected: number, events: readonly SessionEvent[]): Promise<number | 'conflict'> {

@@ -8,12 +8,13 @@ export function storeWithDeadline(store: EventStore, ms: number): EventStore {
     append: (session, expected, events) =>
       withDeadline(store.append(session, expected, events), ms, 'writing the event store'),
     sessions: () => store.sessions(),
+    ...(store.citing && { citing: store.citing.bind(store) }),
   }
 }
 
 export function archiveWithDeadline(archive: Archive, ms: number): Archive {
   return {
-    put: text => withDeadline(archive.put(text), ms, 'writing the archive'),
+    put: (text, wanted) => withDeadline(archive.put(text, wanted), ms, 'writing the archive'),
     get: id => withDeadline(archive.get(id), ms, 'reading the archive'),
   }
 }

@@ -64,8 +64,7 @@ function inTurn<T>(edit: () => Promise<T>): Promise<T> {
   return result
 }
 
-/** Returns whether it was new. */
-export function addAnchor(path: string, anchor: string): Promise<boolean> {
+function addAnchor(path: string, anchor: string): Promise<boolean> {
   return inTurn(async () => {
     const { lines, encoding } = open(path)
     if (lines.some(line => anchorOn(line) === anchor)) return false
@@ -76,14 +75,38 @@ export function addAnchor(path: string, anchor: string): Promise<boolean> {
   })
 }
 
-/** Removes the anchor with that text, or if there is none, each that contains it. Returns those removed. */
-export function removeAnchors(path: string, text: string): Promise<string[]> {
+/** The anchor with that text, or if there is none, each that contains it. */
+export function matching(anchors: readonly string[], text: string): string[] {
+  return anchors.filter(anchors.includes(text) ? anchor => anchor === text : anchor => anchor.includes(text))
+}
+
+function removeAnchors(path: string, text: string): Promise<string[]> {
   return inTurn(async () => {
     const { lines, encoding } = open(path)
-    const exact = lines.filter(line => anchorOn(line) === text)
-    const going = exact.length > 0 ? exact : lines.filter(line => anchorOn(line)?.includes(text))
-    const staying = lines.map(line => (going.includes(line) ? (/^\ufeff/.exec(line)?.[0] ?? '') : line))
+    const going = matching(
+      lines.flatMap(line => anchorOn(line) ?? []),
+      text,
+    )
+    const staying = lines.map(line => (going.includes(anchorOn(line) ?? '') ? (/^\ufeff/.exec(line)?.[0] ?? '') : line))
     if (going.length > 0) await save(path, { encoding, lines: staying })
-    return going.flatMap(line => anchorOn(line) ?? [])
+    return going
   })
+}
+
+export interface AnchorList {
+  readonly path?: string
+  read(): Promise<string[]>
+  /** Returns whether it was new. */
+  add(anchor: string): Promise<boolean>
+  /** Returns those that were removed. */
+  remove(text: string): Promise<string[]>
+}
+
+export function fileList(path: string): AnchorList {
+  return {
+    path,
+    read: async () => readAnchors(path),
+    add: anchor => addAnchor(path, anchor),
+    remove: text => removeAnchors(path, text),
+  }
 }

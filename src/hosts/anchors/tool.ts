@@ -3,7 +3,7 @@ import { type Locale, say } from '../../core/locale.js'
 import type { ToolDefinition } from '../../core/recall/request.js'
 import { isBinary } from '../../core/text.js'
 import { fieldsOf, stringOf } from '../messages/wire.js'
-import { addAnchor, anchorOn, readAnchors, removeAnchors } from './list-file.js'
+import { type AnchorList, anchorOn, fileList } from './list-file.js'
 import { type ListScope, listPath } from './lists.js'
 
 /** The answer to a call of `premise_anchor`. */
@@ -12,7 +12,7 @@ export interface AnchorAnswer {
   readonly ok: boolean
   /** What happened, in a sentence. */
   readonly message: string
-  /** The list's file. */
+  /** The list's file, if it is one. */
   readonly path?: string
   /** The list as it now is. */
   readonly entries?: readonly string[]
@@ -43,23 +43,27 @@ export function anchorTool(locale: Locale = 'en'): ToolDefinition {
 }
 
 /** Carries out `{action, content}`. It never rejects: `ok` says how it went. */
-export async function editAnchors(
+export function editAnchors(
   args: unknown,
   { scope, anchorsFile, workspace, locale }: ListPlace,
 ): Promise<AnchorAnswer> {
+  return editList(args, () => fileList(listPath(scope, anchorsFile, workspace)), locale)
+}
+
+export async function editList(args: unknown, open: () => AnchorList, locale: Locale): Promise<AnchorAnswer> {
   const { action, content } = fieldsOf(args)
   try {
-    const path = listPath(scope, anchorsFile, workspace)
-    const { ok, message } = await act(stringOf(action), stringOf(content), path, locale)
-    return { ok, message, path, entries: readAnchors(path) }
+    const list = open()
+    const { ok, message } = await act(stringOf(action), stringOf(content), list, locale)
+    return { ok, message, ...(list.path && { path: list.path }), entries: await list.read() }
   } catch (error) {
     return { ok: false, message: messageOf(error) }
   }
 }
 
-async function act(action: string, content: string, path: string, locale: Locale): Promise<AnchorAnswer> {
+async function act(action: string, content: string, list: AnchorList, locale: Locale): Promise<AnchorAnswer> {
   if (action === 'list') {
-    const { length } = readAnchors(path)
+    const [{ length }, path] = [await list.read(), list.path ?? say(locale, 'the list', '清单')]
     return { ok: true, message: say(locale, `${length} anchor(s) in ${path}`, `${path} 中有 ${length} 条锚点`) }
   }
   if (action !== 'add' && action !== 'remove')
@@ -68,13 +72,13 @@ async function act(action: string, content: string, path: string, locale: Locale
   if (anchor === undefined)
     throw new InputError(say(locale, `"${action}" needs the anchor's text.`, `"${action}" 需要锚点内容。`))
   if (action === 'add') {
-    const added = await addAnchor(path, anchor)
+    const added = await list.add(anchor)
     return {
       ok: true,
       message: (added ? say(locale, 'Added: ', '已添加：') : say(locale, 'Already there: ', '已存在：')) + anchor,
     }
   }
-  const removed = await removeAnchors(path, anchor)
+  const removed = await list.remove(anchor)
   if (removed.length === 0)
     return { ok: false, message: say(locale, 'No anchor contains: ', '没有锚点包含：') + anchor }
   return { ok: true, message: say(locale, 'Removed: ', '已删除：') + removed.join(' | ') }

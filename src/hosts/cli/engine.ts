@@ -6,11 +6,16 @@ import type { Locale } from '../../core/locale.js'
 import type { Policy } from '../../core/policy/policy.js'
 import { KEY_SCHEMAS } from '../../core/policy/schema.js'
 import type { Preset, Settings } from '../../core/policy/settings.js'
+import { RecentlyUsed } from '../../core/recently-used.js'
 import type { PolicyLevel } from '../../core/strategy.js'
 import { tell } from './io.js'
 
+/** In an outage a server fails the same way on every request. */
+const REPEAT_MS = 60_000
+
 export interface PolicyFlags {
   readonly config?: string
+  readonly store?: string
   readonly preset?: Preset
   readonly policy?: PolicyLevel
   readonly locale?: Locale | 'auto'
@@ -41,10 +46,15 @@ export function numberOption(flags: string, description: string, fallback: numbe
   })
 }
 
+export function portOption(fallback: number): Option {
+  return numberOption('--port <number>', 'the port; 0 picks a free one', fallback, 65_535)
+}
+
 /** For commands that read what is stored. */
 export function withConfigFlags(command: Command): Command {
   return command
     .option('--config <file>', 'the policy file (default: strategies.yml here, else in the home folder)')
+    .option('--store <url>', '"files", or a postgres:// URL')
     .addOption(localeOption())
 }
 
@@ -55,8 +65,11 @@ export function withPolicyFlags(command: Command): Command {
     .addOption(choiceOption('--policy <level>', 'how much a rewrite may lose', 'policy'))
 }
 
-export function guardOptions({ config, preset, policy, locale }: PolicyFlags, options: GuardOptions): GuardOptions {
-  const settings = { extends: preset, policy, locale, ...options.settings } as Settings
+export function guardOptions(
+  { config, store, preset, policy, locale }: PolicyFlags,
+  options: GuardOptions,
+): GuardOptions {
+  const settings = { extends: preset, store, policy, locale, ...options.settings } as Settings
   return { ...options, settings, ...(config !== undefined && { configFile: config }) }
 }
 
@@ -71,7 +84,13 @@ export async function withEngine<T>(
     trial: options.storage === 'memory',
   })
   for (const notice of engine.notices) tell(notice)
-  engine.notifier.on('failure', ({ part, message }) => tell(`${part} failed: ${message}`))
+  const toldAt = new RecentlyUsed<string, number>(100)
+  engine.notifier.on('failure', ({ part, message }) => {
+    const line = `${part} failed: ${message}`
+    if (performance.now() - (toldAt.get(line) ?? -Infinity) < REPEAT_MS) return
+    toldAt.set(line, performance.now())
+    tell(line)
+  })
   try {
     return await work(engine)
   } finally {

@@ -7,6 +7,7 @@ const CAUSES: Record<string, string> = {
   ENOENT: 'there is no such file or folder',
   EISDIR: 'it is a folder',
   ENOTDIR: 'it is not a folder',
+  EEXIST: 'it exists already',
   EACCES: 'permission denied',
 }
 

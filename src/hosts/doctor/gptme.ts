@@ -47,7 +47,7 @@ export function checkGptme(): Finding[] {
     part: 'gptme-server',
     status: 'note',
     text: `the web server of gptme ${stringOf(seen.version)} fires no hook before a request, so its chats are not compressed`,
-    fix: 'Use the command line, the TUI or ACP.',
+    fix: 'Use the command line, the TUI or ACP, or put `density-guard proxy` before the provider and use the "tool" format.',
   }
   return [
     ...judge(PART, trial, 'DENSITY_MODE, DENSITY_WRITE or strategies.yml'),

@@ -1,6 +1,16 @@
 import type { Item } from '../../core/history/item.js'
 import type { Slot } from '../../core/history/view.js'
-import { isUnchanged, isWire, type MessageFormat, objectsIn, stringOf, textOf, type Wire, withText } from './wire.js'
+import {
+  changed,
+  isUnchanged,
+  isWire,
+  type MessageFormat,
+  objectsIn,
+  stringOf,
+  textOf,
+  type Wire,
+  withText,
+} from './wire.js'
 
 const isResult = (block: unknown): block is Wire => isWire(block) && block.type === 'tool_result'
 
@@ -37,9 +47,9 @@ export const anthropic: MessageFormat = {
       if (!isResult(block)) return [block]
       const slot = results.next().value as Slot
       if (slot.text === undefined) return []
-      return [isUnchanged(slot) ? block : { ...block, content: withText(block.content, slot.text) }]
+      return [isUnchanged(slot) ? block : changed(block, { content: withText(block.content, slot.text) })]
     })
-    return { ...message, content }
+    return changed(message, { content })
   },
   compose: (role, text) => ({ role, content: [{ type: 'text', text }] }),
   declare: ({ name, description, parameters }) => ({ name, description, input_schema: parameters }),

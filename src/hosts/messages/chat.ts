@@ -1,5 +1,15 @@
 import type { Item, ToolCall } from '../../core/history/item.js'
-import { fieldsOf, isUnchanged, type MessageFormat, objectsIn, stringOf, textOf, type Wire, withText } from './wire.js'
+import {
+  changed,
+  fieldsOf,
+  isUnchanged,
+  type MessageFormat,
+  objectsIn,
+  stringOf,
+  textOf,
+  type Wire,
+  withText,
+} from './wire.js'
 
 function readCall(call: Wire): ToolCall {
   const { name, arguments: args, input } = fieldsOf(call.function ?? call.custom)
@@ -32,7 +42,7 @@ export const chat: MessageFormat = {
   },
   write(message, [slot]): Wire | undefined {
     if (!slot || isUnchanged(slot)) return message
-    return slot.text === undefined ? undefined : { ...message, content: withText(message.content, slot.text) }
+    return slot.text === undefined ? undefined : changed(message, { content: withText(message.content, slot.text) })
   },
   compose(role, content, history): Wire {
     // DeepSeek refuses an assistant message without this field when others have it.

@@ -36,6 +36,19 @@ export function stringOf(value: unknown): string {
   return typeof value === 'string' ? value : ''
 }
 
+const origins = new WeakMap<object, unknown>()
+
+/** A copy with other fields, which remembers what it was made from. */
+export function changed(original: Wire, fields: Wire): Wire {
+  const copy = { ...original, ...fields }
+  origins.set(copy, original)
+  return copy
+}
+
+export function originOf(value: unknown): unknown {
+  return isWire(value) ? origins.get(value) : undefined
+}
+
 function isTextPart(part: unknown): part is Wire & { text: string } {
   return isWire(part) && typeof part.text === 'string' && /^(?:input_|output_)?text$/.test(stringOf(part.type))
 }
@@ -53,8 +66,8 @@ export function textOf(content: unknown): string {
 export function withText(content: unknown, text: string): unknown {
   if (!Array.isArray(content)) return text
   const first = content.findIndex(isTextPart)
-  const merged = Object.assign({ type: 'text' }, ...content.filter(isTextPart), { text }) as Wire
-  if (first === -1) return [merged, ...content]
+  if (first === -1) return [{ type: 'text', text }, ...content]
+  const merged = changed(content[first], Object.assign({}, ...content.filter(isTextPart), { text }))
   return content.flatMap((part: unknown, index) => (index === first ? [merged] : isTextPart(part) ? [] : [part]))
 }
 

@@ -40,7 +40,13 @@ const PHASES: readonly Strategy['phase'][] = ['entry', 'history', 'anchors']
 function sourced(places: readonly Place[], fallback: unknown): Sourced {
   for (const [{ settings, locate }, path] of places.toReversed()) {
     const value = path.reduce<unknown>((node, key) => (node as Record<string, unknown> | undefined)?.[key], settings)
-    if (value !== undefined) return { value, from: locate(path) }
+    const shown =
+      path[0] === 'store'
+        ? String(value)
+            .replace(/(:\/\/[^:@/]*):.*@/, '$1:***@')
+            .replace(/(password=)[^&]*/gi, '$1***')
+        : value
+    if (value !== undefined) return { value: shown, from: locate(path) }
   }
   return { value: fallback ?? null, from: 'default' }
 }

@@ -17,7 +17,9 @@ export function tunedEdits(
   flags: Settings,
   strategies: readonly Strategy[],
 ): PolicyEdit[] {
-  const given = Object.entries(flags).filter(([key, value]) => value !== undefined && key !== 'locale')
+  const given = Object.entries(flags).filter(
+    ([key, value]) => value !== undefined && key !== 'locale' && key !== 'store',
+  )
   const changes = Object.entries(winner.changes).map(([key, value]): PolicyEdit => {
     const path = key.split('.')
     const meaning = strategies.find(({ name }) => name === path[1])?.options?.[path[3] ?? '']?.description ?? ''

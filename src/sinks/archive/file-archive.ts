@@ -14,8 +14,8 @@ export class FileArchive implements Archive {
     this.#folder = folder
   }
 
-  async put(text: string): Promise<string> {
-    for (const id of candidateIds(digestOf(text))) {
+  async put(text: string, wanted?: string): Promise<string> {
+    for (const id of candidateIds(digestOf(text), wanted)) {
       const path = this.#pathOf(id)
       if (!existsSync(path) && claim(path, text)) return id
       const held = await this.get(id)

@@ -6,9 +6,9 @@ import { digestOf } from '../../core/text.js'
 export class MemoryArchive implements Archive {
   readonly #texts = new Map<string, string>()
 
-  async put(text: string): Promise<string> {
+  async put(text: string, wanted?: string): Promise<string> {
     const digest = digestOf(text)
-    const id = candidateIds(digest).find(candidate => (this.#texts.get(candidate) ?? text) === text) ?? digest
+    const id = candidateIds(digest, wanted).find(candidate => (this.#texts.get(candidate) ?? text) === text) ?? digest
     this.#texts.set(id, text)
     return id
   }

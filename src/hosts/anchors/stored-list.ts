@@ -1,0 +1,31 @@
+import type { Engine } from '../../core/engine.js'
+import type { Outcome } from '../../core/pipeline.js'
+import type { SessionState } from '../../core/session-state.js'
+import { type AnchorList, matching } from './list-file.js'
+
+/** An anchor list in the event store, under the id `owner`, so that every process of a fleet has the same. */
+export function storedList({ pipeline, runtime: { archive } }: Engine, owner: string): AnchorList {
+  const entriesOf = async ({ anchorList }: SessionState): Promise<string[]> => {
+    const held = anchorList === undefined ? undefined : await archive.get(anchorList)
+    return held?.status === 'found' ? JSON.parse(held.text) : []
+  }
+  const edit = <Reply>(change: (entries: string[]) => [entries: string[], reply: Reply]): Promise<Reply> =>
+    pipeline.submit(owner, {
+      async decide(state: SessionState): Promise<Outcome<Reply>> {
+        const before = await entriesOf(state)
+        const [after, reply] = change(before)
+        if (after.length === before.length) return { events: [], reply }
+        return { events: [{ type: 'anchors-listed', text: await archive.put(JSON.stringify(after)) }], reply }
+      },
+      fallBack: () => Promise.reject(new Error('the anchor list cannot be reached just now')),
+    })
+  return {
+    read: () => edit(entries => [entries, entries]),
+    add: anchor => edit(entries => (entries.includes(anchor) ? [entries, false] : [[...entries, anchor], true])),
+    remove: text =>
+      edit(entries => {
+        const going = matching(entries, text)
+        return [entries.filter(entry => !going.includes(entry)), going]
+      }),
+  }
+}

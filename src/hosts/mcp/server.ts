@@ -1,0 +1,26 @@
+import { Server } from '@modelcontextprotocol/sdk/server/index.js'
+import { CallToolRequestSchema, ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js'
+import type { Locale } from '../../core/locale.js'
+import { isRecallTool } from '../../core/marker.js'
+import { packageVersion } from '../../core/package-root.js'
+import { callTool, ourTools, type Tools } from '../tools.js'
+
+/** The SDK's lower-level server, since it takes the JSON Schemas that every other host gets. */
+export function mcpServer(tools: Tools, locale: Locale): Server {
+  const server = new Server({ name: 'density-guard', version: packageVersion() }, { capabilities: { tools: {} } })
+  server.setRequestHandler(ListToolsRequestSchema, () => ({
+    tools: ourTools(locale).map(({ name, description, parameters }) => ({
+      name,
+      description,
+      inputSchema: { ...parameters, type: 'object' as const },
+      annotations: { readOnlyHint: isRecallTool(name), destructiveHint: false, openWorldHint: false },
+      // Claude Code would otherwise keep the tool out of requests until the model searches for it.
+      _meta: { 'anthropic/alwaysLoad': true },
+    })),
+  }))
+  server.setRequestHandler(CallToolRequestSchema, async ({ params }) => {
+    const { text, isError } = await callTool(tools, params.name, params.arguments ?? {})
+    return { content: [{ type: 'text', text }], isError }
+  })
+  return server
+}

@@ -1,0 +1,178 @@
+import { once } from 'node:events'
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http'
+import type { AddressInfo } from 'node:net'
+import { withDeadline } from '../../core/deadline.js'
+import type { Engine } from '../../core/engine.js'
+import { InputError, messageOf } from '../../core/errors.js'
+import { rewritesEntries } from '../../core/policy/policy.js'
+import { record } from '../../core/record.js'
+import { usageEvents } from '../messages/usage.js'
+import { checkBinding, refusalOf } from './access.js'
+import { decoded, readAll, TooLarge } from './bodies.js'
+import { namedSession, ownerOf } from './caller.js'
+import { Metrics } from './metrics.js'
+import { type Api, apiAt, Rewriter, type Rewritten } from './rewrite.js'
+import { tap } from './tap.js'
+import { relay, Upstream } from './upstream.js'
+
+const OWN_ROUTES = '/density/'
+/** Longer than the idle time of common load balancers, which would otherwise reuse a connection as it closes. */
+const KEEP_ALIVE_MS = 75_000
+const LOSSLESS_ONLY =
+  'a request offers no density_recall tool, so its rewrites are lossless only and nothing is pruned. Give the client the MCP server at /density/mcp.'
+
+export interface ProxyOptions {
+  readonly upstream: string
+  readonly host: string
+  readonly port: number
+  readonly token: string | undefined
+  readonly mostBytes: number
+  readonly contextWindow: number | undefined
+  tell(message: string): void
+}
+
+/** In a shape that the clients of both OpenAI and Anthropic read. */
+function refuse(response: ServerResponse, status: number, message: string): void {
+  const body = { type: 'error', error: { type: 'density_guard_error', message: `density-guard: ${message}` } }
+  if (response.headersSent) response.destroy()
+  else response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body))
+}
+
+export class ProxyServer {
+  readonly #engine: Engine
+  readonly #options: ProxyOptions
+  readonly #upstream: Upstream
+  readonly #rewriter: Rewriter
+  readonly #metrics: Metrics
+  readonly #server: Server
+  readonly #serving = new Set<Promise<void>>()
+  #saidLosslessOnly = false
+  #draining = false
+
+  constructor(engine: Engine, options: ProxyOptions) {
+    checkBinding(options.host, options.token)
+    this.#engine = engine
+    this.#options = options
+    this.#upstream = new Upstream(options.upstream)
+    this.#rewriter = new Rewriter(engine, options.contextWindow)
+    this.#metrics = new Metrics(engine.notifier)
+    this.#server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
+      const work = this.#serve(request, response).finally(() => {
+        this.#serving.delete(work)
+        this.#metrics.inFlight.set(this.#serving.size)
+      })
+      this.#metrics.inFlight.set(this.#serving.add(work).size)
+    })
+  }
+
+  /** Returns its URL. */
+  async listen(): Promise<string> {
+    const { host, port } = this.#options
+    await once(this.#server.listen({ host, port, backlog: 2048 }), 'listening').catch((error: unknown) => {
+      throw new InputError(`cannot listen: ${messageOf(error)}`)
+    })
+    return `http://${host.includes(':') ? `[${host}]` : host}:${(this.#server.address() as AddressInfo).port}`
+  }
+
+  /** Takes no new connection, and gives the requests in hand so long to finish. */
+  async drain(ms: number): Promise<void> {
+    this.#draining = true
+    this.#server.close()
+    const finished = async (): Promise<void> => {
+      while (this.#serving.size > 0) await Promise.all(this.#serving)
+    }
+    await withDeadline(finished(), ms, 'draining').catch(() =>
+      this.#options.tell(`${this.#serving.size} request(s) were cut off`),
+    )
+    this.#server.closeAllConnections()
+    await finished()
+    this.#upstream.close()
+  }
+
+  async #serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const [path = ''] = (request.url ?? '').split('?')
+    const api = request.method === 'POST' ? apiAt(path) : undefined
+    const { token, mostBytes } = this.#options
+    if (this.#draining) response.setHeader('connection', 'close')
+    try {
+      // A load balancer's probe has no token.
+      const refusal = path === `${OWN_ROUTES}health` && token !== undefined ? undefined : refusalOf(request, token)
+      if (refusal) return refuse(response, ...refusal)
+      if (!path.startsWith('/') || /(?:[/\\]|%2f|%5c)(?:\.|%2e){2}(?:[/\\]|%2f|%5c|$)/i.test(path))
+        return refuse(response, 400, 'the path must start with / and must not climb')
+      if (Number(request.headers['content-length']) > mostBytes) throw new TooLarge()
+      const body = await readAll(request, mostBytes)
+      if (path.startsWith(OWN_ROUTES)) await this.#ownRoute(path.slice(OWN_ROUTES.length), request, body, response)
+      else await this.#forward(request, body, api, response)
+    } catch (error) {
+      if (error instanceof TooLarge) refuse(response, 413, `the request is larger than ${mostBytes} bytes`)
+      else
+        refuse(
+          response,
+          502,
+          `${this.#upstream.host} did not answer (${(error as NodeJS.ErrnoException).code ?? 'error'})`,
+        )
+    } finally {
+      const status = response.headersSent ? response.statusCode : 'cancelled'
+      if (!path.startsWith(OWN_ROUTES)) this.#metrics.requests.inc({ api: api?.name ?? 'other', status })
+    }
+  }
+
+  async #forward(
+    request: IncomingMessage,
+    body: Buffer,
+    api: Api | undefined,
+    response: ServerResponse,
+  ): Promise<void> {
+    const owner = ownerOf(request)
+    const rewritten = api && (await this.#rewrite(request, body, api, owner))
+    if (response.destroyed) return
+    const reply = await this.#upstream.send(request, body, rewritten?.body, response)
+    if (!rewritten || reply.statusCode !== 200) return relay(reply, response)
+    const [{ usage, output }] = await Promise.all([tap(reply), relay(reply, response)])
+    this.#rewriter.noteCalls(owner, output)
+    const events = usageEvents(usage)
+    for (const { type: _, ...counts } of events)
+      for (const [kind, count] of Object.entries(counts)) this.#metrics.usage.inc({ kind }, count)
+    if (events.length > 0)
+      await this.#engine.pipeline.submit(
+        rewritten.session,
+        record(() => events),
+      )
+  }
+
+  /** Whatever goes wrong here, the request still goes out as it came. */
+  async #rewrite(request: IncomingMessage, body: Buffer, api: Api, owner: string): Promise<Rewritten | undefined> {
+    const stop = this.#metrics.rewriting.startTimer()
+    const plain = await decoded(request, body, this.#options.mostBytes)
+    const rewritten = await (
+      plain && this.#rewriter.rewrite(plain, api, { owner, named: namedSession(request) })
+    )?.catch((error: unknown) => this.#engine.pipeline.report(owner, 'proxy', error))
+    stop()
+    if (!rewritten) return undefined
+    for (const side of ['raw', 'sent'] as const) this.#metrics.estimated.inc({ side }, rewritten.tokens[side])
+    if (rewritten.lacksRecall && !this.#saidLosslessOnly && rewritesEntries(this.#engine.runtime.policy)) {
+      this.#saidLosslessOnly = true
+      this.#options.tell(LOSSLESS_ONLY)
+    }
+    return rewritten
+  }
+
+  async #ownRoute(route: string, request: IncomingMessage, body: Buffer, response: ServerResponse): Promise<void> {
+    const { registry } = this.#metrics
+    if (route === 'mcp')
+      return (await import('../mcp/http.js')).serveMcp(this.#engine, ownerOf(request), request, body, response)
+    if (route === 'metrics')
+      return void response.setHeader('content-type', registry.contentType).end(await registry.metrics())
+    if (route !== 'health') return refuse(response, 404, `the routes under ${OWN_ROUTES} are health, metrics and mcp`)
+    // Without its store the proxy still serves, so that is no reason to take it out of service.
+    const store = await this.#engine.runtime.store.read('health', 0).then(
+      () => 'up',
+      () => 'down',
+    )
+    const status = this.#draining ? 'draining' : 'ok'
+    response
+      .writeHead(this.#draining ? 503 : 200, { 'content-type': 'application/json' })
+      .end(JSON.stringify({ status, store }))
+  }
+}

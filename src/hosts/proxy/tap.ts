@@ -1,0 +1,55 @@
+import type { IncomingMessage } from 'node:http'
+import { createParser } from 'eventsource-parser'
+import { fieldsOf, objectsIn, type Wire } from '../messages/wire.js'
+import { decoderFor } from './bodies.js'
+
+/** Past this much of a whole reply, or of one event, the tap gives up. The reply itself goes through. */
+const MOST_CHARS = 16 * 1024 * 1024
+
+export interface Heard {
+  readonly usage: Wire
+  /** The output items of a reply of the Responses API. */
+  readonly output: readonly Wire[]
+}
+
+/** Listens to a reply on its way to the client. It resolves when the reply ends or breaks off, and never rejects. */
+export function tap(reply: IncomingMessage): Promise<Heard> {
+  let heard: Heard = { usage: {}, output: [] }
+  const take = (json: string): void => {
+    try {
+      const event = json.includes('"usage"') ? fieldsOf(JSON.parse(json)) : {}
+      const { usage, output } = fieldsOf(event.response ?? event.message ?? event)
+      // Anthropic gives the input at the start, and the output, with nulls for the rest, at the end.
+      const counts = Object.entries(fieldsOf(usage)).filter(([, count]) => count !== null)
+      heard = {
+        usage: { ...heard.usage, ...Object.fromEntries(counts) },
+        output: output ? objectsIn(output) : heard.output,
+      }
+    } catch {
+      // Not JSON, and so no usage.
+    }
+  }
+  const decoder = decoderFor(reply)
+  if (!decoder) return Promise.resolve(heard)
+  let [whole, pending] = ['', 0]
+  const onEvent = ({ data }: { data: string }): void => {
+    pending = 0
+    take(data)
+  }
+  const events = reply.headers['content-type']?.includes('event-stream') ? createParser({ onEvent }) : undefined
+  decoder.setEncoding('utf8').on('data', (text: string) => {
+    pending += text.length
+    if (pending > MOST_CHARS) decoder.destroy()
+    else if (events) events.feed(text)
+    else whole += text
+  })
+  reply.on('data', chunk => decoder.destroyed || decoder.write(chunk)).on('close', () => decoder.end())
+  return new Promise(resolve => {
+    decoder
+      .on('error', () => undefined)
+      .on('close', () => {
+        take(whole)
+        resolve(heard)
+      })
+  })
+}

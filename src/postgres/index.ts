@@ -1,0 +1,12 @@
+import { PostgresArchive } from './archive.js'
+import { Database } from './database.js'
+import { PostgresStore } from './store.js'
+
+export function openPostgres(url: string): {
+  store: PostgresStore
+  archive: PostgresArchive
+  release(): Promise<void>
+} {
+  const database = new Database(url)
+  return { store: new PostgresStore(database), archive: new PostgresArchive(database), release: () => database.close() }
+}
