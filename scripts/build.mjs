@@ -7,9 +7,17 @@ rmSync('dist', { recursive: true, force: true })
 const { status } = spawnSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: 'inherit' })
 if (status !== 0) process.exit(1)
 
-const { metafile } = await build({
-  entryPoints: { 'density-guard': 'src/hosts/cli/main.ts' },
-  outdir: 'dist/bin',
+// An `import` of a built-in module loads all that it could offer; `require` loads what is used.
+const lazyBuiltIns = {
+  name: 'lazy-built-ins',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^node:/ }, ({ path, kind }) =>
+      kind === 'import-statement' ? { path, namespace: 'built-in' } : undefined,
+    )
+    onLoad({ filter: /./, namespace: 'built-in' }, ({ path }) => ({ contents: `module.exports = require('${path}')` }))
+  },
+}
+const command = {
   bundle: true,
   splitting: true,
   format: 'esm',
@@ -31,9 +39,21 @@ const { metafile } = await build({
   banner: {
     js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
   },
-  minifyWhitespace: true,
+  minify: true,
   metafile: true,
   logLevel: 'warning',
+}
+const { metafile } = await build({
+  ...command,
+  entryPoints: { 'density-guard': 'src/hosts/cli/main.ts' },
+  outdir: 'dist/bin',
+  external: [...command.external, './quick/compress.js'],
+})
+await build({
+  ...command,
+  entryPoints: ['src/hosts/cli/quick/compress.ts'],
+  outdir: 'dist/bin/quick',
+  plugins: [lazyBuiltIns],
 })
 chmodSync('dist/bin/density-guard.js', 0o755)
 

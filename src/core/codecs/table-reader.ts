@@ -43,17 +43,18 @@ export class TableReader extends JsonReader {
     const columns = this.#header(this.#prefixes(), byKey)
     const rows: JsonObject[] = []
     const keyed: JsonObject = new Map()
+    const [rowStart, belowStart] = [`\n${this.#indent}`, `\n${this.#indent}${INDENT}`]
     while (rows.length < count) {
-      this.#expect(`\n${this.#indent}`)
+      this.#expect(rowStart)
       const row: JsonObject = shared ? (copy(shared) as JsonObject) : new Map()
       if (byKey) keyed.set(this.#rowKey(), row)
       for (let index = 0; index < columns.length; index++) {
-        if (byKey || index > 0) this.#expect(',')
+        if ((byKey || index > 0) && this.text.charCodeAt(this.at++) !== 44) this.fail('no ","')
         const column = columns[index] as Column
         const cell = this.#cell(column, depth)
         if (cell !== undefined) this.#place(row, column.path, cell)
       }
-      this.#linesBelow(row, depth)
+      this.#linesBelow(row, belowStart, depth)
       rows.push(row)
     }
     return byKey ? keyed : rows
@@ -135,8 +136,8 @@ export class TableReader extends JsonReader {
     return this.text.slice(start, end).replaceAll('""', '"')
   }
 
-  #linesBelow(row: JsonObject, depth: number): void {
-    while (this.#takes(`\n${this.#indent}${INDENT}`)) {
+  #linesBelow(row: JsonObject, lineStart: string, depth: number): void {
+    while (this.#takes(lineStart)) {
       const path = this.#path()
       this.#expect(': ')
       this.#place(row, path, this.#indented(depth))
@@ -156,14 +157,15 @@ export class TableReader extends JsonReader {
     for (let index = 0; index < path.length - 1; index++) {
       const key = path[index] as string
       const inList = path[index + 1] === ONLY_ITEM
-      const held = parent.get(key) ?? (inList ? [new Map()] : new Map())
+      const present = parent.get(key)
+      const held = present ?? (inList ? [new Map()] : new Map())
       const child = inList && Array.isArray(held) ? held[0] : held
       if (!isObject(child)) this.fail('a column inside a value that is no object')
-      parent.set(key, held)
+      if (!present) parent.set(key, held)
       parent = child
       if (inList) index++
     }
-    parent.set(path.at(-1) as string, value)
+    parent.set(path[path.length - 1] as string, value)
   }
 
   #match(pattern: RegExp): RegExpExecArray | undefined {
@@ -189,6 +191,6 @@ function copy(value: Json): Json {
   if (typeof value === 'string') return value
   if (Array.isArray(value)) return value.map(copy)
   const members: JsonObject = new Map()
-  for (const [key, member] of value) members.set(key, copy(member))
+  value.forEach((member, key) => void members.set(key, copy(member)))
   return members
 }

@@ -37,7 +37,7 @@ export function writePath(path: Path): string {
 export const LITERAL = /^(?:-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null)$/
 /** Also `007` and `+1`, which are no JSON numbers but would be read as numbers. */
 export const LOOKS_LIKE_A_NUMBER = /^[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?$/
-const NEEDS_QUOTES = /^$|^[\s[{…↓]|[,"]|\s$|^(?:true|false|null)$/
+const ODD_START = /^(?:$|[\s[{…↓]|(?:true|false|null)$)/
 const UNFIT_FOR_A_CELL = /[\x00-\x1f\p{Surrogate}]/u
 
 /** A scalar as a CSV cell. Returns nothing for a string with line breaks or other control characters. */
@@ -45,6 +45,11 @@ export function writeScalarCell(scalar: string, amongStrings: boolean): string |
   if (scalar.charCodeAt(0) !== 34) return scalar
   const text = stringValue(scalar)
   if (text.length + 2 !== scalar.length && UNFIT_FOR_A_CELL.test(text)) return undefined
-  const quoted = NEEDS_QUOTES.test(text) || (!amongStrings && LOOKS_LIKE_A_NUMBER.test(text))
+  const quoted =
+    ODD_START.test(text) ||
+    text.includes(',') ||
+    text.includes('"') ||
+    text.trimEnd() !== text ||
+    (!amongStrings && LOOKS_LIKE_A_NUMBER.test(text))
   return quoted ? `"${text.replaceAll('"', '""')}"` : text
 }

@@ -78,6 +78,7 @@ function isTable(sample: readonly string[]): boolean {
 }
 
 function isDelimited(sample: readonly string[], delimiter: string): boolean {
+  if (sample.filter(line => line.includes(delimiter)).length < sample.length * 0.8) return false
   const widths = sample.map(line => line.replace(/^\s+|"[^"]*"|(?<=:\d\d),(?=\d{3}\b)/g, '').split(delimiter).length)
   const [width, rows] = [...tally(widths)].reduce((a, b) => (b[1] > a[1] ? b : a), [0, 0])
   if (width < 2 || rows < Math.max(3, sample.length * 0.8)) return false

@@ -3,7 +3,7 @@ import { readLosslessForm, writeLosslessForm } from '../codecs/lossless-form.js'
 import { CLEANUPS, clean } from '../content/cleanups.js'
 import type { Envelope } from '../content/envelope.js'
 import { isErrorLine } from '../content/log-line.js'
-import { parseDocument } from '../json/parse.js'
+import { documentIn } from '../json/parse.js'
 import { sameValues } from '../json/value.js'
 import { say } from '../locale.js'
 import type { EntryInput, LosslessProposal, Proposal } from '../strategy.js'
@@ -83,7 +83,7 @@ function checkDecoding(text: string, { kind }: LosslessProposal, { input, envelo
     demand(form.decoded === input.text, 'it does not decode to the same bytes')
     return
   }
-  const source = parseDocument(input.text)
+  const source = documentIn(input)
   demand(source && (source.isLines || !input.partial), 'the source is not a whole JSON document')
   demand(
     source.isLines === form.decoded.isLines && sameValues(source.value, form.decoded.value),

@@ -12,7 +12,7 @@ export interface Carried {
   /** Digest to key, for the results that a pointer may point to. */
   readonly inSight: Map<string, string>
   readonly totals: Totals
-  /** What history strategies were shown, if no edit has outdated it. */
+  /** What history strategies were shown, as far as no edit has outdated it. */
   readonly entries: readonly HistoryEntry[] | undefined
   readonly state: SessionState
   /** The state's revision once that request's events are in it. Any other means that someone else has changed the past. */

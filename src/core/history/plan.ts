@@ -25,8 +25,10 @@ export function entriesOf(
   state: SessionState,
   policy: Policy,
 ): readonly HistoryEntry[] {
-  // A new pointer changes the entry of its target.
-  const kept = earlier && !allSlots.slice(earlier.length).some(({ status }) => status === 'pointer') ? earlier : []
+  // A pointer that comes or goes changes the entry of its target.
+  const isPointer = ({ decision }: Slot): boolean =>
+    decision?.type === 'result-rewritten' && decision.kind === 'pointer'
+  const kept = earlier && !allSlots.slice(earlier.length).some(isPointer) ? earlier : []
   const slots = allSlots.slice(kept.length)
   const pointers = new Map<string, readonly number[]>()
   slots.forEach(({ status, known }, index) => {

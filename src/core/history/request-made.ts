@@ -123,7 +123,15 @@ export function requestMade(session: string, request: ModelRequestDraft, runtime
     if (!degraded) {
       const { slots, inSight } = draft
       const revision = revisionAfter(state, events)
-      conversation.carried = { slots, inSight, totals, entries: edited ? undefined : entries, state, revision, policy }
+      conversation.carried = {
+        slots,
+        inSight,
+        totals,
+        entries: edited ? entries?.slice(0, draft.firstChange) : entries,
+        state,
+        revision,
+        policy,
+      }
     }
     return {
       events,

@@ -20,7 +20,8 @@ export async function guardEdits(
   )
   if (edited.size === 0 || setting.runtime.policy.guard === 'off') return
   const { slots } = draft
-  const isHidden = (index: number): boolean => edited.has((slots[index] as Slot).known.key)
+  const isHidden = (index: number): boolean =>
+    index >= draft.firstChange && edited.has((slots[index] as Slot).known.key)
   const textsOf = ({ before, text, after }: Slot): string[] =>
     [before?.text ?? [], text ?? [], after.map(notice => notice.text)].flat()
   const hiding = {
@@ -31,7 +32,7 @@ export async function guardEdits(
       .filter((slot, index) => isHidden(index) && slot.before)
       .flatMap(textsOf)
       .join('\n'),
-    inSight: slots.flatMap(textsOf),
+    inSight: () => slots.flatMap(textsOf),
     manual: await manual(),
     range: { by: 'us', items: edited.size } as const,
   }

@@ -13,10 +13,20 @@ const STRING_STOP = /["\\\x00-\x1f]/g
 const [QUOTE, COMMA, COLON, BACKSLASH] = [34, 44, 58, 92]
 const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = [91, 93, 123, 125]
 
+/** A key that needs no escapes, and the one that came after it last time. */
+interface Key {
+  readonly name: string
+  next: Key | undefined
+  /** The first key of the last object that stood under it. */
+  inner: Key | undefined
+}
+
 /** Strict JSON, read from a position in a text. Codecs extend it with forms of their own. */
 export class JsonReader {
   protected readonly text: string
   protected at = 0
+  readonly #keys = new Map<string, Key>()
+  #parent: Key = { name: '', next: undefined, inner: undefined }
 
   constructor(text: string) {
     this.text = text
@@ -84,15 +94,40 @@ export class JsonReader {
     const members: JsonObject = new Map()
     this.at++
     if (this.#takes(CLOSE_OBJECT)) return members
+    const parent = this.#parent
+    let last: Key | undefined
     do {
       if (this.skipSpace() !== QUOTE) this.fail('no key')
-      const key = stringValue(this.string())
+      const start = this.at
+      // Records repeat their keys in order. One that was foreseen is neither copied nor hashed again.
+      const known = this.#foreseen(last ? last.next : parent.inner)
+      const key = known?.name ?? stringValue(this.string())
+      const current = known ?? (key.length + 2 === this.at - start ? this.#learn(key) : undefined)
+      if (last) last.next = current
+      else parent.inner = current
+      last = current
+      this.#parent = current ?? parent
       const size = members.size
       if (!this.#takes(COLON)) this.fail('no colon')
       // Parsers disagree on which of two values wins, so such a text has no values that we could promise to keep.
       if (members.set(key, this.value(depth + 1)).size === size) this.fail('a repeated key')
     } while (this.#takes(COMMA))
+    this.#parent = parent
     return this.#takes(CLOSE_OBJECT) ? members : this.fail('an unfinished object')
+  }
+
+  #foreseen(key: Key | undefined): Key | undefined {
+    const end = key && this.at + 1 + key.name.length
+    if (!key || !end || this.text.charCodeAt(end) !== QUOTE || !this.text.startsWith(key.name, this.at + 1))
+      return undefined
+    this.at = end + 1
+    return key
+  }
+
+  #learn(name: string): Key {
+    const key = this.#keys.get(name) ?? { name, next: undefined, inner: undefined }
+    this.#keys.set(name, key)
+    return key
   }
 
   #takes(code: number): boolean {
@@ -122,6 +157,14 @@ export function parseDocument(text: string): JsonDocument | undefined {
   const lines = source.split('\n').filter(line => !/^[ \t\r]*$/.test(line))
   const values = unlessMalformed(() => lines.map(line => new JsonReader(line).document()))
   return values && values.length > 0 ? { value: values, isLines: true } : undefined
+}
+
+const documents = new WeakMap<object, JsonDocument | undefined>()
+
+/** Parses an input's text once for the strategies and the gate. None of them may change what it gives. */
+export function documentIn(input: { readonly text: string }): JsonDocument | undefined {
+  if (!documents.has(input)) documents.set(input, parseDocument(input.text))
+  return documents.get(input)
 }
 
 export function unlessMalformed<T>(read: () => T): T | undefined {

@@ -9,7 +9,9 @@ export function minify(value: Json, writeChild: (child: Json) => string = minify
   if (typeof value === 'string') return value
   if (Array.isArray(value)) return `[${value.map(item => writeChild(item)).join(',')}]`
   let members = ''
-  for (const [key, member] of value) members += `${members && ','}${JSON.stringify(key)}:${writeChild(member)}`
+  value.forEach((member, key) => {
+    members += `${members && ','}${JSON.stringify(key)}:${writeChild(member)}`
+  })
   return `{${members}}`
 }
 
@@ -18,6 +20,10 @@ export function sameValues(a: Json, b: Json | undefined): boolean {
   if (typeof a === 'string') return a === b
   if (Array.isArray(a)) return Array.isArray(b) && a.length === b.length && a.every((item, i) => sameValues(item, b[i]))
   if (!isObject(b) || a.size !== b.size) return false
-  for (const [key, member] of a) if (!sameValues(member, b.get(key))) return false
-  return true
+  let same = true
+  // Unlike an iterator, this makes no pair for each member.
+  a.forEach((member, key) => {
+    same &&= sameValues(member, b.get(key))
+  })
+  return same
 }

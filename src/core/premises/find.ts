@@ -21,7 +21,7 @@ export interface Loss {
   readonly passages: readonly Passage[]
   readonly summary: string
   /** The texts that the model still sees beside the summary. */
-  readonly inSight: readonly string[]
+  inSight(): readonly string[]
   readonly manual: readonly string[]
   /** Digests of the manual anchors that earlier compactions met. They are watched from then on. */
   readonly watched: ReadonlySet<string>
@@ -50,6 +50,9 @@ export async function findLost(
   faults: ReadonlyMap<string, number>,
   judge: Model | undefined,
 ): Promise<Findings> {
+  const canHoldOne = ({ hidden, voice }: Passage): boolean => hidden && voice !== 'reference'
+  if (loss.manual.length === 0 && !loss.passages.some(canHoldOne))
+    return { lost: [], premises: 0, watched: [], attempts: [] }
   await loadScripts()
   const { pool, manual, attempts } = await gather(loss, runtime, faults)
   const digest = (anchor: string): string => digestOf(essenceOf(anchor)).slice(0, 16)
@@ -62,13 +65,14 @@ export async function findLost(
   if (ranked.length + anchors.length === 0) return { lost: [], premises: 0, watched: [], attempts }
 
   const drafts = loss.passages.flatMap(({ voice, text }) => (voice === 'assistant' ? text.slice(0, 2000) : []))
+  const inSight = loss.inSight()
   const sight = new Sight(
     loss.summary,
-    loss.inSight,
+    inSight,
     pool.map(({ text }) => text),
     drafts,
   )
-  const visible = anchors.length === 0 ? '' : essenceOf([loss.summary, ...loss.inSight].join('\nx\n'))
+  const visible = anchors.length === 0 ? '' : essenceOf([loss.summary, ...inSight].join('\nx\n'))
   const listed = anchors.flatMap((anchor): LostPremise[] => {
     const { change, likelihood } = sight.fateOf(anchor, true)
     return likelihood > 0 && !holds(visible, essenceOf(anchor))

@@ -8,10 +8,9 @@ import { recordedModel } from '../recorded-model.js'
 import type { Runtime } from '../runtime.js'
 import { languageSample, settleLocale } from '../session-locale.js'
 import type { SessionState } from '../session-state.js'
-import { digestOf } from '../text.js'
 import type { PremisesChecked, WarningRequest } from './events.js'
 import { findLost } from './find.js'
-import { passagesOf } from './passages.js'
+import { passagesOf, summaryDigest } from './passages.js'
 import type { LostPremise } from './strategy.js'
 
 /** What the guard found after a compaction. */
@@ -27,7 +26,7 @@ export interface Hiding {
   readonly known: readonly Known[]
   readonly isHidden: (index: number) => boolean
   readonly summary: string
-  readonly inSight: readonly string[]
+  inSight(): readonly string[]
   readonly manual: readonly string[]
   readonly range: WarningRequest['range']
 }
@@ -47,8 +46,6 @@ export interface GuardSetting {
   readonly degraded: boolean
 }
 
-export const summaryDigest = (text: string): string => digestOf(text.trim()).slice(0, 16)
-
 /** Checks what is being hidden, and has the warnings sink write the warning if anything is lost. */
 export async function guard(
   hiding: Hiding,
@@ -56,7 +53,7 @@ export async function guard(
 ): Promise<Guarded & { readonly event: PremisesChecked }> {
   const { state, runtime, locale, canRecall, degraded } = setting
   const { policy, model } = runtime
-  const passages = passagesOf(hiding.known, hiding.isHidden, text => state.summaries.has(summaryDigest(text)))
+  const passages = passagesOf(hiding.known, hiding.isHidden, state.summaries)
   const judge = policy.judge && model && !degraded ? recordedModel(model, state, runtime, setting.asked) : undefined
   const { lost, premises, watched, attempts } = await findLost(
     { ...hiding, passages, route: setting.route ?? state.lastRequest?.route ?? {}, watched: state.watched },
@@ -109,7 +106,7 @@ export async function compactionEvents(
     known: new Conversation({ count: () => 0 }).index([...hidden, ...kept]),
     isHidden: (index: number) => index < hidden.length,
     summary,
-    inSight: kept.map(item => item.text),
+    inSight: () => kept.map(item => item.text),
     manual,
     range: { by: 'host', items: hidden.length, label } as const,
   }

@@ -3,7 +3,7 @@ import { peel } from '../content/envelope.js'
 import { describeCall, filesPrintedBy } from '../content/tool-call.js'
 import type { Known } from '../history/conversation.js'
 import { isRecallTool } from '../marker.js'
-import { splitLines } from '../text.js'
+import { digestOf, splitLines } from '../text.js'
 import type { Passage } from './strategy.js'
 
 const EARLIER_SUMMARY = /^This session is being continued from a previous conversation|<compacted-summary>/
@@ -46,17 +46,24 @@ function pieces(sentence: string): string[] {
   return parts
 }
 
-/** Works out whose words each item holds. `isEarlierSummary` knows the summaries that this session has seen. */
+export const summaryDigest = (text: string): string => digestOf(text.trim()).slice(0, 16)
+
+/** Every prune is guarded, and most of a history is as it was at the last one. */
+const inSight = new WeakMap<Known, { readonly passage: Passage; readonly summaries: number }>()
+
+/** Works out whose words each item holds. `summaries` are the digests of those that this session has seen. */
 export function passagesOf(
   items: readonly Known[],
   isHidden: (index: number) => boolean,
-  isEarlierSummary: (text: string) => boolean,
+  summaries: ReadonlySet<string>,
 ): Passage[] {
   let request = ''
   return items.map((known, index): Passage => {
     const { item } = known
     const hidden = isHidden(index)
     if (item.role === 'user') request = item.text
+    const earlier = hidden ? undefined : inSight.get(known)
+    if (earlier?.summaries === summaries.size) return earlier.passage
     const { voice, text, source } =
       item.role === 'tool' && hidden
         ? whatWasRead(known, request)
@@ -65,10 +72,11 @@ export function passagesOf(
             source: undefined,
             voice: voiceOf(
               item.role,
-              EARLIER_SUMMARY.test(item.text) || (item.role !== 'tool' && isEarlierSummary(item.text)),
+              EARLIER_SUMMARY.test(item.text) ||
+                (item.role !== 'tool' && summaries.size > 0 && summaries.has(summaryDigest(item.text))),
             ),
           }
-    return Object.freeze({
+    const passage = Object.freeze({
       voice,
       text,
       source,
@@ -76,6 +84,8 @@ export function passagesOf(
       item,
       sentences: Object.freeze(voice === 'reference' ? [] : sentencesOf(text)),
     })
+    if (!hidden) inSight.set(known, { passage, summaries: summaries.size })
+    return passage
   })
 }
 

@@ -39,6 +39,8 @@ const START: Cursor = { version: 0, offset: 0 }
 export class FileStore implements EventStore {
   readonly #folder: string
   readonly #cursors = new RecentlyUsed<string, Cursor>(1024)
+  /** What this process has just written needs no check, whose set-up would double the time of a short command. */
+  readonly #written = new RecentlyUsed<string, true>(256)
 
   constructor(folder: string) {
     this.#folder = folder
@@ -46,7 +48,9 @@ export class FileStore implements EventStore {
 
   async read(session: string, after: number): Promise<LogSlice> {
     const scan = this.#scan(session, after)
-    const { events, damaged } = await checkedEvents(scan.commits.flatMap(commit => commit.events))
+    const stored = scan.commits.flatMap(commit => commit.events)
+    const isOwn = scan.commits.every(({ nonce }) => this.#written.get(nonce))
+    const { events, damaged } = isOwn ? { events: stored as SessionEvent[], damaged: 0 } : await checkedEvents(stored)
     return { events, version: scan.cursor.version, damaged: scan.damaged + damaged }
   }
 
@@ -54,6 +58,7 @@ export class FileStore implements EventStore {
     const before = this.#scan(session, expected)
     if (before.cursor.version !== expected) return 'conflict'
     const commit: Commit = { session, version: expected + 1, nonce: randomUUID().slice(0, 8), events }
+    this.#written.set(commit.nonce, true)
     // The stray character keeps a line that lacks only its line feed from turning into a commit after all.
     appendPrivately(this.#pathOf(session), `${before.endsMidLine ? '!\n' : ''}${JSON.stringify(commit)}\n`)
     return this.#scan(session, expected).commits[0]?.nonce === commit.nonce ? commit.version : 'conflict'

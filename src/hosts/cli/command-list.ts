@@ -1,6 +1,4 @@
-import type { Command } from 'commander'
-
-type AddCommand = (program: Command) => void
+import { type AddCommand, runProgram } from './program.js'
 
 /** In the order of the help. */
 const COMMANDS: Record<string, () => Promise<AddCommand>> = {
@@ -31,8 +29,6 @@ const COMMANDS: Record<string, () => Promise<AddCommand>> = {
   'repair-session': async () => (await import('./commands/repair-session.js')).addRepairSession,
 }
 
-/** Only the command that was named is loaded, which keeps its start fast. Help and any other word load all. */
-export function commandsFor(word = ''): Promise<AddCommand[]> {
-  const named = Object.hasOwn(COMMANDS, word) ? COMMANDS[word] : undefined
-  return Promise.all((named ? [named] : Object.values(COMMANDS)).map(load => load()))
-}
+// Only the command that was named is loaded, which keeps its start fast. Help and any other word load all.
+const named = Object.entries(COMMANDS).filter(([name]) => name === process.argv[2])
+await runProgram(await Promise.all((named.length > 0 ? named : Object.entries(COMMANDS)).map(([, load]) => load())))

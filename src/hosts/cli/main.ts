@@ -1,33 +1,5 @@
 #!/usr/bin/env node
-import { Command, CommanderError } from 'commander'
-import { InputError, messageOf } from '../../core/errors.js'
-import { packageVersion } from '../../core/package-root.js'
-import { commandsFor } from './command-list.js'
-import { tell } from './io.js'
+// A shell hook may run `compress` for every result, so it is bundled on its own, in few files.
+await (process.argv[2] === 'compress' ? import('./quick/compress.js') : import('./command-list.js'))
 
-const BAD_USAGE_OR_INPUT = 2
-
-const program = new Command('density-guard')
-  .description('Compresses the tool results of LLM agents without losing answers.')
-  .version(packageVersion())
-  .showHelpAfterError('(add --help for usage)')
-  .exitOverride()
-for (const add of await commandsFor(process.argv[2])) add(program)
-
-// A reader such as `head` may close the pipe early. That is its choice, not a failure.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code === 'EPIPE') return
-  tell(`density-guard: cannot write the output: ${error.message}`)
-  process.exitCode = 1
-})
-
-try {
-  await program.parseAsync()
-} catch (error) {
-  if (error instanceof CommanderError) {
-    process.exitCode = error.exitCode === 0 ? 0 : BAD_USAGE_OR_INPUT
-  } else {
-    tell(`density-guard: ${messageOf(error)}`)
-    process.exitCode = error instanceof InputError ? BAD_USAGE_OR_INPUT : 1
-  }
-}
+export {}

@@ -10,7 +10,7 @@ const SESSION_HEADERS = [
   'session_id',
   'conversation_id',
 ]
-const AGENT_HEADERS = ['x-claude-code-agent-id', 'x-openai-subagent']
+const AGENT_HEADERS = ['x-claude-code-agent-id', 'thread-id']
 
 /** What the ids of all of one credential's sessions start with. A key gives the same whichever header carries it. */
 export function ownerOf({ headers, url = '' }: IncomingMessage): string {

@@ -1,4 +1,4 @@
-import { type Json, parseDocument } from '../../core/json/parse.js'
+import { documentIn, type Json } from '../../core/json/parse.js'
 import { minify } from '../../core/json/value.js'
 import { defineStrategy, type Proposal, type Strategy } from '../../core/strategy.js'
 import { writeWithTables } from './table-writer.js'
@@ -8,8 +8,9 @@ export const jsonCsv: Strategy = defineStrategy({
   name: 'json-csv',
   phase: 'entry',
   priority: 201,
-  propose({ content, text, partial }): Proposal | undefined {
-    const document = content === 'json' ? parseDocument(text) : undefined
+  propose(input): Proposal | undefined {
+    const { content, partial } = input
+    const document = content === 'json' ? documentIn(input) : undefined
     // A window on a document may parse by chance; each line of JSON Lines is whole in itself.
     if (!document || (partial && !document.isLines)) return undefined
     const family = document.isLines ? 'jsonl' : 'json'

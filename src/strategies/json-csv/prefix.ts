@@ -22,7 +22,10 @@ export function sharedPrefix({ path, values }: Column): string | undefined {
   const key = path.at(-1) as string
   if (!pathText(values.find(value => value !== undefined && value !== 'null'))) return undefined
   if (ID_OR_NAME.test(key) || CAMEL_CASE_ID.test(key)) return undefined
-  const texts = values.flatMap(value => pathText(value) ?? []).sort()
+  const texts = values
+    .map(pathText)
+    .filter(text => text !== undefined)
+    .sort()
   // A prefix of more than half of the texts is a prefix of the middle one.
   const middle = (texts[texts.length >> 1] as string).slice(0, 500)
   let best: { prefix?: string; saving: number } = { saving: LEAST_SAVING }

@@ -51,7 +51,8 @@ function writeMembers(value: Json, indent: string): string {
 }
 
 function tableOf(value: Json): Table | undefined {
-  if (typeof value === 'string') return undefined
+  // Most objects are records, which their first member shows without a copy of all.
+  if (typeof value === 'string' || (isObject(value) && !isObject(value.values().next().value))) return undefined
   const rows = Array.isArray(value) ? value : [...value.values()]
   if (rows.length < 2 || !rows.every(isObject)) return undefined
   const keys = isObject(value) ? [...value.keys()].map(keyCell) : undefined
@@ -99,8 +100,9 @@ function writeTable(value: Json, indent: string): string | undefined {
     .map(column => ({ name: column.name, values: header.includes(column) ? column.below : allBelow(column) }))
     .filter(({ values }) => values.length > 0)
   for (let row = 0; row < size; row++) {
-    const cells = header.map(column => column.cells[row])
-    lines.push((keys ? [keys[row], ...cells] : cells).join(','))
+    let line = keys?.[row]
+    for (const { cells } of header) line = line === undefined ? cells[row] : `${line},${cells[row]}`
+    lines.push(line as string)
     for (const { name, values } of linesBelow)
       if (values[row] !== undefined) lines.push(`${INDENT}${name}: ${values[row]}`)
   }
@@ -133,7 +135,9 @@ function writeColumn(column: Column, indent: string): WrittenColumn {
     return BELOW
   })
   return {
-    ...column,
+    path,
+    values,
+    filled,
     name: writePath(path),
     prefix,
     ofStrings,

@@ -74,7 +74,7 @@ export const pruner: Strategy = defineStrategy({
     const previews = new Map(
       batch.map(({ index, liveness }) => [index, liveness === 'dead' ? 0 : options.previewChars]),
     )
-    return [...plan, ...stubsWithFacts(previews, entries, locale).map(stub => ({ ...stub, keepLast }))]
+    return [...plan, ...stubsWithFacts(previews, entries, timeline, locale).map(stub => ({ ...stub, keepLast }))]
   },
 })
 

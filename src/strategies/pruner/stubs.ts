@@ -1,8 +1,10 @@
 import { withoutColours } from '../../core/content/cleanups.js'
-import { fullText, type Item } from '../../core/history/item.js'
+import type { Item } from '../../core/history/item.js'
 import type { HistoryEntry, StubEdit } from '../../core/history/strategy.js'
 import { type Locale, say } from '../../core/locale.js'
 import { errorLinesOf, factsOf, opening } from '../result-facts.js'
+import { nameIndexOf, namesIn } from './names.js'
+import type { Timeline } from './timeline.js'
 
 const MOST_ERROR_LINES = 5
 const LINE_CHARS = 160
@@ -11,20 +13,6 @@ const MOST_NAMES = 400
 export const FRAME_TOKENS = 40
 /** Of a result's names, about this share is in sight nowhere else, and so ends up in its stub. */
 const SHARE_OF_NAMES_KEPT = 0.6
-
-const namesByItem = new WeakMap<Item, readonly string[]>()
-
-/** Identifiers, paths' parts, versions and codes: what a later call may have to spell exactly. */
-function namesIn(entry: HistoryEntry): readonly string[] {
-  let names = namesByItem.get(entry.item)
-  if (!names) {
-    const text = withoutColours(entry.item.role === 'tool' ? factsOf(entry).lines.join('\n') : fullText(entry.item))
-    const words = text.match(/\w[\w.-]{4,98}\w(?![\w.-]*\w)/g) ?? []
-    names = [...new Set(words.filter(word => /[\d_.]|[a-z][A-Z]|^[A-Z]{6}$/.test(word)))]
-    namesByItem.set(entry.item, names)
-  }
-  return names
-}
 
 export function previewOf(entry: HistoryEntry, chars: number): string {
   const start = factsOf(entry)
@@ -67,14 +55,14 @@ export function likelyStubTokens(entry: HistoryEntry, previewChars: number, with
 export function stubsWithFacts(
   previews: ReadonlyMap<number, number>,
   entries: readonly HistoryEntry[],
+  timeline: Timeline,
   locale: Locale,
 ): StubEdit[] {
-  const inSight = new Set<string>()
-  for (const [index, entry] of entries.entries()) {
-    if (previews.has(index) || entry.status !== 'shown') continue
-    for (const name of namesIn(entry)) inSight.add(name)
-  }
-  for (const { stub } of entries) for (const name of stub?.split(/[^\w.-]+/) ?? []) inSight.add(name)
+  const { holders, inStubs } = nameIndexOf(entries, timeline)
+  const listedNow = new Set<string>()
+  const staysShown = (holder: number): boolean => entries[holder]?.status === 'shown' && !previews.has(holder)
+  const isInSight = (name: string): boolean =>
+    listedNow.has(name) || inStubs.has(name) || holders.get(name)?.findLast(staysShown) !== undefined
   const newestFirst = [...previews].sort(([a], [b]) => b - a)
   return newestFirst
     .map(([index, chars]): StubEdit => {
@@ -82,9 +70,9 @@ export function stubsWithFacts(
       const preview = previewOf(entry, chars)
       const outcome = outcomeOf(entry).filter(line => !preview.includes(line))
       const names = namesIn(entry)
-        .filter(name => !inSight.has(name))
+        .filter(name => !isInSight(name))
         .slice(0, MOST_NAMES)
-      for (const name of names) inSight.add(name)
+      for (const name of names) listedNow.add(name)
       const listed =
         names.length > 0 ? [say(locale, 'Names found only here: ', '仅见于此处的名称：') + names.join(' ')] : []
       return { form: 'stub', index, preview, facts: [...outcome, ...listed].join('\n') }

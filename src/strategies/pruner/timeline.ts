@@ -84,7 +84,7 @@ export class Timeline {
   }
 }
 
-function addTo<Value>(lists: Map<string, Value[]>, key: string, value: Value): void {
+export function addTo<Value>(lists: Map<string, Value[]>, key: string, value: Value): void {
   if (!lists.get(key)?.push(value)) lists.set(key, [value])
 }
 
