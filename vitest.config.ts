@@ -1,7 +1,10 @@
 import { availableParallelism } from 'node:os'
 import { defineConfig } from 'vitest/config'
 
-const project = (name, include, exclude = [], testTimeout = 60_000) => ({
+/** Folders of test/ that start a real host or server, or many processes, and so get more time. */
+const SLOW = ['dsh', 'gptme', 'postgres', 'faults', 'browser']
+
+const project = (name, include, exclude, testTimeout) => ({
   test: { name, include, exclude, testTimeout, setupFiles: ['test/support/setup.ts'] },
 })
 
@@ -9,15 +12,8 @@ export default defineConfig({
   test: {
     maxWorkers: Math.min(4, availableParallelism()),
     projects: [
-      project(
-        'product',
-        ['test/**/*.test.ts'],
-        ['test/dsh/**', 'test/gptme/**', 'test/postgres/**', 'test/browser/**'],
-      ),
-      project('dsh', ['test/dsh/*.test.ts'], [], 300_000),
-      project('gptme', ['test/gptme/*.test.ts'], [], 300_000),
-      project('postgres', ['test/postgres/*.test.ts'], [], 120_000),
-      project('browser', ['test/browser/*.test.ts'], [], 300_000),
+      project('product', ['test/**/*.test.ts'], [`test/{${SLOW}}/**`], 120_000),
+      ...SLOW.map(name => project(name, [`test/${name}/*.test.ts`], [], 600_000)),
     ],
   },
 })

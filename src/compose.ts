@@ -1,4 +1,4 @@
-import { join, resolve } from 'node:path'
+import { resolve } from 'node:path'
 import { Container } from 'inversify'
 import type { Engine } from './core/engine.js'
 import { messageOf } from './core/errors.js'
@@ -13,19 +13,18 @@ import { KEYS, Registry } from './core/registry.js'
 import type { Runtime } from './core/runtime.js'
 import type { Model, Services } from './core/services.js'
 import { bindSink, type Sink } from './core/sink.js'
-import { FileStore } from './core/store/file-store.js'
 import { MemoryStore } from './core/store/memory-store.js'
 import { archiveWithDeadline, storeWithDeadline } from './core/store/with-deadlines.js'
 import type { Strategy } from './core/strategy.js'
 import { estimateTokens } from './core/tokens/estimate.js'
 import { endpointModel } from './models/endpoint.js'
 import { densityArchive } from './sinks/archive/density-archive.js'
-import { FileArchive } from './sinks/archive/file-archive.js'
 import { MemoryArchive } from './sinks/archive/memory-archive.js'
 import { ledgerSink } from './sinks/ledger.js'
 import { metricsSink } from './sinks/metrics.js'
-import { mirrorTo } from './sinks/mirror.js'
+import { writeMirror } from './sinks/mirror.js'
 import { warningSink } from './sinks/warnings.js'
+import { metricsFolder, openStorage } from './storage.js'
 import { BUILT_IN_STRATEGIES } from './strategies/built-in.js'
 
 const REMEMBERED_CONVERSATIONS = 256
@@ -83,14 +82,16 @@ export async function compose(options: GuardOptions, host: HostOptions = {}): Pr
 
   const { policy } = first
   const onDisk = options.storage !== 'memory'
-  const storage = await openStorage(onDisk ? policy.store : 'memory', home, policy)
+  const storage = onDisk
+    ? await openStorage(policy, home)
+    : { store: new MemoryStore(), archive: new MemoryArchive(), release: async (): Promise<void> => undefined }
   const container = bindServices(storage, options.services)
   const store = storeWithDeadline(container.get(KEYS.store), policy.deadlineMs)
   const archive = archiveWithDeadline(container.get(KEYS.archive), policy.deadlineMs)
   // A process on a shared database keeps nothing of its own; `stats` folds the ledger from the events.
   const derived =
     onDisk && policy.store === 'files'
-      ? [metricsSink(join(home, 'shadow'), store), ledgerSink(policy.ledgerDir, store)]
+      ? [metricsSink(metricsFolder(home), store), ledgerSink(policy.ledgerDir, store)]
       : []
   const own = host.trial ? [] : first.parts.sinks.flatMap(sink => bindSink(sink, policy, archive) ?? [])
   for (const sink of [...derived, ...own]) container.bind(KEYS.sink).toConstantValue(sink)
@@ -113,8 +114,7 @@ export async function compose(options: GuardOptions, host: HostOptions = {}): Pr
       refresh: async () => (host.trial ? [] : live.refresh()),
     }),
     mirror(session, request): void {
-      const { mirror, mirrorDir } = live.current.policy
-      if (onDisk && mirror) mirrorTo(mirrorDir)(session, request)
+      if (onDisk && live.current.policy.mirror) writeMirror(live.current.policy, session, request)
     },
     rebuild: async session => void (await Promise.all(derived.map(sink => sink.rebuild(session)))),
     runtime: {
@@ -136,18 +136,6 @@ export async function compose(options: GuardOptions, host: HostOptions = {}): Pr
       legacyArchive: onDisk ? densityArchive(policy.archiveDir) : () => undefined,
     },
   }
-}
-
-async function openStorage(
-  kind: string,
-  home: string,
-  { archiveDir }: Policy,
-): Promise<Pick<Services, 'store' | 'archive'> & { release(): Promise<void> }> {
-  const release = async (): Promise<void> => undefined
-  if (kind === 'memory') return { store: new MemoryStore(), archive: new MemoryArchive(), release }
-  if (kind === 'files')
-    return { store: new FileStore(join(home, 'events')), archive: new FileArchive(archiveDir), release }
-  return (await import('./postgres/index.js')).openPostgres(kind)
 }
 
 function bindServices(storage: Pick<Services, 'store' | 'archive'>, services: Partial<Services> = {}): Container {

@@ -1,6 +1,6 @@
 import type { EventBody } from './events.js'
 
-/** The archive ids of all texts that an event cites. */
+/** The archive ids of all texts that an event cites: what it hid, and then what it put in its place. */
 export function textsCitedBy(event: EventBody): string[] {
   switch (event.type) {
     case 'result-rewritten':

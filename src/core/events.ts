@@ -17,6 +17,8 @@ export const SKIP_REASONS = [
   'rejected',
   'already-sent',
   'storage-failed',
+  'not-stored',
+  'erased',
 ] as const
 
 /** Why a tool result was left as it was. */
@@ -124,6 +126,16 @@ export interface Compacted {
   readonly summary?: string
 }
 
+/** The owner erased texts that the session cites. What was decided with them no longer holds. */
+export interface TextsErased {
+  /** The event's tag. */
+  readonly type: 'texts-erased'
+  /** Their archive ids. */
+  readonly ids: readonly string[]
+  /** The keys of the items that they stood for. */
+  readonly keys: readonly string[]
+}
+
 /** A part failed, and the host carried on without it. */
 export interface Failed {
   /** The event's tag. */
@@ -145,6 +157,7 @@ export type EventBody =
   | SessionLinked
   | Compacted
   | Failed
+  | TextsErased
   | HistoryEvent
   | PremisesChecked
   | WarningPlaced

@@ -4,6 +4,7 @@ import type { ModelAsked } from './history/events.js'
 import type { Runtime } from './runtime.js'
 import type { Model, ModelReply, ModelRequest } from './services.js'
 import type { SessionState } from './session-state.js'
+import { unlessErased } from './store/managed.js'
 import { digestOf, shorten } from './text.js'
 
 /** After this many failures in a row the breaker opens, and the model is left alone for much longer. */
@@ -65,5 +66,8 @@ async function ask(
   const spent = reply.tokens ?? tokens.count(`${request.system}\n${request.prompt}\n${text}`)
   if (!reply.finished || text === '')
     return failed(reply.finished ? 'the reply was empty' : 'the reply was cut off', spent)
-  return { type: 'model-asked', digest, reply: await archive.put(text), tokens: spent }
+  const id = await unlessErased(archive.put(text))
+  return id
+    ? { type: 'model-asked', digest, reply: id, tokens: spent }
+    : failed('the reply is a text that was erased', spent)
 }

@@ -38,7 +38,8 @@ export interface EventStore {
 }
 
 /** What the archive holds under an id. */
-export type Archived = { readonly status: 'found'; readonly text: string } | { readonly status: 'missing' | 'damaged' }
+export type Archived =
+  { readonly status: 'found'; readonly text: string } | { readonly status: 'missing' | 'damaged' | 'erased' }
 
 /** Texts by the digest of their content. */
 export interface Archive {

@@ -1,4 +1,4 @@
-import type { Attempt, EntryDecision, EventBody, SessionEvent } from './events.js'
+import type { Attempt, EntryDecision, EventBody, SessionEvent, TextsErased } from './events.js'
 import type { HistoryEdited, ModelAsked, RequestSent } from './history/events.js'
 import type { Locale } from './locale.js'
 
@@ -16,6 +16,8 @@ export interface SessionState {
   /** The archive ids whose markers this session handed out, each with its tool if it is one result. */
   readonly markers: Map<string, string | undefined>
   readonly recalled: Set<string>
+  /** The keys of the items whose texts were erased. They are not edited again. */
+  readonly erased: Set<string>
   readonly recallsByTool: Map<string, { readonly markers: number; readonly recalled: number }>
   /** How often each strategy threw, overran or was rejected. */
   readonly faults: Map<string, number>
@@ -53,6 +55,7 @@ export function emptyState(): SessionState {
     inSight: new Map(),
     markers: new Map(),
     recalled: new Set(),
+    erased: new Set(),
     recallsByTool: new Map(),
     faults: new Map(),
     edits: new Map(),
@@ -81,6 +84,7 @@ const REVISING = new Set<EventBody['type']>([
   'compacted',
   'warning-placed',
   'recalled',
+  'texts-erased',
 ])
 
 export function revises(state: SessionState, event: EventBody): boolean {
@@ -155,6 +159,9 @@ export function evolve(state: SessionState, event: SessionEvent): SessionState {
       for (const { key, text } of event.added) state.candidates.set(key, text)
       if (event.dropped) state.justCompacted = false
       break
+    case 'texts-erased':
+      noteErasure(state, event)
+      break
     case 'anchors-listed':
       state.anchorList = event.text
       break
@@ -184,6 +191,16 @@ function noteEdit(state: SessionState, edit: HistoryEdited): void {
     const digest = state.decisions.get(key)?.digest
     if (digest !== undefined && state.inSight.get(digest) === key) state.inSight.delete(digest)
   }
+}
+
+function noteErasure(state: SessionState, { ids, keys }: TextsErased): void {
+  for (const key of keys) {
+    state.erased.add(key)
+    state.decisions.delete(key)
+    state.edits.delete(key)
+  }
+  for (const id of ids) state.warnings.delete(id)
+  if (state.summary && ids.includes(state.summary.original)) state.summary = undefined
 }
 
 function noteMarker(state: SessionState, id: string, tool: string | undefined): void {

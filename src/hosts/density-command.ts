@@ -4,7 +4,7 @@ import type { SessionSnapshot } from '../core/ledger/snapshot.js'
 import { type Locale, say } from '../core/locale.js'
 import { type Policy, rewritesEntries } from '../core/policy/policy.js'
 import { localeAsked } from '../core/session-locale.js'
-import { mirrorTo } from '../sinks/mirror.js'
+import { writeMirror } from '../sinks/mirror.js'
 import { openSession } from './library/session.js'
 
 /** `/density [status | mirror]`, as a person types it. */
@@ -29,8 +29,8 @@ export async function densityCommand(
       ok: false,
       text: say(locale, 'There is nothing to mirror before the next request.', '下一次请求之后才有可镜像的内容。'),
     }
-  const stem = mirrorTo(policy.mirrorDir)(session, lastRequest)
-  return { ok: true, text: `${stem}.actual.txt · ${stem}.raw.txt` }
+  const { actual, raw } = writeMirror(policy, session, lastRequest)
+  return { ok: true, text: `${actual} · ${raw}` }
 }
 
 function status({ saved, requests, compactions, failures }: SessionSnapshot, policy: Policy, locale: Locale): string {

@@ -3,7 +3,7 @@ import { type Locale, say } from '../core/locale.js'
 
 const REASONS: Record<SkipReason, readonly [string, string]> = {
   small: ['it is small', '内容很短'],
-  'too-large': ['it is over the size limit', '超出大小上限'],
+  'too-large': ['it is over the limit on size, line length or nesting', '超出大小、行长或嵌套层数的上限'],
   binary: ['it is not UTF-8 text', '不是 UTF-8 文本'],
   'protected-tool': ['its tool is protected', '该工具受保护'],
   'editable-file': ['it shows a file that people edit or apply', '这是会被编辑或应用的文件'],
@@ -13,6 +13,8 @@ const REASONS: Record<SkipReason, readonly [string, string]> = {
   'no-recall': ['a lossy rewrite needs the recall tool', '有损改写需要取回工具'],
   rejected: ['the strategy for it failed', '适用的策略出错'],
   'already-sent': ['it was sent before we saw it, and may not be changed', '在我们看到之前已经发出，不能再改'],
+  'not-stored': ["a rule keeps its tool's output from being stored", '规则禁止存档该工具的输出'],
+  erased: ['it was erased, and is not stored again', '已被抹除，不再存档'],
   'storage-failed': ['the original could not be stored', '原文无法存档'],
 }
 

@@ -1,10 +1,13 @@
 import { candidateIds } from '../core/marker.js'
-import type { Archive, Archived } from '../core/services.js'
+import type { Archived } from '../core/services.js'
+import { ErasedError, type HeldText, type ManagedArchive } from '../core/store/managed.js'
 import { digestOf } from '../core/text.js'
 import type { Database } from './database.js'
 
+const USED_AT = 'floor(extract(epoch FROM used_at) * 1000)::float8'
+
 /** Texts as bytes, by their digest, so that each is kept once and damage shows when it is read. */
-export class PostgresArchive implements Archive {
+export class PostgresArchive implements ManagedArchive {
   readonly #database: Database
 
   constructor(database: Database) {
@@ -22,15 +25,44 @@ export class PostgresArchive implements Archive {
         [id, body],
       )
       if (taken.length > 0) return id
+      if ((await this.get(id)).status === 'erased') throw new ErasedError()
     }
     throw new Error('another text with the same SHA-256 is in the archive')
   }
 
   async get(id: string): Promise<Archived> {
-    const sql = 'SELECT body FROM density_archive WHERE id = $1'
-    const [row] = /^[0-9a-f]+$/.test(id) ? await this.#database.query<{ body: Buffer }>(sql, [id]) : []
-    if (!row) return { status: 'missing' }
-    const text = row.body.toString()
+    const body = await this.#bodyOf(id)
+    if (!body) return { status: body === null ? 'erased' : 'missing' }
+    const text = body.toString()
     return digestOf(text).startsWith(id) ? { status: 'found', text } : { status: 'damaged' }
+  }
+
+  async peek(id: string): Promise<string> {
+    return (await this.#bodyOf(id))?.toString() ?? ''
+  }
+
+  list(): Promise<HeldText[]> {
+    return this.#database.query(
+      `SELECT id, length(body) AS bytes, ${USED_AT} AS "usedAt" FROM density_archive WHERE body IS NOT NULL`,
+    )
+  }
+
+  async erase(id: string): Promise<void> {
+    await this.#database.query(
+      'INSERT INTO density_archive (id) VALUES ($1) ON CONFLICT (id) DO UPDATE SET body = NULL',
+      [id],
+    )
+  }
+
+  async drop({ id, usedAt }: HeldText): Promise<void> {
+    await this.#database.query(`DELETE FROM density_archive WHERE id = $1 AND ${USED_AT} = $2`, [id, usedAt])
+  }
+
+  /** Null for a text that was erased. */
+  async #bodyOf(id: string): Promise<Buffer | null | undefined> {
+    if (!/^[0-9a-f]+$/.test(id)) return undefined
+    return (
+      await this.#database.query<{ body: Buffer | null }>('SELECT body FROM density_archive WHERE id = $1', [id])
+    )[0]?.body
   }
 }

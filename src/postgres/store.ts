@@ -1,7 +1,8 @@
 import { textsCitedBy } from '../core/cited.js'
 import type { SessionEvent } from '../core/events.js'
-import type { EventStore, LogSlice } from '../core/services.js'
+import type { LogSlice } from '../core/services.js'
 import { checkedEvents } from '../core/store/event-schema.js'
+import type { ManagedStore } from '../core/store/managed.js'
 import type { Database } from './database.js'
 
 /** A column of text takes no NUL and no half of a character, so an odd id is kept as a JSON string. */
@@ -11,7 +12,7 @@ const sessionOf = ({ session }: { session: string }): string =>
   session.startsWith('"') ? JSON.parse(session) : session
 
 /** A row for each append. The primary key lets only one of two rivals have a version. */
-export class PostgresStore implements EventStore {
+export class PostgresStore implements ManagedStore {
   readonly #database: Database
 
   constructor(database: Database) {
@@ -43,6 +44,10 @@ export class PostgresStore implements EventStore {
   async sessions(): Promise<string[]> {
     const sql = 'SELECT session FROM density_events GROUP BY session ORDER BY max(stored_at) DESC'
     return (await this.#database.query<{ session: string }>(sql)).map(sessionOf)
+  }
+
+  async remove(session: string): Promise<void> {
+    await this.#database.query('DELETE FROM density_events WHERE session = $1', [stored(session)])
   }
 
   async citing(id: string): Promise<string[]> {

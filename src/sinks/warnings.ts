@@ -4,6 +4,7 @@ import type { Policy } from '../core/policy/policy.js'
 import type { WarningRequest, WarningSink } from '../core/premises/events.js'
 import type { LostPremise } from '../core/premises/strategy.js'
 import type { Archive } from '../core/services.js'
+import { unlessErased } from '../core/store/managed.js'
 import { shorten } from '../core/text.js'
 
 type Limits = Pick<Policy, 'maxAnchors' | 'maxNoticeChars'>
@@ -15,10 +16,13 @@ export function warningSink(archive: Archive, limitsNow: () => Limits): WarningS
   return {
     async write(request: WarningRequest): ReturnType<WarningSink['write']> {
       const limits = limitsNow()
-      if (request.hiddenText === undefined) return { text: warningText(request, undefined, limits) }
-      const original = await archive.put(request.hiddenText)
+      const original =
+        request.hiddenText === undefined ? undefined : await unlessErased(archive.put(request.hiddenText))
       const text = warningText(request, original, limits)
-      return { text, stored: { original, text: await archive.put(text) } }
+      const id = original && (await unlessErased(archive.put(text)))
+      return original && id
+        ? { text, stored: { original, text: id } }
+        : { text: warningText(request, undefined, limits) }
     },
   }
 }

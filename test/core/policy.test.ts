@@ -120,7 +120,7 @@ describe('folders', () => {
   })
 })
 
-test.each(Object.entries(generatedFiles()))('%s is up to date (npm run generate)', (path, text) => {
+test.each(Object.entries(await generatedFiles()))('%s is up to date (npm run generate)', (path, text) => {
   expect(readFileSync(ROOT + path, 'utf8')).toBe(text)
 })
 

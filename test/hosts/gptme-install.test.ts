@@ -88,7 +88,10 @@ test.each([
 
 test('doctor proves this copy with a sample, and names the fix for shadow mode and for a list that leaves us out', () => {
   const { run } = user()
-  expect(run('doctor')).toMatchObject({ status: 0, out: expect.stringMatching(/^ok .* recalled\nnote .* no host/) })
+  expect(run('doctor')).toMatchObject({
+    status: 0,
+    out: expect.stringMatching(/^ok .* recalled\nok +storage.*\nnote .* no host/),
+  })
   const shadow = user({ 'strategies.yml': 'mode: shadow', 'gptme.toml': '[plugins]\nenabled = ["other"]\n' })
   shadow.run('install', 'gptme')
   const { status, out } = shadow.run('doctor')

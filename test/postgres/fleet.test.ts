@@ -164,3 +164,26 @@ test('export and import move a session from files to PostgreSQL and back, whole'
   cli(['import'], { input: cli(['export', '--store', url]).out, env: { DENSITY_HOME: back } })
   expect(cli(['export'], { env: { DENSITY_HOME: back } }).out).toBe(bundle)
 })
+
+test('forget erases from the database and from the files of before, and gc empties the database', async () => {
+  const url = postgres.createDatabase()
+  const [old, marker] = [[], ['--store', url]].map((store, n) =>
+    markerIn(cli(['compress', ...store], { input: serviceLog(100 + n, { 9: 'ERROR hunter2' }) }).out),
+  )
+  cli(['compress', '--store', url], { input: serviceLog() })
+  expect(cli(['forget', '--pattern', 'hunter2', '--store', url]).out).toContain('Erased 4 text(s)')
+  expect([cli(['recall', old]).err, cli(['recall', marker, '--store', url]).err]).toEqual(
+    times(2, () => expect.stringContaining('was erased')),
+  )
+  expect(cli(['compress', '--store', url], { input: serviceLog(101, { 9: 'ERROR hunter2' }) }).err).toContain(
+    '(erased)',
+  )
+  const client = await clientOf(url)
+  const bodies = async () =>
+    (await client.query('SELECT body FROM density_archive WHERE body IS NOT NULL')).rows.map(({ body }) =>
+      String(body).includes('hunter2'),
+    )
+  expect(await bodies()).toEqual([false, false])
+  expect(cli(['gc', '--store', url, '--max-age', '0', '--live', '0']).out).toContain('Removed 3 session(s), 2 text(s)')
+  expect(await bodies()).toEqual([])
+})

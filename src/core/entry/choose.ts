@@ -3,11 +3,12 @@ import type { ContentKind } from '../content/classify.js'
 import type { Attempt, SkipReason } from '../events.js'
 import { admit, isLossless } from '../gate/gate.js'
 import type { Route } from '../history/events.js'
-import { LIMITS } from '../limits.js'
+import { documentIn } from '../json/parse.js'
+import { isNestedTooDeeply, limitPassedBy } from '../limits.js'
 import type { Locale } from '../locale.js'
 import { isRecallTool, SHORTEST_ID, writeMarker } from '../marker.js'
 import type { Policy } from '../policy/policy.js'
-import { matchesAny } from '../policy/rules.js'
+import { matchesAny, mayArchive } from '../policy/rules.js'
 import type { ActiveStrategy, Registry } from '../registry.js'
 import type { TokenCounter } from '../services.js'
 import { isFault } from '../session-state.js'
@@ -57,11 +58,10 @@ export function isProtected(tool: string, policy: Policy): boolean {
 export async function choose(result: KeyedResult, now: Circumstances, rules: EntryRules): Promise<Choice> {
   const tokens = rules.tokens.count(result.text)
   const attempts: Attempt[] = []
-  const refusal = refusalOf(result, tokens, rules.policy)
-  if (refusal) return { tokens, attempts, reason: refusal }
-  const subject = examine(result, now.locale, now.identicalTo)
+  const screened = screen(result, tokens, now, rules.policy)
+  if ('reason' in screened) return { tokens, attempts, ...screened }
+  const { subject } = screened
   const { content } = subject.input
-  if (subject.editable && now.identicalTo === undefined) return { tokens, content, attempts, reason: 'editable-file' }
   for (const active of rules.strategies.active('entry', { tool: result.tool, route: now.route })) {
     const outcome = await tryStrategy(active, { result, subject, tokens }, now, rules)
     if (outcome && 'proposal' in outcome) return { tokens, content, attempts, winner: outcome }
@@ -70,11 +70,24 @@ export async function choose(result: KeyedResult, now: Circumstances, rules: Ent
   return { tokens, content, attempts, reason: reasonFor(subject, attempts) }
 }
 
-export function refusalOf({ text, tool }: KeyedResult, tokens: number, policy: Policy): SkipReason | undefined {
-  if (isProtected(tool, policy)) return 'protected-tool'
-  if (text.length > LIMITS.resultChars) return 'too-large'
-  if (text.length < SMALL_CHARS || tokens < SMALL_TOKENS) return 'small'
-  return isBinary(text) ? 'binary' : undefined
+/** The result as strategies get it, or why none is asked. */
+export function screen(
+  result: KeyedResult,
+  tokens: number,
+  { locale, route, identicalTo }: Circumstances,
+  policy: Policy,
+): { subject: Examined } | { reason: SkipReason; content?: ContentKind } {
+  const { text, tool } = result
+  if (isProtected(tool, policy)) return { reason: 'protected-tool' }
+  if (!mayArchive(policy, { tool, route })) return { reason: 'not-stored' }
+  if (limitPassedBy(text)) return { reason: 'too-large' }
+  if (text.length < SMALL_CHARS || tokens < SMALL_TOKENS) return { reason: 'small' }
+  if (isBinary(text)) return { reason: 'binary' }
+  const subject = examine(result, locale, identicalTo)
+  const { input, editable } = subject
+  if (editable && identicalTo === undefined) return { reason: 'editable-file', content: input.content }
+  const isTooDeep = input.content === 'json' && !documentIn(input) && isNestedTooDeeply(input.text)
+  return isTooDeep ? { reason: 'too-large', content: 'json' } : { subject }
 }
 
 export async function tryStrategy(

@@ -2,6 +2,7 @@ import type { EntryDecision, ResultFacts, SkipReason } from '../events.js'
 import { rewritesEntries } from '../policy/policy.js'
 import type { Runtime } from '../runtime.js'
 import type { Archive, TokenCounter } from '../services.js'
+import { unlessErased } from '../store/managed.js'
 import { type Circumstances, choose } from './choose.js'
 import type { KeyedResult } from './tool-result.js'
 
@@ -27,9 +28,11 @@ export async function decideEntry(result: KeyedResult, now: Circumstances, runti
   const { strategy, proposal, tokensAfter, textFor } = choice.winner
   const won = { ...facts, strategy, kind: proposal.kind, tokensAfter }
   if (!rewritesEntries(runtime.policy)) return { text: result.text, decision: { type: 'result-measured', ...won } }
-  const original = await runtime.archive.put(result.text)
-  const text = textFor(original)
-  const rewrite = await runtime.archive.put(text)
+  const original = await unlessErased(runtime.archive.put(result.text))
+  const text = original && textFor(original)
+  const rewrite = text && (await unlessErased(runtime.archive.put(text)))
+  if (!original || !text || !rewrite)
+    return { text: result.text, decision: { type: 'result-passed', ...facts, reason: 'erased' } }
   const target = proposal.kind === 'pointer' && { target: proposal.target }
   return { text, decision: { type: 'result-rewritten', ...won, original, rewrite, ...target } }
 }
@@ -45,7 +48,10 @@ export async function repeatDecision(
 ): Promise<Compressed | undefined> {
   if (decision.type !== 'result-rewritten') return { text: result.text, decision }
   const rewrite = await archive.get(decision.rewrite)
-  if (rewrite.status !== 'found' || (await archive.put(result.text, decision.original)) !== decision.original)
+  if (
+    rewrite.status !== 'found' ||
+    (await unlessErased(archive.put(result.text, decision.original))) !== decision.original
+  )
     return undefined
   return { text: rewrite.text, decision }
 }

@@ -1,4 +1,5 @@
 import { SHORTEST_ID, writeMarker } from '../marker.js'
+import { unlessErased } from '../store/managed.js'
 import { MESSAGE_TOKENS } from './conversation.js'
 import type { HistoryEdited } from './events.js'
 import { type Draft, originalOf, type Setting } from './restore.js'
@@ -79,16 +80,22 @@ async function store(
   const sizeOf = (text: string | undefined): number => (text === undefined ? 0 : MESSAGE_TOKENS + tokens.count(text))
   const before = slots.reduce((sum, slot) => sum + sentTokens(slot), 0)
   if (write && !paysAsAGroup && sizeOf(textFor('1a'.repeat(SHORTEST_ID / 2))) >= before) return
-  const original = await archive.put(source)
-  const text = textFor(original)
-  const id = text === undefined ? undefined : await archive.put(text)
+  const keys = slots.map(slot => slot.known.key)
+  const original = await unlessErased(archive.put(source))
+  const text = original && textFor(original)
+  const id = text && (await unlessErased(archive.put(text)))
+  if (!original || (text && !id)) {
+    draft.events.push({ type: 'texts-erased', ids: [], keys })
+    draft.isOutdated = true
+    return
+  }
   if (id !== undefined && text !== undefined) setting.conversation.texts.set(id, text)
   const tool = form === 'stub' ? slots[0]?.known.result?.tool : undefined
   const event: HistoryEdited = {
     type: 'history-edited',
     form,
     strategy,
-    keys: slots.map(slot => slot.known.key),
+    keys,
     original,
     ...(id !== undefined && { text: id }),
     ...(tool !== undefined && { tool }),

@@ -3,9 +3,8 @@ import { isProtected } from '../entry/choose.js'
 import type { Attempt } from '../events.js'
 import { checkPlan } from '../gate/history.js'
 import { demand } from '../gate/rejection.js'
-import type { Policy } from '../policy/policy.js'
+import { mayArchive } from '../policy/rules.js'
 import type { Model } from '../services.js'
-import type { SessionState } from '../session-state.js'
 import type { Setting } from './restore.js'
 import { type Edit, type HistoryEntry, type HistoryInput, indexesOf } from './strategy.js'
 import type { Slot } from './view.js'
@@ -22,8 +21,7 @@ const NO_POINTERS: readonly number[] = Object.freeze([])
 export function entriesOf(
   allSlots: readonly Slot[],
   earlier: readonly HistoryEntry[] | undefined,
-  state: SessionState,
-  policy: Policy,
+  { state, route, runtime: { policy } }: Setting,
 ): readonly HistoryEntry[] {
   // A pointer that comes or goes changes the entry of its target.
   const isPointer = ({ decision }: Slot): boolean =>
@@ -35,14 +33,18 @@ export function entriesOf(
     if (status === 'pointer' && known.result)
       pointers.set(known.result.digest, Object.freeze([...(pointers.get(known.result.digest) ?? []), index]))
   })
-  const entries = slots.map(({ known: { item, call, result }, status, text, tokens, decision }): HistoryEntry => {
+  const entries = slots.map(({ known: { item, key, call, result }, status, text, tokens, decision }): HistoryEntry => {
     return Object.freeze({
       item,
       call,
       status,
       stub: status === 'stub' ? text : undefined,
       tokens,
-      locked: item.pinned === true || (result !== undefined && isProtected(result.tool, policy)),
+      locked:
+        item.pinned === true ||
+        state.erased.has(key) ||
+        (result !== undefined &&
+          (isProtected(result.tool, policy) || !mayArchive(policy, { tool: result.tool, route }))),
       pointers: (status === 'shown' && result && pointers.get(result.digest)) || NO_POINTERS,
       recalled: decision?.type === 'result-rewritten' && state.recalled.has(decision.original),
     })

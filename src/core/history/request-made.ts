@@ -80,7 +80,10 @@ export function requestMade(session: string, request: ModelRequestDraft, runtime
     const { policy } = runtime
     // Only an attempt that is not followed by another was stored.
     const last = attempt++ === 0 ? conversation.carried : undefined
-    const carried = last && stillHolds(last, known, state, policy) ? last : undefined
+    const carried =
+      last && request.route.model === state.lastRequest?.route.model && stillHolds(last, known, state, policy)
+        ? last
+        : undefined
     conversation.carried = undefined
     const draft = await restore(known, carried, setting)
 
@@ -92,7 +95,7 @@ export function requestMade(session: string, request: ModelRequestDraft, runtime
       draft.events.unshift(...(await watchHistory(known, shared, request.manual, asked, setting)))
     const mayEdit =
       editsHistory(runtime.policy) && request.canRecall && !frozen && !request.restoreOnly && !degraded && !isRetry
-    const entries = mayEdit ? entriesOf(draft.slots, carried?.entries, state, policy) : undefined
+    const entries = mayEdit ? entriesOf(draft.slots, carried?.entries, setting) : undefined
     const attempts = entries ? await editHistory(draft, { entries, cached, prices, asked }, setting) : []
 
     await guardEdits(draft, request.manual, asked, setting)
@@ -120,7 +123,7 @@ export function requestMade(session: string, request: ModelRequestDraft, runtime
       ...(request.restoreOnly ? [] : [sent]),
     ]
     const edited = draft.events.some(({ type }) => type === 'history-edited')
-    if (!degraded) {
+    if (!degraded && !draft.isOutdated) {
       const { slots, inSight } = draft
       const revision = revisionAfter(state, events)
       conversation.carried = {

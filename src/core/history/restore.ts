@@ -4,6 +4,7 @@ import type { EntryDecision, EventBody } from '../events.js'
 import type { Locale } from '../locale.js'
 import type { Runtime } from '../runtime.js'
 import type { SessionState } from '../session-state.js'
+import { unlessErased } from '../store/managed.js'
 import type { Carried } from './carried.js'
 import type { Conversation, Known } from './conversation.js'
 import type { HistoryEdited, Route } from './events.js'
@@ -19,6 +20,8 @@ export interface Draft {
   /** So many slots were taken over from the last request. */
   reused: number
   readonly inSight: Map<string, string>
+  /** Its own events take back decisions that its slots still show, so the next request cannot start from it. */
+  isOutdated?: true
 }
 
 export interface Setting {
@@ -95,6 +98,7 @@ async function settle(
 ): Promise<Compressed> {
   const { runtime, locale, route, canRecall, state, degraded } = setting
   const decideAnew = async (): Promise<Compressed> => {
+    if (state.erased.has(result.key)) return passUndecided(result, 'erased', runtime.tokens)
     if (degraded) return passUndecided(result, 'storage-failed', runtime.tokens)
     if (setting.frozen === 'all' || (wasSent && setting.frozen) || isPinned)
       return passUndecided(result, 'already-sent', runtime.tokens)
@@ -121,7 +125,10 @@ async function loadText(edit: HistoryEdited, items: readonly Known[], setting: S
   const { archive } = setting.runtime
   const load = async (id: string): Promise<void> => {
     const held = await archive.get(id)
-    if (held.status === 'found' && (await archive.put(originalOf(edit.form, items), edit.original)) === edit.original)
+    if (
+      held.status === 'found' &&
+      (await unlessErased(archive.put(originalOf(edit.form, items), edit.original))) === edit.original
+    )
       setting.conversation.texts.set(id, held.text)
   }
   if (edit.text !== undefined && items.every(({ key }, i) => key === edit.keys[i]))

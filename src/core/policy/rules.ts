@@ -56,3 +56,7 @@ export function settingsFor(strategy: Strategy, policy: Policy, occasion: Occasi
   const off = !enabled ? 'disabled' : isBeyond ? 'policy' : isOutside ? 'tools' : undefined
   return { off, priority, options: { ...defaultsOf(strategy.options), ...options } }
 }
+
+export function mayArchive({ rules }: Policy, occasion: Occasion): boolean {
+  return rules.findLast(rule => rule.archive !== undefined && applies(rule, occasion))?.archive ?? true
+}

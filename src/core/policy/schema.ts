@@ -149,6 +149,7 @@ export function policySchema({ strategies, sinks }: Parts, forEditors = false): 
   const rule = closed({
     tools: prefixes('Starts of tool names. `*` stands for any text.'),
     models: prefixes('Starts of model names, in any case, with or without their provider. `*` stands for any text.'),
+    archive: flag('`false` keeps these results out of every store and file, and so from being rewritten or pruned.'),
     strategies: named('`enabled`, `priority` and `options` by strategy name.'),
   })
   return {

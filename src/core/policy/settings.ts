@@ -32,6 +32,8 @@ export interface Rule {
   readonly tools?: readonly string[]
   /** The same for model names, in any case, with or without their provider. */
   readonly models?: readonly string[]
+  /** `false` keeps these results out of every store and file, and so from being rewritten or pruned. */
+  readonly archive?: boolean
   /** What to change, by strategy name. */
   readonly strategies?: Readonly<Record<string, Pick<StrategySettings, 'enabled' | 'priority' | 'options'>>>
 }

@@ -1,9 +1,10 @@
 import type { Compacted } from '../events.js'
 import { Conversation, type Known } from '../history/conversation.js'
 import type { ModelAsked, Route } from '../history/events.js'
-import { type Item, renderItems } from '../history/item.js'
+import { type Item, NOT_STORED, renderItems } from '../history/item.js'
 import type { Locale } from '../locale.js'
 import type { HostEvent, Outcome } from '../pipeline.js'
+import { mayArchive } from '../policy/rules.js'
 import { recordedModel } from '../recorded-model.js'
 import type { Runtime } from '../runtime.js'
 import { languageSample, settleLocale } from '../session-locale.js'
@@ -53,10 +54,18 @@ export async function guard(
 ): Promise<Guarded & { readonly event: PremisesChecked }> {
   const { state, runtime, locale, canRecall, degraded } = setting
   const { policy, model } = runtime
-  const passages = passagesOf(hiding.known, hiding.isHidden, state.summaries)
+  const route = setting.route ?? state.lastRequest?.route ?? {}
+  const storable = (entry: Known, index: number): Known => {
+    const isKeptOut =
+      entry.result &&
+      hiding.isHidden(index) &&
+      (state.erased.has(entry.key) || !mayArchive(policy, { tool: entry.result.tool, route }))
+    return isKeptOut ? { ...entry, item: { ...entry.item, text: NOT_STORED } } : entry
+  }
+  const passages = passagesOf(hiding.known.map(storable), hiding.isHidden, state.summaries)
   const judge = policy.judge && model && !degraded ? recordedModel(model, state, runtime, setting.asked) : undefined
   const { lost, premises, watched, attempts } = await findLost(
-    { ...hiding, passages, route: setting.route ?? state.lastRequest?.route ?? {}, watched: state.watched },
+    { ...hiding, passages, route, watched: state.watched },
     runtime,
     state.faults,
     judge,

@@ -3,7 +3,9 @@ import type { Known } from '../history/conversation.js'
 import type { ModelAsked } from '../history/events.js'
 import type { Item } from '../history/item.js'
 import type { Setting } from '../history/restore.js'
+import { mayArchive } from '../policy/rules.js'
 import type { SessionState } from '../session-state.js'
+import { unlessErased } from '../store/managed.js'
 import { compactionEvents, type ManualAnchors } from './guard.js'
 import { isDocument } from './passages.js'
 
@@ -51,13 +53,15 @@ export async function watchHistory(
 async function archiveCandidates(
   known: readonly Known[],
   from: number,
-  { state, runtime }: Setting,
+  { state, runtime, route }: Setting,
 ): Promise<{ key: string; text: string }[]> {
   const added: { key: string; text: string }[] = []
   for (let index = from; index < known.length; index++) {
     const entry = known[index] as Known
-    const items = state.candidates.has(entry.key) ? [] : candidateAt(entry, known[index - 1]?.item)
-    if (items.length > 0) added.push({ key: entry.key, text: await runtime.archive.put(JSON.stringify(items)) })
+    const isKeptOut = entry.result && !mayArchive(runtime.policy, { tool: entry.result.tool, route })
+    const items = isKeptOut || state.candidates.has(entry.key) ? [] : candidateAt(entry, known[index - 1]?.item)
+    const text = items.length > 0 && (await unlessErased(runtime.archive.put(JSON.stringify(items))))
+    if (text) added.push({ key: entry.key, text })
   }
   return added
 }

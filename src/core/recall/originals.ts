@@ -15,6 +15,7 @@ export interface Original {
 export async function anyOriginal(marker: string, locale: Locale, runtime: Runtime): Promise<Original> {
   const id = readMarkerId(marker) ?? refuseShape(marker, [], locale)
   const held = await runtime.archive.get(id)
+  if (held.status === 'erased') refuseErased(id, locale)
   const text = held.status === 'found' ? held.text : runtime.legacyArchive(id)
   if (text !== undefined) return { id, text }
   if (held.status === 'damaged') refuseLost(id, locale)
@@ -23,7 +24,7 @@ export async function anyOriginal(marker: string, locale: Locale, runtime: Runti
 
 /**
  * For a model, which may read the markers of its session, its ancestors and its subagents. Any other marker gets the
- * same answer whether or not it exists.
+ * same answer whether or not it exists, unless it was erased.
  */
 export async function sessionOriginal(
   marker: string,
@@ -35,10 +36,10 @@ export async function sessionOriginal(
   const family = new Map([[own.session, own.state]])
   if (!own.state.markers.has(id)) await addRelatives(family, own.state, runtime.store)
   const known = [...family.values()].flatMap(state => [...state.markers.keys()])
-  if (known.includes(id)) {
-    const held = await runtime.archive.get(id)
-    return held.status === 'found' ? { id, text: held.text } : refuseLost(id, locale)
-  }
+  // Its session's log may have been erased with it.
+  const held = await runtime.archive.get(id)
+  if (held.status === 'erased') refuseErased(id, locale)
+  if (known.includes(id)) return held.status === 'found' ? { id, text: held.text } : refuseLost(id, locale)
   const text = runtime.legacyArchive(id, [...family.keys()])
   if (text !== undefined) return { id, text }
   const name = markerName(id)
@@ -71,6 +72,13 @@ function suggestion(id: string, known: readonly string[], locale: Locale): strin
 function refuseShape(marker: string, known: readonly string[], locale: Locale): never {
   const shape = say(locale, '"marker" must look like #density-1a2b3c4d.', '"marker" 的格式应为 #density-1a2b3c4d。')
   throw new InputError(shape + suggestion(marker.replace(/^.*density-/s, '').slice(0, 64), known, locale))
+}
+
+function refuseErased(id: string, locale: Locale): never {
+  const name = markerName(id)
+  throw new InputError(
+    say(locale, `${name} was erased by the user. Asking again will not help.`, `${name} 已被用户抹除，重试无效。`),
+  )
 }
 
 function refuseLost(id: string, locale: Locale): never {

@@ -1,4 +1,4 @@
-import { runInNewContext } from 'node:vm'
+import { type Context, createContext, runInContext } from 'node:vm'
 import { InputError, messageOf } from '../errors.js'
 import { type Locale, say } from '../locale.js'
 import type { RecallRequest } from './request.js'
@@ -21,8 +21,24 @@ export function search(lines: readonly string[], { pattern, query = '' }: Recall
         found.map(match => match.index),
       )
     })
+  withinTime(scan, SEARCH_TIMEOUT_MS, locale)
+  return matches
+}
+
+/** Tests whole texts, under the same guard. */
+export function matcherOf(pattern: string, locale: Locale): (text: string) => boolean {
+  const { source, flags } = compile(pattern, locale)
+  const expression = new RegExp(source, `${flags}m`)
+  return text => withinTime(() => text.search(expression) !== -1, SEARCH_TIMEOUT_MS * (1 + (text.length >> 20)), locale)
+}
+
+let sandbox: Context | undefined
+
+function withinTime<T>(work: () => T, timeout: number, locale: Locale): T {
+  sandbox ??= createContext()
+  sandbox.work = work
   try {
-    runInNewContext('scan()', { scan }, { timeout: SEARCH_TIMEOUT_MS })
+    return runInContext('work()', sandbox, { timeout })
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error
     throw new InputError(
@@ -32,8 +48,9 @@ export function search(lines: readonly string[], { pattern, query = '' }: Recall
         '该正则耗时过长。请简化，或改用 "query"。',
       ),
     )
+  } finally {
+    sandbox.work = undefined
   }
-  return matches
 }
 
 function compile(source: string, locale: Locale): RegExp {

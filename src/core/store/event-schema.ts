@@ -55,6 +55,7 @@ const BODIES: Record<EventBody['type'], SchemaObject> = {
     { dropped: { type: 'array', items: text } },
   ),
   'anchors-listed': record({ text: archiveId }),
+  'texts-erased': record({ ids: { type: 'array', items: archiveId }, keys: { type: 'array', items: text } }),
   compacted: record({}, { summary: text }),
   failed: record({ part: text, message: text }),
 }

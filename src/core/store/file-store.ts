@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto'
-import { closeSync, openSync, readdirSync, readSync, statSync } from 'node:fs'
+import { closeSync, openSync, readdirSync, readSync, rmSync, statSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { unlessMissing } from '../errors.js'
 import type { SessionEvent } from '../events.js'
 import { RecentlyUsed } from '../recently-used.js'
-import type { EventStore, LogSlice } from '../services.js'
+import type { LogSlice } from '../services.js'
 import { checkedEvents } from './event-schema.js'
+import type { ManagedStore } from './managed.js'
 import { appendPrivately, sessionFileName } from './private-files.js'
 
 /** One append, on one line, so that a crash tears all of its events or none. */
@@ -36,7 +37,7 @@ const START: Cursor = { version: 0, offset: 0 }
  * One JSON Lines file for each session. There are no locks to go stale: rivals both append, the first line to claim
  * a version holds it, and the other writer finds that out by reading back. Readers pass over the losing line.
  */
-export class FileStore implements EventStore {
+export class FileStore implements ManagedStore {
   readonly #folder: string
   readonly #cursors = new RecentlyUsed<string, Cursor>(1024)
   /** What this process has just written needs no check, whose set-up would double the time of a short command. */
@@ -71,6 +72,10 @@ export class FileStore implements EventStore {
     return files
       .sort((a, b) => (changedAt.get(b) ?? 0) - (changedAt.get(a) ?? 0))
       .flatMap(path => sessionIn(path) ?? [])
+  }
+
+  async remove(session: string): Promise<void> {
+    rmSync(this.#pathOf(session), { force: true })
   }
 
   #pathOf(session: string): string {

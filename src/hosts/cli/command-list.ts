@@ -15,6 +15,8 @@ const COMMANDS: Record<string, () => Promise<AddCommand>> = {
   anchor: async () => (await import('./commands/anchor.js')).addAnchor,
   stats: async () => (await import('./commands/stats.js')).addStats,
   rebuild: async () => (await import('./commands/rebuild.js')).addRebuild,
+  gc: async () => (await import('./commands/gc.js')).addGc,
+  forget: async () => (await import('./commands/forget.js')).addForget,
   export: async () => (await import('./commands/transfer.js')).addExport,
   import: async () => (await import('./commands/transfer.js')).addImport,
   init: async () => (await import('./commands/init.js')).addInit,

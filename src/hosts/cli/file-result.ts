@@ -2,7 +2,9 @@ import { isUtf8 } from 'node:buffer'
 import { randomUUID } from 'node:crypto'
 import type { Engine } from '../../core/engine.js'
 import type { Compressed } from '../../core/entry/decide.js'
+import { InputError } from '../../core/errors.js'
 import type { SkipReason } from '../../core/events.js'
+import { LIMITS, limitPassedBy } from '../../core/limits.js'
 import { type Locale, say } from '../../core/locale.js'
 import { openSession } from '../library/session.js'
 import { skipReasonText } from '../skip-reasons.js'
@@ -27,6 +29,13 @@ export async function compressFile(
     model,
     args: fileArguments(path),
   })
+}
+
+/** @throws InputError for a result that was passed over for a limit. */
+export function refuseOverLimit(reason: SkipReason | null, text: string, file: string | undefined): void {
+  if (reason !== 'too-large') return
+  const cause = limitPassedBy(text) ?? `its JSON is nested deeper than the limit of ${LIMITS.jsonDepth} levels`
+  throw new InputError(`${file ?? 'the input'} is refused: ${cause}`)
 }
 
 export function explainSkip(reason: SkipReason, locale: Locale): string {

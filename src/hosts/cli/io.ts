@@ -1,5 +1,4 @@
 import { readFileSync, statSync } from 'node:fs'
-import { buffer } from 'node:stream/consumers'
 import { InputError, messageOf } from '../../core/errors.js'
 import { LIMITS } from '../../core/limits.js'
 
@@ -37,9 +36,14 @@ export async function readInput(file: string | undefined, mostBytes: number = LI
       throw new InputError(`${file ?? 'the input'} is larger than the limit of ${mostBytes >> 20} MiB`)
   }
   if (file === undefined || file === '-') {
-    const bytes = await buffer(process.stdin)
-    checkSize(bytes.length)
-    return bytes
+    const chunks: Buffer[] = []
+    let size = 0
+    for await (const chunk of process.stdin) {
+      size += chunk.length
+      checkSize(size)
+      chunks.push(chunk)
+    }
+    return Buffer.concat(chunks)
   }
   checkSize(reading(file, () => statSync(file).size))
   return reading(file, () => readFileSync(file))

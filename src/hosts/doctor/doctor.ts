@@ -1,3 +1,4 @@
+import { compose } from '../../compose.js'
 import { messageOf } from '../../core/errors.js'
 import { packageFile } from '../../core/package-root.js'
 import { bridgeTrial } from './bridge-trial.js'
@@ -5,6 +6,7 @@ import { checkDsh } from './dsh.js'
 import { type Finding, problem } from './finding.js'
 import { checkGptme } from './gptme.js'
 import { judge } from './sample.js'
+import { checkStorage } from './storage.js'
 
 const NO_HOST: Finding = {
   part: 'hosts',
@@ -21,8 +23,13 @@ async function attempt(part: string, check: () => Finding[] | Promise<Finding[]>
   }
 }
 
-/** Checks this copy of the package and each host that has the plugin, for the working directory. */
+/** Checks this copy of the package, what is stored, and each host that has the plugin, for the working directory. */
 export async function examine(): Promise<Finding[]> {
+  // First, since the samples below add sessions of their own.
+  const storage = await attempt('storage', async () => {
+    const engine = await compose({}, { preset: 'recommended', lenient: true })
+    return checkStorage(engine).finally(() => engine.pipeline.close())
+  })
   const own = await attempt('this copy', () =>
     judge(
       'this copy',
@@ -31,5 +38,5 @@ export async function examine(): Promise<Finding[]> {
     ),
   )
   const hosts = [...(await attempt('dsh', checkDsh)), ...(await attempt('gptme', checkGptme))]
-  return [...own, ...(hosts.length > 0 ? hosts : [NO_HOST])]
+  return [...own, ...storage, ...(hosts.length > 0 ? hosts : [NO_HOST])]
 }

@@ -72,6 +72,7 @@ function edit(path: string, change: (text: string) => string): boolean {
 function copyPlugin(): void {
   const folder = pluginFolder()
   const launch = {
+    v: 1,
     command: [process.execPath, packageFile('dist/bin/density-guard.js'), 'bridge'],
     tools: ourTools('en'),
   }

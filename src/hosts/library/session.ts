@@ -5,6 +5,7 @@ import { resultArrived } from '../../core/entry/result-arrived.js'
 import { keyed, type ToolResult } from '../../core/entry/tool-result.js'
 import { InputError } from '../../core/errors.js'
 import { type SessionSnapshot, snapshotOf } from '../../core/ledger/snapshot.js'
+import { LIMITS } from '../../core/limits.js'
 import type { Guarded } from '../../core/premises/guard.js'
 import { type RecallAnswer, recallAsked } from '../../core/recall/recall-asked.js'
 import type { RecallRequest } from '../../core/recall/request.js'
@@ -55,7 +56,8 @@ export interface Session {
 
 export function openSession(engine: Engine, id: string, options: SessionOptions): Session {
   const { pipeline, runtime } = engine
-  if (typeof id !== 'string' || id === '') throw new InputError('a session id must be text, and not empty')
+  if (typeof id !== 'string' || id === '' || id.length > LIMITS.sessionIdChars)
+    throw new InputError(`a session id must be text, of 1 to ${LIMITS.sessionIdChars} characters`)
   const { canRecall = true, parent, userText } = options
   const linked =
     parent === undefined

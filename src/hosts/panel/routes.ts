@@ -1,4 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http'
+import { textsCitedBy } from '../../core/cited.js'
 import type { Engine } from '../../core/engine.js'
 import { messageOf } from '../../core/errors.js'
 import type { SessionEvent } from '../../core/events.js'
@@ -6,7 +7,7 @@ import { rewritesEntries } from '../../core/policy/policy.js'
 import { RecentlyUsed } from '../../core/recently-used.js'
 import { shorten } from '../../core/text.js'
 import type { PanelSession, PanelSnapshot, PanelTexts } from './model.js'
-import { sessionView, textsCitedBy, timelineView } from './views.js'
+import { sessionView, timelineView } from './views.js'
 
 const MOST_SESSIONS = 8
 const LONGEST_TEXT = 200_000
@@ -72,9 +73,8 @@ export function panelRoutes(
 
   const texts = async (session: string, index: number): Promise<PanelTexts> => {
     const { archive } = (await source.engineFor(session)).runtime
-    const held = await Promise.all(
-      textsCitedBy((await logOf(session)).events[index]).map(id => (id ? archive.get(id) : undefined)),
-    )
+    const event = (await logOf(session)).events[index]
+    const held = await Promise.all((event ? textsCitedBy(event) : []).map(id => archive.get(id)))
     const [original = null, rewrite = null] = held.map(entry => (entry?.status === 'found' ? entry.text : undefined))
     const cut = (text: string | null): string | null => text && shorten(text, LONGEST_TEXT)
     return {

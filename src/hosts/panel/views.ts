@@ -91,10 +91,3 @@ function rowOf(event: SessionEvent): Row | undefined {
       return undefined
   }
 }
-
-/** The archive ids of what an event hid, and of what it put in its place. */
-export function textsCitedBy(event: SessionEvent | undefined): [string | undefined, string | undefined] {
-  if (event?.type === 'result-rewritten') return [event.original, event.rewrite]
-  if (event?.type === 'history-edited') return [event.original, event.text]
-  return event?.type === 'premises-checked' ? [event.warning?.original, event.warning?.text] : [undefined, undefined]
-}

@@ -1,8 +1,10 @@
 import { isDeepStrictEqual } from 'node:util'
 import { textsCitedBy } from '../../core/cited.js'
 import { InputError } from '../../core/errors.js'
+import { readMarkerId } from '../../core/marker.js'
 import type { Runtime } from '../../core/runtime.js'
 import { checkedEvents } from '../../core/store/event-schema.js'
+import { type Storage, unlessErased } from '../../core/store/managed.js'
 import { digestOf, withoutBom } from '../../core/text.js'
 import { fieldsOf, type Wire } from '../messages/wire.js'
 
@@ -34,6 +36,7 @@ export async function exportSessions(
       written.add(id)
       const held = await archive.get(id)
       if (held.status === 'found') await line({ id, text: held.text })
+      else if (held.status === 'erased') await line({ id, erased: true })
       else moved.problems.push(`${session}: the text ${id} is ${held.status}`)
     }
     await line({ session, events })
@@ -44,14 +47,14 @@ export async function exportSessions(
 }
 
 /** It can be run again: a session that is there already only gets the events that it lacks. */
-export async function importSessions({ store, archive }: Stores, lines: AsyncIterable<string>): Promise<Moved> {
+export async function importSessions({ store, archive }: Storage, lines: AsyncIterable<string>): Promise<Moved> {
   const moved: Moved = { sessions: [], problems: [] }
   const displaced = new Set<string>()
   let [number, state]: [number, 'start' | 'body' | 'end'] = [0, 'start']
   for await (const line of lines) {
     number++
     if (line.trim() === '') continue
-    const { format, v, id, text, session, events: given, end } = parse(line)
+    const { format, v, id, text, erased, session, events: given, end } = parse(line)
     const refuse = (cause: string): never => {
       throw new InputError(`line ${number}: ${cause}; ${moved.sessions.length} session(s) before it were imported`)
     }
@@ -60,9 +63,11 @@ export async function importSessions({ store, archive }: Stores, lines: AsyncIte
       if (v !== VERSION) refuse(`the export has version ${JSON.stringify(v)}, and this release reads ${VERSION}`)
       state = 'body'
     } else if (end !== undefined) state = 'end'
-    else if (typeof id === 'string' && typeof text === 'string') {
+    else if (erased === true && typeof id === 'string' && readMarkerId(id) === id) {
+      if ((await archive.get(id)).status === 'missing') await archive.erase(id)
+    } else if (typeof id === 'string' && typeof text === 'string') {
       if (!digestOf(text).startsWith(id)) refuse(`the text ${id} was altered`)
-      if ((await archive.put(text, id)) !== id) displaced.add(id)
+      if (((await unlessErased(archive.put(text, id))) ?? id) !== id) displaced.add(id)
     } else if (typeof session === 'string' && session !== '' && Array.isArray(given)) {
       const { events, damaged } = await checkedEvents(given)
       if (damaged > 0) refuse(`${damaged} event(s) are not valid`)

@@ -1,5 +1,5 @@
-import { refusalOf, tryStrategy } from '../../core/entry/choose.js'
-import { examine, type KeyedResult } from '../../core/entry/tool-result.js'
+import { screen, tryStrategy } from '../../core/entry/choose.js'
+import type { KeyedResult } from '../../core/entry/tool-result.js'
 import type { Attempt, SkipReason } from '../../core/events.js'
 import type { Route } from '../../core/history/events.js'
 import type { Locale } from '../../core/locale.js'
@@ -38,14 +38,13 @@ export async function explain(
 ): Promise<Explanation> {
   const { policy, strategies } = runtime
   const tokens = runtime.tokens.count(result.text)
-  const refusal = refusalOf(result, tokens, policy)
-  const subject = refusal ? undefined : examine(result, locale, undefined)
-  const content = subject?.input.content ?? null
-  if (!subject || subject.editable)
-    return { tokens, content, skipReason: refusal ?? 'editable-file', winner: null, tries: [] }
-
-  const occasion = { tool: result.tool, route }
   const now = { locale, route, canRecall: true, identicalTo: undefined, faults: new Map() }
+  const screened = screen(result, tokens, now, policy)
+  if ('reason' in screened)
+    return { tokens, content: screened.content ?? null, skipReason: screened.reason, winner: null, tries: [] }
+
+  const [{ subject }, occasion] = [screened, { tool: result.tool, route }]
+  const { content } = subject.input
   const tries: Try[] = []
   let winner: string | null = null
   for (const active of strategies.active('entry', occasion)) {

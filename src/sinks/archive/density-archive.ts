@@ -23,3 +23,15 @@ function ownerOf(stem: string): string | undefined {
     return undefined
   }
 }
+
+/** Each original that Density archived, with the file of its text first. */
+export function densityFiles(folder: string): { id: string; session: string; paths: [string, string] }[] {
+  return (unlessMissing(() => readdirSync(folder)) ?? []).flatMap(name =>
+    (unlessMissing(() => readdirSync(join(folder, name))) ?? [])
+      .flatMap(file => /^([0-9a-f]{8})\.txt$/.exec(file)?.[1] ?? [])
+      .map(id => {
+        const stem = join(folder, name, id)
+        return { id, session: ownerOf(stem) ?? name, paths: [`${stem}.txt`, `${stem}.json`] }
+      }),
+  )
+}

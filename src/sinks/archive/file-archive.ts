@@ -1,39 +1,79 @@
-import { existsSync, linkSync, readFileSync, renameSync } from 'node:fs'
-import { join } from 'node:path'
+import { existsSync, linkSync, readdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync } from 'node:fs'
+import { basename, join } from 'node:path'
 import { unlessMissing } from '../../core/errors.js'
 import { candidateIds } from '../../core/marker.js'
-import type { Archive, Archived } from '../../core/services.js'
+import type { Archived } from '../../core/services.js'
+import { ErasedError, type HeldText, type ManagedArchive } from '../../core/store/managed.js'
 import { writePrivately } from '../../core/store/private-files.js'
 import { digestOf } from '../../core/text.js'
 
+const [TEXT, ERASED] = ['.txt', '.erased']
+const isId = (id: string): boolean => /^[0-9a-f]{8,64}$/.test(id)
+
 /** Plain UTF-8 files named by their digest, so each text is kept once and damage shows when it is read. */
-export class FileArchive implements Archive {
+export class FileArchive implements ManagedArchive {
   readonly #folder: string
 
   constructor(folder: string) {
-    this.#folder = folder
+    this.#folder = join(folder, 'v1')
   }
 
   async put(text: string, wanted?: string): Promise<string> {
     for (const id of candidateIds(digestOf(text), wanted)) {
       const path = this.#pathOf(id)
+      if (existsSync(this.#pathOf(id, ERASED))) throw new ErasedError()
       if (!existsSync(path) && claim(path, text)) return id
       const held = await this.get(id)
       if (held.status === 'found' && held.text !== text) continue
-      if (held.status !== 'found') writePrivately(path, text)
+      if (held.status === 'found') touch(path)
+      else writePrivately(path, text)
       return id
     }
     throw new Error('another text with the same SHA-256 is in the archive')
   }
 
   async get(id: string): Promise<Archived> {
-    const text = /^[0-9a-f]+$/.test(id) ? unlessMissing(() => readFileSync(this.#pathOf(id), 'utf8')) : undefined
+    if (!isId(id)) return { status: 'missing' }
+    if (existsSync(this.#pathOf(id, ERASED))) return { status: 'erased' }
+    const text = unlessMissing(() => readFileSync(this.#pathOf(id), 'utf8'))
     if (text === undefined) return { status: 'missing' }
     return digestOf(text).startsWith(id) ? { status: 'found', text } : { status: 'damaged' }
   }
 
-  #pathOf(id: string): string {
-    return join(this.#folder, 'v1', id.slice(0, 2), `${id}.txt`)
+  async peek(id: string): Promise<string> {
+    return (isId(id) && unlessMissing(() => readFileSync(this.#pathOf(id), 'utf8'))) || ''
+  }
+
+  async list(): Promise<HeldText[]> {
+    const names = unlessMissing(() => readdirSync(this.#folder, { recursive: true, encoding: 'utf8' })) ?? []
+    return names.flatMap(name => {
+      const id = basename(name, TEXT)
+      const stats = name.endsWith(TEXT) && isId(id) ? statSync(this.#pathOf(id), { throwIfNoEntry: false }) : undefined
+      return stats ? [{ id, bytes: stats.size, usedAt: stats.mtimeMs }] : []
+    })
+  }
+
+  async erase(id: string): Promise<void> {
+    // An empty file, which a full disk still takes.
+    writePrivately(this.#pathOf(id, ERASED), '')
+    rmSync(this.#pathOf(id), { force: true })
+  }
+
+  async drop({ id, usedAt }: HeldText): Promise<void> {
+    if (statSync(this.#pathOf(id), { throwIfNoEntry: false })?.mtimeMs === usedAt) rmSync(this.#pathOf(id))
+  }
+
+  #pathOf(id: string, ending: string = TEXT): string {
+    return join(this.#folder, id.slice(0, 2), id + ending)
+  }
+}
+
+/** Tells `gc` that the text is in use. */
+function touch(path: string): void {
+  try {
+    utimesSync(path, new Date(), new Date())
+  } catch {
+    // On a read-only disk the text is there all the same.
   }
 }
 

@@ -2,7 +2,7 @@ import type { Command } from 'commander'
 import type { EntryDecision } from '../../../core/events.js'
 import { type Locale, say } from '../../../core/locale.js'
 import { type PolicyFlags, terminalLocale, withEngine, withPolicyFlags } from '../engine.js'
-import { compressFile, explainSkip } from '../file-result.js'
+import { compressFile, explainSkip, refuseOverLimit } from '../file-result.js'
 import { print, readInput, tell } from '../io.js'
 
 export function addCompress(program: Command): void {
@@ -15,6 +15,8 @@ export function addCompress(program: Command): void {
       await withEngine(flags, async engine => {
         const bytes = await readInput(file)
         const compressed = await compressFile(engine, bytes, flags.tool, file, flags.model)
+        if (compressed?.decision.type === 'result-passed')
+          refuseOverLimit(compressed.decision.reason, compressed.text, file)
         print(compressed?.text ?? bytes)
         const locale = terminalLocale(engine.runtime.policy)
         // On a terminal the result, which ends in no newline, shares the screen with this line.

@@ -8,7 +8,7 @@ import { rewritesEntries } from '../../../core/policy/policy.js'
 import { shorten, splitLines } from '../../../core/text.js'
 import { type Explanation, explain, type Try } from '../../tuning/explain.js'
 import { type PolicyFlags, terminalLocale, withEngine, withPolicyFlags } from '../engine.js'
-import { explainSkip, fileArguments } from '../file-result.js'
+import { explainSkip, fileArguments, refuseOverLimit } from '../file-result.js'
 import { print, printJson, readInput } from '../io.js'
 import { formatTable } from '../table.js'
 import { whyOff } from './strategies.js'
@@ -38,6 +38,7 @@ export function addExplain(program: Command): void {
         const result = keyed({ text: bytes.toString(), tool, args: fileArguments(file) }, '')
         const written = policy.locale === 'auto' ? detectLocale(result.text) : policy.locale
         const report = await explain(result, model === undefined ? {} : { model }, written, runtime)
+        refuseOverLimit(report.skipReason, result.text, file)
         const [locale, rewrites] = [terminalLocale(policy), rewritesEntries(policy)]
         const shadow = say(
           locale,

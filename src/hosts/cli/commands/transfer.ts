@@ -3,6 +3,7 @@ import { closeSync, createReadStream, openSync, statSync, writeFileSync } from '
 import { createInterface } from 'node:readline'
 import type { Command } from 'commander'
 import { InputError } from '../../../core/errors.js'
+import { openStorage } from '../../../storage.js'
 import { exportSessions, importSessions, type Moved } from '../../storage/bundle.js'
 import { type PolicyFlags, withConfigFlags, withEngine } from '../engine.js'
 import { reading, tell, writing } from '../io.js'
@@ -40,10 +41,13 @@ export function addImport(program: Command): void {
     .argument('[file]', 'the export (default: standard input)', '-')
     .action(async (file: string, flags: PolicyFlags) => {
       if (file !== '-' && reading(file, () => statSync(file)).isDirectory()) throw new InputError(`${file} is a folder`)
-      await withEngine(flags, async ({ runtime, rebuild }) => {
+      await withEngine(flags, async ({ runtime, home, rebuild }) => {
+        const storage = await openStorage(runtime.policy, home)
         const input =
           file === '-' ? process.stdin : createReadStream(file, { fd: reading(file, () => openSync(file, 'r')) })
-        const moved = await importSessions(runtime, createInterface({ input, crlfDelay: Infinity }))
+        const moved = await importSessions(storage, createInterface({ input, crlfDelay: Infinity })).finally(
+          storage.release,
+        )
         for (const session of moved.sessions) await rebuild(session)
         report('imported', moved)
       })

@@ -1,0 +1,21 @@
+import { join } from 'node:path'
+import type { Policy } from './core/policy/policy.js'
+import { FileStore } from './core/store/file-store.js'
+import type { Storage } from './core/store/managed.js'
+import { FileArchive } from './sinks/archive/file-archive.js'
+
+export const eventsFolder = (home: string): string => join(home, 'events')
+export const metricsFolder = (home: string): string => join(home, 'shadow')
+
+/** The event store and the archive that `store` names. */
+export async function openStorage(
+  { store, archiveDir }: Pick<Policy, 'store' | 'archiveDir'>,
+  home: string,
+): Promise<Storage> {
+  if (store !== 'files') return (await import('./postgres/index.js')).openPostgres(store)
+  return {
+    store: new FileStore(eventsFolder(home)),
+    archive: new FileArchive(archiveDir),
+    release: async () => undefined,
+  }
+}
