@@ -1,6 +1,8 @@
 import { statSync } from 'node:fs'
 import { join } from 'node:path'
+import { Readable } from 'node:stream'
 import { expect, test } from 'vitest'
+import { linesOf } from '../../src/hosts/lines.js'
 import { cli } from '../support/cli.js'
 import { markerIn, testGuard } from '../support/guard.js'
 import { scratch } from '../support/scratch.js'
@@ -60,4 +62,17 @@ test('a store’s password is not shown, and an untrusted workspace cannot name 
   expect(shown).toContain('postgres://me:***@127.0.0.1/db?password=***')
   const cwd = scratch({ 'strategies.yml': 'store: postgres://127.0.0.1:1/db' })
   expect(cli(['compress'], { cwd, input: serviceLog() }).err).toMatch(/"store" is ignored.*\nlog-stats: /)
+})
+
+test('a line ends only at a line feed, wherever the chunks are cut', async () => {
+  const bytes = Buffer.from('a\u2028中\n\nlast')
+  const lines = []
+  for await (const line of linesOf(
+    Readable.from(
+      [...bytes].map(byte => Buffer.of(byte)),
+      { objectMode: false },
+    ),
+  ))
+    lines.push(line)
+  expect(lines).toEqual(['a\u2028中', '', 'last'])
 })

@@ -1,11 +1,12 @@
 import { join } from 'node:path'
+import type { Locale } from '../locale.js'
 import { mergeSettings } from './rules.js'
 import type { Layer, Preset, Settings, StrategySettings } from './settings.js'
 
 /** The settings in force: every key has a value. */
 export type Policy = Required<Omit<Settings, 'extends' | 'model'>> & Pick<Settings, 'model'>
 
-export const PRESETS: Record<Preset, Settings> = {
+const PRESETS: Record<Preset, Settings> = {
   // Its stubs list the names in a result, which answer more than a long preview does.
   recommended: {
     mode: 'balanced',
@@ -78,6 +79,11 @@ function mergeByName<Given extends Pick<StrategySettings, 'options'>>(
 ): Record<string, Given> {
   const merged = Object.entries(over).map(([name, settings]) => [name, mergeSettings(base[name], settings)])
   return { ...base, ...Object.fromEntries(merged) }
+}
+
+/** The language where no conversation settles `auto`. */
+export function fixedLocale({ locale }: Policy): Locale {
+  return locale === 'zh' ? 'zh' : 'en'
 }
 
 export function rewritesEntries({ mode, write }: Policy): boolean {

@@ -1,16 +1,19 @@
 import { randomUUID } from 'node:crypto'
 import {
   appendFileSync,
+  chmodSync,
   closeSync,
   fdatasyncSync,
   mkdirSync,
   openSync,
+  realpathSync,
   renameSync,
   rmSync,
+  statSync,
   writeFileSync,
 } from 'node:fs'
 import { dirname } from 'node:path'
-import { isMissingFile } from '../errors.js'
+import { isMissingFile, unlessMissing } from '../errors.js'
 import { digestOf } from '../text.js'
 
 // These calls are synchronous on purpose: for small local files they cost a fraction of a trip through the thread pool.
@@ -51,6 +54,16 @@ export function writePrivately(
   } finally {
     rmSync(draft, { force: true })
   }
+}
+
+/** Replaces a file that the user keeps, in one step. A link stays a link, and the file keeps its permissions. */
+export function replaceUsersFile(path: string, content: string | Uint8Array): void {
+  const target = unlessMissing(() => realpathSync(path)) ?? path
+  const mode = statSync(target, { throwIfNoEntry: false })?.mode
+  writePrivately(target, content, draft => {
+    if (mode !== undefined) chmodSync(draft, mode)
+    renameSync(draft, target)
+  })
 }
 
 /**

@@ -1,7 +1,7 @@
-import { chmodSync, readFileSync, realpathSync, renameSync, statSync } from 'node:fs'
+import { readFileSync } from 'node:fs'
 import { InputError, messageOf, unlessMissing } from '../../core/errors.js'
 import { decodeWritten, encodingOf, type SavedEncoding } from '../../core/saved-text.js'
-import { writePrivately } from '../../core/store/private-files.js'
+import { replaceUsersFile } from '../../core/store/private-files.js'
 
 const LIST_MARK =
   /^(?:[-*+•·]\s+(?:\[[ xX]\]\s+)?|[•·]|\d{1,3}(?:[.)]\s+|[、．）]\s*|\.(?=[^\d\s]))|[（(]\d{1,3}[)）]\s*)/
@@ -42,12 +42,7 @@ function open(path: string): ListFile {
 
 async function save(path: string, { lines, encoding }: ListFile): Promise<void> {
   const { default: iconv } = await import('iconv-lite')
-  const target = unlessMissing(() => realpathSync(path)) ?? path
-  const mode = statSync(target, { throwIfNoEntry: false })?.mode
-  writePrivately(target, iconv.encode(lines.join(''), encoding), draft => {
-    if (mode !== undefined) chmodSync(draft, mode)
-    renameSync(draft, target)
-  })
+  replaceUsersFile(path, iconv.encode(lines.join(''), encoding))
 }
 
 /** A list that does not exist is empty. @throws InputError if it cannot be read. */

@@ -5,7 +5,7 @@ import type { ModelRequestDraft, PreparedRequest } from '../../core/history/requ
 import { warningsTaken } from '../../core/history/warnings.js'
 import type { Locale } from '../../core/locale.js'
 import { readMarkerId } from '../../core/marker.js'
-import { editsHistory, type Policy, rewritesEntries } from '../../core/policy/policy.js'
+import { editsHistory, fixedLocale, type Policy, rewritesEntries } from '../../core/policy/policy.js'
 import { compactionMade } from '../../core/premises/guard.js'
 import { lookUp, record } from '../../core/record.js'
 import { localeAsked } from '../../core/session-locale.js'
@@ -51,7 +51,7 @@ export class AgentGuard {
   /** Registers the tools that the agent should have by now. It must not wait: the first request follows at once. */
   offerTools(policy: Policy, wantsRecall = false): void {
     const { session } = this.agent
-    const locale: Locale = policy.locale === 'zh' ? 'zh' : 'en'
+    const locale = fixedLocale(policy)
     if (policy.guard !== 'off') this.#register(dshAnchorTool(() => this.session, locale))
     // A subagent may be handed a marker in its prompt.
     const isDue =

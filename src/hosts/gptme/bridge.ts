@@ -1,7 +1,7 @@
 import { resolve } from 'node:path'
 import { InputError } from '../../core/errors.js'
 import { packageVersion } from '../../core/package-root.js'
-import { rewritesEntries } from '../../core/policy/policy.js'
+import { fixedLocale, rewritesEntries } from '../../core/policy/policy.js'
 import type { Settings } from '../../core/policy/settings.js'
 import { RecentlyUsed } from '../../core/recently-used.js'
 import { lookUp } from '../../core/record.js'
@@ -33,7 +33,7 @@ const OPERATIONS: Record<string, (request: Wire, turn: Turn) => Promise<Wire>> =
       session,
       lookUp(({ markers }) => markers.size > 0),
     )
-    const [recall, anchor] = ourTools(policy.locale === 'zh' ? 'zh' : 'en')
+    const [recall, anchor] = ourTools(fixedLocale(policy))
     return { tools: [rewritesEntries(policy) || hasMarkers ? recall : [], policy.guard === 'off' ? [] : anchor].flat() }
   },
   call({ tool, arguments: given }, { engine, session }): Promise<Wire> {

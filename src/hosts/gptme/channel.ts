@@ -1,6 +1,6 @@
-import { createInterface } from 'node:readline'
 import type { Readable, Writable } from 'node:stream'
 import { InputError, messageOf } from '../../core/errors.js'
+import { linesOf } from '../lines.js'
 import { isWire, stringOf, type Wire } from '../messages/wire.js'
 
 export const PROTOCOL_VERSION = 1
@@ -53,7 +53,7 @@ export async function serveLines(input: Readable, output: Writable, handle: Hand
     }
   }
 
-  for await (const line of createInterface({ input, crlfDelay: Infinity })) {
+  for await (const line of linesOf(input)) {
     if (line.trim() === '') continue
     const request = parse(line)
     if (request && 'answer' in request) questions.get(request.answer)?.(request)

@@ -1,12 +1,12 @@
 import { isUtf8 } from 'node:buffer'
-import { chmodSync, cpSync, existsSync, readFileSync, realpathSync, renameSync, rmSync, statSync } from 'node:fs'
+import { cpSync, existsSync, lstatSync, readFileSync, rmSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { basename, join, relative, resolve, sep } from 'node:path'
 import { InputError, unlessMissing } from '../../core/errors.js'
 import { packageFile } from '../../core/package-root.js'
 import { homeFolder } from '../../core/policy/load.js'
 import { isInside } from '../../core/policy/trust.js'
-import { writePrivately } from '../../core/store/private-files.js'
+import { replaceUsersFile, writePrivately } from '../../core/store/private-files.js'
 import { ourTools } from '../tools.js'
 import { type PluginList, readList, withEntry, withoutEntry } from './toml-list.js'
 
@@ -27,7 +27,7 @@ export function pathEntry(): string {
 }
 
 /** The main settings file of the user or of a workspace, and the local one whose keys replace its. */
-export function configFiles(workspace: string | undefined): [main: string, local: string] {
+function configFiles(workspace: string | undefined): [main: string, local: string] {
   const inWorkspace = (folder: string): string =>
     [join(folder, 'gptme.toml'), join(folder, '.github', 'gptme.toml')].find(existsSync) ?? join(folder, 'gptme.toml')
   const main =
@@ -54,18 +54,12 @@ export function listInForce(workspace: string | undefined, list: PluginList): { 
     : { file: main, entries: inFile(main, text => readList(text, list)) ?? [] }
 }
 
-/** Returns whether the file changed. A link stays a link, and the file keeps its permissions. */
+/** Returns whether the file changed. */
 function edit(path: string, change: (text: string) => string): boolean {
-  const [before, after] = inFile(path, text => [text, change(text)])
+  const [before, after] = inFile(path, text => [text, change(text)] as const)
   if (after === before) return false
-  const real = unlessMissing(() => realpathSync(path)) ?? path
-  const mode = statSync(real, { throwIfNoEntry: false })?.mode
-  if (after === '' && real === path) rmSync(path)
-  else
-    writePrivately(real, after as string, draft => {
-      if (mode !== undefined) chmodSync(draft, mode)
-      renameSync(draft, real)
-    })
+  if (after === '' && !lstatSync(path).isSymbolicLink()) rmSync(path)
+  else replaceUsersFile(path, after)
   return true
 }
 

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { compose, type GuardOptions } from '../../compose.js'
 import type { Listener, Notifications } from '../../core/notifications.js'
+import { fixedLocale } from '../../core/policy/policy.js'
 import { anyOriginal } from '../../core/recall/originals.js'
 import { openSession, type Session, type SessionOptions } from './session.js'
 
@@ -33,7 +34,7 @@ export async function createGuard(options: GuardOptions = {}): Promise<Guard> {
   return {
     notices,
     session: (id = randomUUID(), sessionOptions = {}) => openSession(engine, id, sessionOptions),
-    original: async marker => (await anyOriginal(marker, runtime.policy.locale === 'zh' ? 'zh' : 'en', runtime)).text,
+    original: async marker => (await anyOriginal(marker, fixedLocale(runtime.policy), runtime)).text,
     on: (name, listener) => notifier.on(name, listener),
     close: () => pipeline.close(),
   }

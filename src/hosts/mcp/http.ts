@@ -2,8 +2,9 @@ import type { IncomingMessage, ServerResponse } from 'node:http'
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js'
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js'
 import type { Engine } from '../../core/engine.js'
+import { fixedLocale } from '../../core/policy/policy.js'
 import { mcpServer } from './server.js'
-import { credentialTools, localeOf } from './tools.js'
+import { credentialTools } from './tools.js'
 
 /** Each request stands alone, so that any proxy of a fleet can take it. */
 export async function serveMcp(
@@ -14,7 +15,7 @@ export async function serveMcp(
   response: ServerResponse,
 ): Promise<void> {
   if (request.method !== 'POST') return void response.writeHead(405, { allow: 'POST' }).end()
-  const server = mcpServer(credentialTools(engine, owner), localeOf(engine))
+  const server = mcpServer(credentialTools(engine, owner), fixedLocale(engine.runtime.policy))
   const transport = new StreamableHTTPServerTransport({ enableJsonResponse: true })
   response.on('close', () => void server.close())
   await server.connect(transport as Transport)

@@ -1,7 +1,8 @@
 import type { Engine } from '../../core/engine.js'
 import { InputError } from '../../core/errors.js'
-import { type Locale, say } from '../../core/locale.js'
+import { say } from '../../core/locale.js'
 import { readMarkerId } from '../../core/marker.js'
+import { fixedLocale } from '../../core/policy/policy.js'
 import { anyOriginal } from '../../core/recall/originals.js'
 import { recallPage } from '../../core/recall/page.js'
 import { type RecallAnswer, recallAsked } from '../../core/recall/recall-asked.js'
@@ -11,9 +12,6 @@ import { storedList } from '../anchors/stored-list.js'
 import { editAnchors, editList } from '../anchors/tool.js'
 import type { Tools } from '../tools.js'
 
-/** An MCP client names no session, so nothing settles `auto`. */
-export const localeOf = ({ runtime }: Engine): Locale => (runtime.policy.locale === 'zh' ? 'zh' : 'en')
-
 /** The newest session that handed the marker out, so that the recall counts in its ledger. */
 async function holderOf({ runtime }: Engine, { marker }: RecallRequest, prefix: string): Promise<string | undefined> {
   const id = readMarkerId(String(marker))
@@ -22,7 +20,7 @@ async function holderOf({ runtime }: Engine, { marker }: RecallRequest, prefix: 
 
 /** For one credential of the proxy: its own sessions' markers, and its own anchor list. */
 export function credentialTools(engine: Engine, owner: string): Tools {
-  const locale = localeOf(engine)
+  const locale = fixedLocale(engine.runtime.policy)
   return {
     async recall(request): Promise<RecallAnswer> {
       try {
@@ -39,7 +37,7 @@ export function credentialTools(engine: Engine, owner: string): Tools {
 
 /** For the owner of the home folder, who may recall any marker. */
 export function ownerTools(engine: Engine): Tools {
-  const [{ runtime, pipeline, workspace }, locale] = [engine, localeOf(engine)]
+  const [{ runtime, pipeline, workspace }, locale] = [engine, fixedLocale(engine.runtime.policy)]
   return {
     async recall(args): Promise<RecallAnswer> {
       try {

@@ -74,8 +74,10 @@ function rebase(document: Document, from: string, to: string): void {
       if (!isScalar(key) || !isScalar(value) || typeof value.value !== 'string') return
       const isPath =
         key.value === 'module' ? existsSync(resolve(from, value.value)) : PATH_KEYS.some(name => name === key.value)
-      if (isPath && /^[^~]/.test(value.value) && !isAbsolute(value.value))
-        value.value = `./${relative(to, resolve(from, value.value)).split(sep).join('/')}`
+      if (!isPath || !/^[^~]/.test(value.value) || isAbsolute(value.value)) return
+      // Between two drives of Windows there is no relative path.
+      const way = relative(to, resolve(from, value.value))
+      value.value = isAbsolute(way) ? way : `./${way.split(sep).join('/')}`
     },
   })
 }

@@ -1,9 +1,9 @@
 import { once } from 'node:events'
 import { closeSync, createReadStream, openSync, statSync, writeFileSync } from 'node:fs'
-import { createInterface } from 'node:readline'
 import type { Command } from 'commander'
 import { InputError } from '../../../core/errors.js'
 import { openStorage } from '../../../storage.js'
+import { linesOf } from '../../lines.js'
 import { exportSessions, importSessions, type Moved } from '../../storage/bundle.js'
 import { type PolicyFlags, withConfigFlags, withEngine } from '../engine.js'
 import { reading, tell, writing } from '../io.js'
@@ -45,9 +45,7 @@ export function addImport(program: Command): void {
         const storage = await openStorage(runtime.policy, home)
         const input =
           file === '-' ? process.stdin : createReadStream(file, { fd: reading(file, () => openSync(file, 'r')) })
-        const moved = await importSessions(storage, createInterface({ input, crlfDelay: Infinity })).finally(
-          storage.release,
-        )
+        const moved = await importSessions(storage, linesOf(input)).finally(storage.release)
         for (const session of moved.sessions) await rebuild(session)
         report('imported', moved)
       })
