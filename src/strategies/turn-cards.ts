@@ -1,3 +1,4 @@
+import { pairingOf } from '../core/gate/history.js'
 import { type Edit, type HistoryEntry, indexesOf, type SpanEdit } from '../core/history/strategy.js'
 import { type Locale, say } from '../core/locale.js'
 import { wholeNumber } from '../core/options.js'
@@ -43,12 +44,12 @@ export const turnCards: Strategy = defineStrategy({
       const text = cardOf(span, locale)
       const before = span.reduce((sum, { tokens }) => sum + tokens, 0)
       if (services.tokens.count(text) + FRAME_TOKENS > before * (1 - options.minRatio)) continue
-      cards.unshift({ form: 'card', from, to, text })
+      cards.push({ form: 'card', from, to, text })
       for (let index = from; index < to; index++) carded.add(index)
     }
     const isOutside = (edit: Edit): boolean =>
       !(edit.form === 'summary' ? edit.indexes : indexesOf(edit)).some(index => carded.has(index))
-    return cards.length === 0 ? undefined : [...plan.filter(isOutside), ...cards]
+    return cards.length === 0 ? undefined : [...plan.filter(isOutside), ...cards.reverse()]
   },
 })
 
@@ -64,26 +65,23 @@ function finishedTurns(entries: readonly HistoryEntry[]): Turn[] {
     if (from !== undefined && closing?.role === 'assistant' && !closing.calls?.length) turns.push({ from, to: index })
     from = undefined
   }
-  return turns.filter(({ from: start, to }) =>
-    entries.every(
-      ({ call }, index) => !call || (index >= start && index < to) === (call.index >= start && call.index < to),
-    ),
-  )
+  const keepsPairs = pairingOf(entries)
+  return turns.filter(turn => keepsPairs(turn.from, turn.to))
 }
 
 function cardOf(span: readonly HistoryEntry[], locale: Locale): string {
   const results = span.filter(({ item }) => item.role === 'tool')
   const facts = results.map(factsOf)
   const outcome = (span.at(-1) as HistoryEntry).item.text
-  const changed = facts.flatMap(fact => fact.changed?.path ?? [])
+  const changed = new Set(facts.flatMap(fact => fact.changed?.path ?? []))
   const remarks = span.slice(0, -1).flatMap(({ item }) => (item.role === 'assistant' ? splitLines(item.text) : []))
   const errorsOf = (entry: HistoryEntry): string[] =>
     entry.item.isError ? factsOf(entry).lines.slice(0, 1) : errorLinesOf(factsOf(entry)).slice(0, 2)
   const sections = [
-    section(say(locale, 'Files changed', '改动的文件'), changed, 100),
+    section(say(locale, 'Files changed', '改动的文件'), [...changed], 100),
     section(
       say(locale, 'Files read', '读过的文件'),
-      facts.flatMap(fact => fact.viewed).filter(path => !changed.includes(path)),
+      facts.flatMap(fact => fact.viewed).filter(path => !changed.has(path)),
       40,
     ),
     section(

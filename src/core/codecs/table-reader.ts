@@ -1,5 +1,6 @@
 import { type Json, type JsonObject, JsonReader, stringValue } from '../json/parse.js'
-import { isObject } from '../json/value.js'
+import { isObject, minify } from '../json/value.js'
+import { LIMITS } from '../limits.js'
 import {
   BELOW,
   ELIDED,
@@ -22,12 +23,15 @@ interface Column {
 }
 
 const BARE_KEY = /(?:(?! stands for |\(string\))[^.,:[\n])+/y
+const NEEDS_ESCAPES = /["\\\x00-\x1f]/
 const BARE_CELL = /[^,\n]*/y
 
 /** Reads JSON in which an array of objects, or an object of objects, may be spelt as a table. */
 export class TableReader extends JsonReader {
   /** What each line of the innermost table starts with. */
   #indent = ''
+  /** Characters that the text says once and the value holds again. */
+  #repeated = 0
 
   protected override value(depth: number): Json {
     const start = this.at
@@ -38,9 +42,12 @@ export class TableReader extends JsonReader {
   }
 
   #table(count: number, byKey: boolean, depth: number): Json {
+    this.#checkDepth(depth)
     this.#expect(this.#indent)
     const shared = this.#takes(SAME_IN_EVERY_ROW) ? this.#sharedMembers(depth) : undefined
+    if (shared && count > 1) this.#repeat((minify(shared).length - 2) * (count - 1))
     const columns = this.#header(this.#prefixes(), byKey)
+    for (const { path } of columns) this.#checkDepth(depth + path.length)
     const rows: JsonObject[] = []
     const keyed: JsonObject = new Map()
     const [rowStart, belowStart] = [`\n${this.#indent}`, `\n${this.#indent}${INDENT}`]
@@ -101,22 +108,26 @@ export class TableReader extends JsonReader {
       keys.push(quoted ? stringValue(this.string()) : (this.#match(BARE_KEY)?.[0] ?? this.fail('no column name')))
       if (this.#takes('[0]')) keys.push(ONLY_ITEM)
     } while (this.#takes('.'))
-    return keys
+    return keys.at(-1) === ONLY_ITEM ? this.fail('no column name') : keys
   }
 
   #rowKey(): string {
     return this.text[this.at] === '"' ? this.#quotedCell() : this.#bareCell()
   }
 
-  #cell({ prefix, ofStrings }: Column, depth: number): Json | undefined {
+  #cell({ path, prefix, ofStrings }: Column, depth: number): Json | undefined {
     const first = this.text[this.at]
-    if (first === '[' || first === '{') return super.value(depth + 1)
+    if (first === '[' || first === '{') return super.value(depth + path.length)
     if (first === '"') return JSON.stringify(this.#quotedCell())
     const cell = this.#bareCell()
     if (cell === '' || cell === BELOW) return undefined
-    if (first === ELIDED) return JSON.stringify((prefix ?? this.fail('no prefix')) + cell.slice(ELIDED.length))
+    if (first === ELIDED) {
+      if (prefix === undefined) this.fail('no prefix')
+      this.#repeat(prefix.length)
+      return JSON.stringify(prefix + cell.slice(ELIDED.length))
+    }
     if (!ofStrings && LITERAL.test(cell)) return cell
-    return cell.includes('\\') ? JSON.stringify(cell) : `"${cell}"`
+    return NEEDS_ESCAPES.test(cell) ? JSON.stringify(cell) : `"${cell}"`
   }
 
   #bareCell(): string {
@@ -140,7 +151,7 @@ export class TableReader extends JsonReader {
     while (this.#takes(lineStart)) {
       const path = this.#path()
       this.#expect(': ')
-      this.#place(row, path, this.#indented(depth))
+      this.#place(row, path, this.#indented(depth + path.length - 1))
     }
   }
 
@@ -161,11 +172,26 @@ export class TableReader extends JsonReader {
       const held = present ?? (inList ? [new Map()] : new Map())
       const child = inList && Array.isArray(held) ? held[0] : held
       if (!isObject(child)) this.fail('a column inside a value that is no object')
-      if (!present) parent.set(key, held)
+      if (!present) this.#add(parent, key, held)
       parent = child
       if (inList) index++
     }
-    parent.set(path[path.length - 1] as string, value)
+    this.#add(parent, path[path.length - 1] as string, value)
+  }
+
+  #add(parent: JsonObject, key: string, value: Json): void {
+    this.#repeat(key.length)
+    parent.set(key, value)
+  }
+
+  /** A short text can stand for a huge value, but no rewrite stands for more than a result may hold. */
+  #repeat(chars: number): void {
+    this.#repeated += chars
+    if (this.#repeated > LIMITS.resultChars) this.fail('more than any result holds')
+  }
+
+  #checkDepth(depth: number): void {
+    if (depth > LIMITS.jsonDepth) this.fail(`nesting deeper than ${LIMITS.jsonDepth} levels`)
   }
 
   #match(pattern: RegExp): RegExpExecArray | undefined {

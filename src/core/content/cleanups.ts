@@ -12,7 +12,7 @@ export const CLEANUPS: readonly Cleanup[] = ['colours', 'timestamps', 'redraws',
 const ESCAPE_CODE = /\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]{0,500}(?:\x07|\x1b\\)|[()][0-9A-B]|[78=>M])/g
 export const RUNNER_TIME =
   /^\ufeff?(?:\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{7,9}Z|\[\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z\])(?: |(?=\r?$))/
-const PROGRESS = /\d ?%|\d ?\/ ?\d|[█▏━#=]{3}|[⠀-⣿]|\d ?[kKMG]i?B|\.\.\. ?$|^\s*[|/\\-]?\s*$/
+const PROGRESS = /\d ?%|\d ?\/ ?\d|[█▏━#=]{3}|[⠀-⣿]|\d ?[kKMG]i?B|\.\.\. ?$|^\s*(?:[|/\\-]\s*)?$/
 
 export function withoutColours(text: string): string {
   return text.includes('\x1b') ? text.replace(ESCAPE_CODE, '') : text

@@ -16,12 +16,12 @@ export interface Envelope {
   readonly command: string | undefined
 }
 
-/** What hosts put before a result. Each is tried at the start of what is left. */
+/** What hosts put before a result. Each is tried at the start of what is left. A lookahead rules a line out in one pass. */
 const OPENINGS: readonly RegExp[] = [
   /<path>(?<path>[^\n]*)<\/path>\n<type>file<\/type>\n<content>\n/y,
   /<(?:content|output|stdout|result)>\r?\n/y,
-  /Here's the (?:result of running `cat -n` on|content of) (?<path>[^\n]+?)(?: with line numbers[^\n]*)?:\n/y,
-  /The file (?<path>[^\n]+?) has been (?:edited|updated)\. Here's the result of running `cat -n`[^\n]*\n/y,
+  /Here's the (?:result of running `cat -n` on|content of) (?=[^\n]*:\n)(?<path>[^\n]+?)(?: with line numbers[^\n]*)?:\n/y,
+  /The file (?=[^\n]*\n)(?<path>[^\n]+?) has been (?:edited|updated)\. Here's the result of running `cat -n`[^\n]*\n/y,
   /\[File: (?<path>[^\n]+) \(\d+ lines total\)\]\n(?:\(\d+ more lines above\)\n)?/y,
   /Ran (?:allowlisted )?command: `(?<command>[^\n]*)`\n+/y,
   /Ran (?:allowlisted )?command:\n```bash\n(?<command>[\s\S]{0,20000}?)\n```\n+/y,

@@ -54,7 +54,7 @@ const FAILURE = anyOf(
 
 /** Says that something failed, on a line that has no level to say otherwise. */
 const FAILURE_WITHOUT_LEVEL = anyOf(
-  /^\s*(?:not ok \d|[✕✗✖×❌●⨯] |[Ee]rror\b[^.-]|ERROR\b|E {3}|_{3,} .+ _{3,}$|_ \S+ _$|\d+\) \S.*:$)|\*\*\* |npm ERR!|\d+:\d+ +error /,
+  /^\s*(?:not ok \d|[✕✗✖×❌●⨯] |[Ee]rror\b[^.-]|ERROR\b|E {3}|_{3,} .+ _{3,}$|_ \S+ _$|\d+\) \S.*:$)|\*\*\* |npm ERR!|\d:\d+ +error /,
   /(?:^\s*|[:\]] |\d\dZ? )(?:[Ff]ailed to|[Uu]nable to|[Cc]annot|[Cc]ould not) |\bfailed(?::| with| for|\.?$)|\b[1-9]\d* (?:failed|failing|errors?)\b/,
   /[Aa]ssertion.{0,200}fail|Permission denied|No such file|command not found|undefined reference|core dumped|Out of memory|\bKilled\b/,
   /(?:exit(?:ed with)? (?:code|status):?|returned) [1-9]|失败|失敗/,
@@ -63,7 +63,7 @@ const FAILURE_WITHOUT_LEVEL = anyOf(
 /** A passed test or a step of a build. Its name may well speak of errors. The first group that matches is its kind. */
 const ROUTINE = anyOf(
   /^\s*(PASS|ok|[✓✔√]|--- PASS|--- SKIP|=== (?:RUN|PAUSE|CONT|NAME)|SKIP|PASSED|SKIPPED|XFAIL)[\s:]/,
-  /(?:\.\.\. |::\S+ )(ok|ignored|PASSED|SKIPPED|XFAIL|XPASS)\b/,
+  / (ok|ignored|PASSED|SKIPPED|XFAIL|XPASS)\b(?<=(?:\.\.\.|::\S+) \w+)/,
   /^\s*(?:\[ *\d+(?:\/\d+|%)\] |\[INFO\] )?(Compiling|Checking|Download(?:ing|ed)|Building|Linking|Built target|Fetching|Collecting|Installing|Unpacking|Setting up|Preparing to unpack|Selecting previously|Requirement already satisfied|Using cached|copying|creating|adding|inflating:|go: downloading|Get(?=:\d))\b(?!.*(?:FAIL|ERROR|[Ff]ailed|[Ee]rror:))/,
 )
 

@@ -19,9 +19,10 @@ export function describeCall(tool: string, args: unknown): CallFacts {
   const fields = fieldsOf(args)
   const textAt = (keys: readonly string[]): string | undefined => {
     const value = keys.map(key => fields[key]).find(field => typeof field === 'string' || Array.isArray(field))
+    if (!Array.isArray(value)) return value as string | undefined
+    const words = value.map(word => (typeof word === 'object' ? '' : String(word)))
     // An argument vector such as ["bash", "-lc", "…"] carries its script last.
-    if (Array.isArray(value)) return /^-\w*c$/.test(String(value[1])) ? String(value.at(-1)) : value.join(' ')
-    return value as string | undefined
+    return /^-\w*c$/.test(words[1] ?? '') ? words.at(-1) : words.join(' ')
   }
   const isEditor = EDITOR_TOOL.test(tool)
   const command = textAt(COMMAND_KEYS)

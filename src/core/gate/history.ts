@@ -16,13 +16,14 @@ import { demand } from './rejection.js'
 export function checkPlan(plan: readonly Edit[], entries: readonly HistoryEntry[]): void {
   demand(Array.isArray(plan), 'its plan is no list')
   const leaving = new Map<number, Edit>()
+  const keepsPairs = pairingOf(entries)
   for (const edit of plan as readonly Edit[]) {
     if (edit.form === 'stub') {
       const entry = entries[edit.index]
       demand(entry?.item.role === 'tool' && isInSight(entry), 'it stubs something that is no result in sight')
       demand(entry.item.text.isWellFormed(), 'it stubs a result that cannot be archived')
       checkText([edit.preview, edit.facts ?? ''], [entry])
-    } else if (edit.form !== 'summary') checkSpan(edit, entries)
+    } else if (edit.form !== 'summary') checkSpan(edit, entries, keepsPairs)
     for (const index of indexesOf(edit)) {
       demand(!leaving.has(index), 'two of its edits overlap')
       demand(!entries[index]?.locked, 'it edits a pinned or protected item')
@@ -40,7 +41,20 @@ export function checkPlan(plan: readonly Edit[], entries: readonly HistoryEntry[
   for (const summary of summaries) checkSummary(summary, entries, leaving)
 }
 
-function checkSpan({ form, from, to, text }: SpanEdit, entries: readonly HistoryEntry[]): void {
+type Pairing = (from: number, to: number) => boolean
+
+/** Tells whether a span holds both or neither of each call and its result, by looking at that span alone. */
+export function pairingOf(entries: readonly HistoryEntry[]): Pairing {
+  let lastResults: Map<number, number> | undefined
+  return (from, to) => {
+    lastResults ??= new Map(entries.flatMap(({ call }, index) => (call ? [[call.index, index] as const] : [])))
+    for (let index = from; index < to; index++)
+      if ((entries[index]?.call?.index ?? index) < from || (lastResults.get(index) ?? index) >= to) return false
+    return true
+  }
+}
+
+function checkSpan({ form, from, to, text }: SpanEdit, entries: readonly HistoryEntry[], keepsPairs: Pairing): void {
   demand(form === 'removal' || form === 'card', 'an edit has no known form')
   demand(entries[from] && entries[to] && from < to, 'a span is empty, or reaches the end of the history')
   const span = entries.slice(from, to)
@@ -52,9 +66,7 @@ function checkSpan({ form, from, to, text }: SpanEdit, entries: readonly History
     span.every(({ status }) => status !== 'carded'),
     'it edits what a card has replaced',
   )
-  const isInside = (index: number): boolean => index >= from && index < to
-  const paired = entries.every(({ call }, index) => !call || isInside(index) === isInside(call.index))
-  demand(paired, 'it parts a call from its result')
+  demand(keepsPairs(from, to), 'it parts a call from its result')
   if (form === 'card') checkText([text], span)
 }
 

@@ -31,10 +31,14 @@ export const NOT_STORED = '[not stored]'
 
 /** The strings in a call's arguments, one to a line, as the model meant them and not as JSON escapes them. */
 export function argumentText({ args }: ToolCall): string {
-  const strings = (value: unknown): string[] =>
-    typeof value === 'object' && value !== null ? Object.values(value).flatMap(strings) : [String(value)]
+  const strings: string[] = []
+  const collect = (value: unknown): void => {
+    if (typeof value === 'object' && value !== null) Object.values(value).forEach(collect)
+    else strings.push(String(value))
+  }
   try {
-    return strings(JSON.parse(args)).join('\n')
+    collect(JSON.parse(args))
+    return strings.join('\n')
   } catch {
     return args
   }

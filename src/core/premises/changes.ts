@@ -47,11 +47,13 @@ function hasOtherNumber(premise: Terms, clauses: readonly Clause[], wasSaid: (te
 
 /** One side denies something that the other says in the same words, with no denial near. */
 function isReversed(premise: string, clauses: readonly string[]): boolean {
-  const denies = (text: string, other: string): boolean =>
-    [...text.matchAll(DENIAL)].some(match => {
+  const denies = (text: string, other: string): boolean => {
+    const said = termsOf(other)
+    return [...text.matchAll(DENIAL)].some(match => {
       const denied = termsOf(match[1] as string)
-      return totalWeight(denied) >= 1.5 && sharedWeight(denied, termsOf(other)) >= totalWeight(denied) * 0.6
+      return totalWeight(denied) >= 1.5 && sharedWeight(denied, said) >= totalWeight(denied) * 0.6
     })
+  }
   const closest = clauses[0] as string
   if (LEAVING_OUT.test(premise) && !TAKING_IN.test(premise) && TAKING_IN.test(closest) && !LEAVING_OUT.test(closest))
     return true

@@ -10,7 +10,7 @@ const SCALES: Record<string, number> = { dozen: 12, hundred: 100, thousand: 1000
 const WORD = `(?:${[...SMALL, ...TENS, ...Object.keys(SCALES)].join('|')})\\b`
 const ENGLISH_NUMBER = new RegExp(`\\b${WORD}(?:(?:[ -]|(?<=hundred|thousand) and )${WORD}){0,8}`, 'g')
 const CHINESE_NUMBER =
-  /(?:\d+(?:\.\d+)?[百千万亿]|[零〇一二两三四五六七八九十])[零〇一二两三四五六七八九十百千万亿]{0,20}(?:点[零一二三四五六七八九]+(?![十刻分点]))?/g
+  /(?:(?<!\d)\d+(?:\.\d+)?[百千万亿]|[零〇一二两三四五六七八九十])[零〇一二两三四五六七八九十百千万亿]{0,20}(?:点[零一二三四五六七八九]+(?![十刻分点]))?/g
 /** Numerals that count nothing. */
 const IDIOM = /^(?:一(?![十百千万两年月天周次])|十分(?!钟)|万一)/
 

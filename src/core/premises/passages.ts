@@ -1,3 +1,4 @@
+import { type BlockSyntax, CLOSING_TAG, replaceBlocks } from '../content/blocks.js'
 import { classify } from '../content/classify.js'
 import { peel } from '../content/envelope.js'
 import { describeCall, filesPrintedBy } from '../content/tool-call.js'
@@ -7,11 +8,15 @@ import { digestOf, splitLines } from '../text.js'
 import type { Passage } from './strategy.js'
 
 const EARLIER_SUMMARY = /^This session is being continued from a previous conversation|<compacted-summary>/
-const HOST_BLOCK =
-  /<(system-reminder|local-command-\w+|command-\w+|task-notification|bash-\w+|environment_context)>[\s\S]{0,50000}?<\/\1>/g
-const CODE_BLOCK = /^ *(`{3,}).*\n[\s\S]*?(?:^ *\1 *$|(?![\s\S]))/gm
+const HOST_BLOCK: BlockSyntax = {
+  opening: /<(system-reminder|local-command-\w+|command-\w+|task-notification|bash-\w+|environment_context)(?=>)/g,
+  headEnd: '>',
+  closing: CLOSING_TAG,
+}
+const CODE_BLOCK = /^ *(`{3,})(?!`).*\n[\s\S]*?(?:^ *\1 *$|(?![\s\S]))/gm
+/** Each branch looks ahead first, so that a run of quotes or brackets is read backwards only from its end. */
 const SENTENCE_END =
-  /(?<=[。！？；][”’」』）)]*)(?![”’」』）)。！？])|(?<=[.!?]["”’)*]*)(?<!\b(?:[A-Z]|Mrs?|Ms|Dr|St|vs|No|e\.g|i\.e|\d)\.) +|(?<=\w\d\.) +(?=[A-Z])|(?<=[a-z] \d\.) +(?=[A-Z])/
+  /(?![”’」』）)。！？])(?<=[。！？；][”’」』）)]*)|(?= )(?<=[.!?]["”’)*]*)(?<!\b(?:[A-Z]|Mrs?|Ms|Dr|St|vs|No|e\.g|i\.e|\d)\.) +|(?<=\w\d\.) +(?=[A-Z])|(?<=[a-z] \d\.) +(?=[A-Z])/
 const LIST_MARK = /^\s*(?:[-*+•>]+\s+|#{1,6}\s+|\d{1,2}(?:[.)]\s+|、))+/
 const LONGEST_SENTENCE = 200
 
@@ -27,7 +32,7 @@ const LONGEST_NOTE = 2500
 
 /** Cuts a text into sentences, and a long sentence at its commas. Each is a substring of the text. */
 export function sentencesOf(text: string): string[] {
-  const lines = splitLines(text.replace(HOST_BLOCK, '\n').replace(CODE_BLOCK, '\n'))
+  const lines = splitLines(replaceBlocks(text, HOST_BLOCK, () => '\n').replace(CODE_BLOCK, '\n'))
   return lines
     .flatMap(line => line.replace(LIST_MARK, '').split(SENTENCE_END))
     .flatMap(sentence => (sentence.length <= LONGEST_SENTENCE ? [sentence] : pieces(sentence)))

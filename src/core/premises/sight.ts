@@ -124,7 +124,7 @@ export class Sight {
       explainsBest: (best?.ofBest ?? 0) >= 0.95 && !(isNamedOnly && (best?.ofClause ?? 0) >= 0.6),
       shareOfClause: best?.ofClause ?? 0,
       shareOfPremise: total && totalWeight(found) / total,
-      shareOfAPart: Math.max(0, ...parts.map(part => sharedWeight(part, around) / totalWeight(part))),
+      shareOfAPart: parts.reduce((most, part) => Math.max(most, sharedWeight(part, around) / totalWeight(part)), 0),
       numberFound: numbers.some(number => found.has(number)),
       numberGone: numbers.some(number => !this.#clauses.has(number)),
       onlySubject: isNamedOnly,

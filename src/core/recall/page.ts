@@ -110,7 +110,7 @@ function numberedLines(original: string): NumberedLines {
 
 function inRange({ lines, firstLine }: NumberedLines, range: string, locale: Locale): NumberedLines {
   const last = firstLine + lines.length - 1
-  const match = /^[\s[…L]*(\d+)\s*(?:([-–—~,:]|\.\.)\s*L?(\d*))?[\s\]]*$/.exec(range)
+  const match = /^[\s[…L]*(\d+)\s*(?:([-–—~,:]|\.\.)\s*L?(\d*))?[\s\]]*$/.exec(range.replace(/\s+/g, ' '))
   const from = Number(match?.[1])
   const to = match?.[2] ? Number(match[3] || last) : from
   if (!(from <= to && from <= last && to >= firstLine)) {

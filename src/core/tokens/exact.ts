@@ -1,7 +1,7 @@
 import type { TokenCounter } from '../services.js'
 
 const LONGEST_RUN = 4000
-const SLICE = new RegExp(`.{${LONGEST_RUN}}`, 'gsu')
+const SLICE = new RegExp(`.{${LONGEST_RUN}}`, 'gsuy')
 
 /** The o200k tokenizer, for reports. Its vocabulary takes about half a second to load, so decisions never wait for it. */
 export async function loadExactCounter(): Promise<TokenCounter> {

@@ -82,7 +82,8 @@ function removeAnchors(path: string, text: string): Promise<string[]> {
       lines.flatMap(line => anchorOn(line) ?? []),
       text,
     )
-    const staying = lines.map(line => (going.includes(anchorOn(line) ?? '') ? (/^\ufeff/.exec(line)?.[0] ?? '') : line))
+    const gone = new Set(going)
+    const staying = lines.map(line => (gone.has(anchorOn(line) ?? '') ? (/^\ufeff/.exec(line)?.[0] ?? '') : line))
     if (going.length > 0) await save(path, { encoding, lines: staying })
     return going
   })

@@ -1,3 +1,4 @@
+import { type Block, type BlockSyntax, CLOSING_TAG, replaceBlocks } from '../../core/content/blocks.js'
 import { describeCall } from '../../core/content/tool-call.js'
 import type { Item, ToolCall } from '../../core/history/item.js'
 import { digestOf } from '../../core/text.js'
@@ -20,9 +21,9 @@ const NOTICE = new RegExp(
   ].join('|')})`,
 )
 const TOOL_CALL = /^@([\w.-]+)\(([^()\s]+)\): (?=\{)/gm
-const XML_BLOCK = /<(tool-use|function_calls)>([\s\S]*?)<\/\1>/g
-const XML_CALL = /<([\w.-]+)((?:\s[^>]*)?)>\n?([\s\S]*?)\n?<\/\1>/g
-const FENCED_CALL = /^(`{3,})([\w.-]+)(?: +([^\n]*))?\n([\s\S]*?)\n?^\1$/gm
+const XML_BLOCK: BlockSyntax = { opening: /<(tool-use|function_calls)(?=>)/g, headEnd: '>', closing: CLOSING_TAG }
+const XML_CALL: BlockSyntax = { opening: /<([\w.-]+)(?=[\s>])/g, headEnd: '>', closing: CLOSING_TAG }
+const FENCED_CALL: BlockSyntax = { opening: /^(`{3,})([\w.-]+)(?: +|(?=\n))/gm, headEnd: '\n', closing: /^(`{3,})$/gm }
 /** A fence may just as well show code. These tags, and the dotted ones of MCP tools, run it. */
 const RUNNABLE =
   /^(?:shell|ipython|py|read|save|append|patch|morph|tmux|browser|gh|rag|mcp|todo\w*|density_recall|premise_anchor|[\w-]+\.[\w-]+)$/
@@ -60,17 +61,16 @@ function readAssistant(content: string, { blockTypes = [] }: GptmeSetup): Item {
     calls.push({ id: `${stem}-${calls.length}`, tool, args: asArguments(tool, header, body) })
     return ''
   }
-  const takeXml = (_: string, tag: string, attributes: string, body: string): string => {
+  const takeXml = ({ opening: [, tag = ''], head: attributes, body }: Block): string => {
     const attribute = (name: string): string | undefined =>
       new RegExp(`\\s${name}=(["'])(.*?)\\1`).exec(attributes)?.[2]
-    const plain = body.replace(/&(?:lt|gt|quot|amp);/g, entity => ENTITIES[entity] as string)
+    const plain = body.replace(/^\n|\n$/g, '').replace(/&(?:lt|gt|quot|amp);/g, entity => ENTITIES[entity] as string)
     return take((tag === 'invoke' && attribute('name')) || tag, attribute('args'), plain)
   }
-  const text = content
-    .replace(XML_BLOCK, (_, _tag, inner: string) => inner.replace(XML_CALL, takeXml).trim())
-    .replace(FENCED_CALL, (block, _, tool: string, header: string | undefined, body: string) =>
-      blockTypes.includes(tool) || RUNNABLE.test(tool) ? take(tool, header, body) : block,
-    )
+  const takeFenced = ({ opening: [, , tool = ''], head, body, whole }: Block): string =>
+    blockTypes.includes(tool) || RUNNABLE.test(tool) ? take(tool, head, body.replace(/\n$/, '')) : whole
+  const withoutXml = replaceBlocks(content, XML_BLOCK, ({ body }) => replaceBlocks(body, XML_CALL, takeXml).trim())
+  const text = replaceBlocks(withoutXml, FENCED_CALL, takeFenced)
   return { role: 'assistant', text, calls }
 }
 
@@ -80,21 +80,23 @@ function readAssistant(content: string, { blockTypes = [] }: GptmeSetup): Item {
  */
 export function gptmeReader(setup: GptmeSetup = {}): (message: Wire) => Item {
   let calls: readonly ToolCall[] = []
+  let byId: Map<string, ToolCall> | undefined
   let answered = 0
   return message => {
     const [text, metadata] = [stringOf(message.content), fieldsOf(message.metadata)]
     if (message.role === 'assistant') {
       const item = readAssistant(text, setup)
-      ;[calls, answered] = [item.calls ?? [], 0]
+      ;[calls, byId, answered] = [item.calls ?? [], undefined, 0]
       return { ...item, pinned: message.pinned === true || 'anthropic_compaction_block' in metadata }
     }
     if (message.role === 'user') {
-      calls = []
+      ;[calls, byId] = [[], undefined]
       return { role: text.startsWith('<system>') || 'compaction_checkpoint_view' in metadata ? 'system' : 'user', text }
     }
     const givenId = stringOf(message.call_id)
     if (!givenId && (NOTICE.test(text) || message.hide === true)) return { role: 'system', text }
-    const call = givenId ? calls.find(({ id }) => id === givenId) : (calls[answered] ?? calls.at(-1))
+    byId ??= new Map(calls.toReversed().map(made => [made.id, made]))
+    const call = givenId ? byId.get(givenId) : (calls[answered] ?? calls.at(-1))
     const callId = givenId || call?.id
     if (callId === undefined) return { role: 'system', text }
     // In the tool format only a tool's last message has the id.

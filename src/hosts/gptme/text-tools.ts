@@ -26,7 +26,9 @@ export function textArguments(tool: string, text: string): Wire {
   } catch {
     // One of the other two.
   }
-  const pairs = [...text.matchAll(/^\s*(\w+)\s*[:=] *(["']?)(.*)\2\s*$/gm)].map(([, key, , value]) => [key, value])
+  const pairs = [...text.matchAll(/^[^\S\r\n\u2028\u2029]*(\w+)\s*[:=] *(["']?)(.*)\2\s*$/gm)].map(
+    ([, key, , value]) => [key, value],
+  )
   const [, action, content] = /^\s*(\S*)\s*([\s\S]*)$/.exec(text) ?? []
   return { ...(tool === RECALL_TOOL ? { marker: text } : { action, content }), ...Object.fromEntries(pairs) }
 }

@@ -16,7 +16,8 @@ export const dsh: LogReader = {
       if (type === 'session') continue
       // A packed row stands for several events. Some exports leave `seq` out, so it is counted here too.
       const seq = typeof record.seq === 'number' ? record.seq : next
-      next = seq + (PACKED.test(type) ? (((data.texts ?? data.args) as unknown[] | undefined)?.length ?? 1) : 1)
+      const packed = data.texts ?? data.args
+      next = seq + (PACKED.test(type) && Array.isArray(packed) ? packed.length : 1)
       const replaced = Array.isArray(record.sourceEventSeqs) ? record.sourceEventSeqs : []
       if (MESSAGE.test(type) && typeof record.surfaceOp === 'object') {
         // A pruned result stands for its original, and a summary for the message that was put in its place.

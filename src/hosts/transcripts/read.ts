@@ -20,7 +20,7 @@ export function readTranscript(bytes: Buffer, name: string): Transcript {
   const { content, torn } = isZstd(bytes) ? decompress(bytes) : { content: bytes, torn: false }
   if (torn) recording.skippedLines++
   const text = decodeText(content)
-  const format = readDocument(parse(text), recording) ?? readLog(text, recording)
+  const format = readText(text, name, recording)
   if (format) return { format, route: recording.route, steps: recording.steps, skippedLines: recording.skippedLines }
   const cause =
     text.trim() === ''
@@ -29,6 +29,16 @@ export function readTranscript(bytes: Buffer, name: string): Transcript {
         ? 'its JSON is malformed or cut short'
         : 'its format is unknown'
   throw new InputError(`${name} cannot be read as a transcript: ${cause}. Expected ${FORMAT_NAMES}.`)
+}
+
+function readText(text: string, name: string, recording: Recording): string | undefined {
+  try {
+    return readDocument(parse(text), recording) ?? readLog(text, recording)
+  } catch (error) {
+    // JSON.parse takes any depth, but a call's arguments are written out again, and JSON.stringify does not.
+    if (!(error instanceof RangeError)) throw error
+    throw new InputError(`${name} cannot be read as a transcript: its JSON is too large or nested too deeply.`)
+  }
 }
 
 function parse(text: string): unknown {

@@ -1,7 +1,7 @@
 import type { Route } from '../../core/history/events.js'
 import type { Item } from '../../core/history/item.js'
 import { toChatMessage } from '../messages/chat.js'
-import type { Wire } from '../messages/wire.js'
+import { stringOf, type Wire } from '../messages/wire.js'
 
 /** A message in Chat Completions shape, and when it was written if the recording says. */
 export interface Said {
@@ -40,7 +40,7 @@ export class Recording {
 
   say(item: Item, time?: unknown): Wire {
     const message = toChatMessage(item)
-    const at = typeof time === 'number' ? time : Date.parse(String(time))
+    const at = typeof time === 'number' ? time : Date.parse(stringOf(time))
     this.steps.push({ message, at: Number.isFinite(at) ? at : undefined })
     this.history.push(message)
     return message
@@ -49,10 +49,13 @@ export class Recording {
   /** Adds to an assistant message that a log spreads over several lines. */
   extend(message: Wire, { text, calls = [] }: Item): void {
     const { tool_calls: more = [] } = toChatMessage({ role: 'assistant', text, calls })
-    const tool_calls = [...((message.tool_calls as Wire[] | undefined) ?? []), ...(more as Wire[])]
+    // Neither the calls nor the text so far are copied: one message may have very many lines.
+    const tool_calls = (message.tool_calls as Wire[] | undefined) ?? []
+    for (const call of more as Wire[]) tool_calls.push(call)
+    const before = stringOf(message.content)
     Object.assign(
       message,
-      { content: [message.content, text].filter(Boolean).join('\n') },
+      { content: before && text ? `${before}\n${text}` : before || text },
       tool_calls.length > 0 && { tool_calls },
     )
   }
@@ -65,7 +68,8 @@ export class Recording {
   ): void {
     const gone = new Set(hidden)
     const place = Math.max(0, hidden[0] ? this.history.indexOf(hidden[0]) : this.history.length)
-    this.history = this.history.filter(message => !gone.has(message)).toSpliced(place, 0, ...replacement)
+    const staying = this.history.filter(message => !gone.has(message))
+    this.history = [...staying.slice(0, place), ...replacement, ...staying.slice(place)]
     this.steps.push({ summary, hidden, history: [...this.history] })
   }
 }

@@ -8,6 +8,8 @@ import { weighSentences } from './weigh.js'
 const ACCEPTED = 1.5
 const LONG_ANSWER = 8
 const NO_PREMISE = -3
+/** How many statements back a withdrawal reaches. Without a bound, a long paste takes time by its square. */
+const REACH = 2000
 
 /** Rules, prohibitions, decisions and facts in plain sentences, weighed by who said them and how. */
 export const statements: Strategy = defineStrategy({
@@ -73,9 +75,19 @@ function accepted({ sentences }: Passage, reply: Passage | undefined): string[] 
 /** For each time that the user takes something back or gives it another number, the earlier sentence that it is about. */
 function withdrawnAmong(stated: readonly Candidate[], passages: readonly Passage[]): Set<Candidate> {
   const withdrawn = new Set<Candidate>()
+  // A sentence that a passage repeats counts from where it was first said.
+  const places = passages.map(
+    ({ hidden, sentences }) => new Map(hidden ? sentences.map((text, nth) => [text, nth] as const).reverse() : []),
+  )
   const standing = stated
     .filter(({ weight }) => weight > NO_PREMISE)
-    .map(candidate => ({ candidate, terms: termsOf(candidate.text) }))
+    .map(candidate => ({
+      candidate,
+      terms: termsOf(candidate.text),
+      nth: places[candidate.passage]?.get(candidate.text) ?? 0,
+    }))
+    .sort((a, b) => a.candidate.passage - b.candidate.passage || a.nth - b.nth)
+  let said = 0
   for (const [index, { voice, sentences }] of passages.entries()) {
     for (const [nth, sentence] of voice === 'user' ? sentences.entries() : []) {
       const text = fold(sentence)
@@ -85,10 +97,9 @@ function withdrawnAmong(stated: readonly Candidate[], passages: readonly Passage
       if (!cue.WITHDRAWAL.test(text) && !isCorrection) continue
       const own = termsOf(sentence)
       const about = totalWeight(own) < 4 ? termsOf(`${sentences[nth - 1] ?? ''} ${sentence}`) : own
-      const earlier = standing.filter(
-        ({ candidate }) =>
-          candidate.passage < index || (candidate.passage === index && sentences.indexOf(candidate.text) < nth),
-      )
+      for (let next = standing[said]; next && (next.candidate.passage - index || next.nth - nth) < 0; )
+        next = standing[++said]
+      const earlier = standing.slice(Math.max(0, said - REACH), said)
       const matches = earlier.map(({ candidate, terms }) => ({ candidate, shared: sharedWeight(about, terms) }))
       const best = matches.reduce((most, { shared }) => Math.max(most, shared), isCorrection ? 3 : 1.5)
       for (const { candidate, shared } of matches) if (shared >= best) withdrawn.add(candidate)

@@ -96,8 +96,9 @@ function writeTable(value: Json, indent: string): string | undefined {
     ...prefixLines(header),
     [...(keys ? [KEY_COLUMN] : []), ...header.map(column => column.name + (column.ofStrings ? STRINGS : ''))].join(','),
   )
+  const inHeader = new Set(header)
   const linesBelow = written
-    .map(column => ({ name: column.name, values: header.includes(column) ? column.below : allBelow(column) }))
+    .map(column => ({ name: column.name, values: inHeader.has(column) ? column.below : allBelow(column) }))
     .filter(({ values }) => values.length > 0)
   for (let row = 0; row < size; row++) {
     let line = keys?.[row]
@@ -155,6 +156,6 @@ function isDeclaredStrings({ values }: Column): boolean {
 
 function prefixLines(columns: readonly WrittenColumn[]): string[] {
   const names = new Map<string, string[]>()
-  for (const { prefix, name } of columns) if (prefix) names.set(prefix, [...(names.get(prefix) ?? []), name])
+  for (const { prefix, name } of columns) if (prefix && !names.get(prefix)?.push(name)) names.set(prefix, [name])
   return [...names].map(([prefix, sharing]) => PREFIX_OPENING + sharing.join(',') + PREFIX_VERB + prefix)
 }

@@ -4,6 +4,8 @@ import type { HistoryEntry } from '../../core/history/strategy.js'
 import { factsOf } from '../result-facts.js'
 import { addTo, type Timeline } from './timeline.js'
 
+const LONGEST_NAME = 100
+
 const namesByItem = new WeakMap<Item, readonly string[]>()
 
 /** Identifiers, paths' parts, versions and codes: what a later call may have to spell exactly. */
@@ -11,11 +13,17 @@ export function namesIn(entry: HistoryEntry): readonly string[] {
   let names = namesByItem.get(entry.item)
   if (!names) {
     const text = withoutColours(entry.item.role === 'tool' ? factsOf(entry).lines.join('\n') : fullText(entry.item))
-    const words = text.match(/\w[\w.-]{4,98}\w(?![\w.-]*\w)/g) ?? []
+    const words = (text.match(/\w[\w.-]{4,}\w/g) ?? []).flatMap(word =>
+      word.length <= LONGEST_NAME ? word : endOf(word),
+    )
     names = [...new Set(words.filter(word => /[\d_.]|[a-z][A-Z]|^[A-Z]{6}$/.test(word)))]
     namesByItem.set(entry.item, names)
   }
   return names
+}
+
+function endOf(word: string): string[] {
+  return word.slice(-LONGEST_NAME).match(/\w.{5,}/) ?? []
 }
 
 interface NameIndex {

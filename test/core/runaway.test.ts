@@ -1,0 +1,122 @@
+// Each input is so large that work by its square would outlast the runner's patience many times over.
+import { expect, test } from 'vitest'
+import { peel } from '../../src/core/content/envelope.js'
+import { describeCall } from '../../src/core/content/tool-call.js'
+import { checkPlan } from '../../src/core/gate/history.js'
+import { sentencesOf } from '../../src/core/premises/passages.js'
+import { essenceOf } from '../../src/core/premises/terms.js'
+import { gptmeReader } from '../../src/hosts/gptme/messages.js'
+import { textArguments } from '../../src/hosts/gptme/text-tools.js'
+import { readTranscript } from '../../src/hosts/transcripts/read.js'
+import { expand, InputError } from '../../src/index.js'
+import { phrasesIn } from '../../src/strategies/anchors/phrases.js'
+import { statements } from '../../src/strategies/anchors/statements.js'
+import { compress, markerIn } from '../support/guard.js'
+import { answer, chores, coldRequest, isStub, results, step, testSession, user } from '../support/sessions.js'
+import { serviceLog, times } from '../support/texts.js'
+import { codexLog, jsonl } from '../support/transcripts.js'
+
+const long = (fragment, chars = 500_000) => fragment.repeat(Math.ceil(chars / fragment.length))
+const read = text => readTranscript(Buffer.from(text), 'file')
+const table = text => `[density #density-12345678 · original 1B]\n[json-table/1: CSV]\n${text}`
+const said = sentences => ({ voice: 'user', hidden: true, text: sentences.join('\n'), sentences })
+
+test.each([
+  ['digits', long('1')],
+  ['colons', long(':')],
+  ['spaces that are drawn over', `${long(' ')}x\rdone`],
+])('a log keeps its error beside a huge line of %s', async (_, line) => {
+  const { text, decision } = await compress(`${serviceLog(120, { 60: 'ERROR disk full' })}\n${line}\n${serviceLog()}`)
+  expect(decision.strategy).toBe('log-stats')
+  expect(text).toContain('ERROR disk full')
+})
+
+test.each([
+  ["Here's the content of a", ' with line numbers'],
+  ['The file a', " has been edited. Here's the result of running `cat -n`"],
+])('a header that never ends is no wrapping: %s', (start, fragment) => {
+  expect(peel(start + long(fragment, 4_000_000)).head).toBe('')
+})
+
+test('a result that is one huge word is pruned, and its stub keeps the end of the word', async () => {
+  const history = [user('Go.'), ...step('bash', { command: 'dump' }, `${long('ab')}_9`), ...chores(8), answer('Done.')]
+  const [first] = results(await coldRequest(history))
+  expect(isStub(first)).toBe(true)
+  expect(first).toContain(`${'ab'.repeat(49)}_9`)
+})
+
+test('a range of lines that is padded without end is refused', async () => {
+  const session = await testSession()
+  const marker = markerIn((await session.compress({ text: serviceLog() })).text)
+  expect((await session.recall({ marker, lines: `1${long(' ')}x` })).text).toContain('must be a line or a range')
+})
+
+test.each([')', '"', '`', '<bash-input>'])('a sentence is found before a huge run of %s', fragment => {
+  const text = `The port must be 5433.\n${long(fragment, fragment.length * 300_000)}`
+  expect(sentencesOf(text)[0]).toBe('The port must be 5433.')
+})
+
+test('a numeral is read after a huge run of digits', () => {
+  expect(essenceOf(`${long('1')} x 3万`).slice(-7)).toBe('1x30000')
+})
+
+test('among thousands of corrections the last one stands', () => {
+  const passages = [said(times(6000, i => `The port of the gateway must now be ${i}.`))]
+  const standing = statements.extract({ passages }).filter(({ weight }) => weight > 0)
+  expect(standing.map(({ text }) => text)).toEqual(['The port of the gateway must now be 5999.'])
+})
+
+test('among very many anchors, the one that the user returns to gains weight', () => {
+  const passages = [said(times(150_000, i => `Set key_${i}_on.`)), said(['Mind KEY_77_ON.'])]
+  const gaining = phrasesIn({ passages }, [[/key_\w+/g, 0]]).filter(({ weight }) => weight > 0)
+  expect(gaining.map(({ text }) => text)).toEqual(['Set key_77_on.'])
+})
+
+test('a plan that removes very many calls is checked to its last edit', () => {
+  const entry = (role, call) => ({ item: { role, text: '' }, status: 'shown', pointers: [], call })
+  const entries = times(200_001, i => (i % 2 ? entry('tool', { index: i - 1 }) : entry('assistant')))
+  const plan = times(100_000, i => ({ form: 'removal', from: 2 * i, to: i < 99_999 ? 2 * i + 2 : 2 * i + 1 }))
+  expect(() => checkPlan(plan, entries)).toThrow('it parts a call from its result')
+})
+
+test.each([
+  ['blocks', `<tool-use><shell>ls</shell></tool-use>${long('<tool-use>', 3_000_000)}`],
+  ['tags', `<tool-use>${long('<a>', 1_500_000)}<shell>ls</shell></tool-use>`],
+  ['attributes', `<tool-use><shell>ls</shell>${long('<a ', 1_500_000)}</tool-use>`],
+  ['fences', `${long('````a\n', 2_000_000)}\`\`\`shell\nls\n\`\`\``],
+])('a gptme call is found among very many %s that are never closed', (_, content) => {
+  expect(gptmeReader()({ role: 'assistant', content }).calls).toMatchObject([{ args: '{"command":"ls"}' }])
+})
+
+test("a text call's arguments are read past a huge run of empty lines", () => {
+  expect(textArguments('density_recall', `${long('\n')}!\nlines: 3-4`).lines).toBe('3-4')
+})
+
+test('a message that a log spreads over very many lines is put together', () => {
+  const line = i => ({ type: 'response_item', payload: { type: 'function_call', call_id: `c${i}`, arguments: '{}' } })
+  expect(read(jsonl(times(200_000, line))).steps[0].message.tool_calls).toHaveLength(200_000)
+})
+
+test('a compaction may keep more messages than a call can have arguments', () => {
+  const payload = { replacement_history: times(200_000, () => ({ type: 'message' })) }
+  expect(read(jsonl(codexLog('ok', [{ type: 'compacted', payload }]))).steps.at(-1).history).toHaveLength(200_000)
+})
+
+test('a transcript that is nested deeper than the stack is refused', () => {
+  const action = long('[', 50_000) + long(']', 50_000)
+  const line = `{"type":"response_item","payload":{"type":"function_call","action":${action}}}`
+  expect(() => read(jsonl(codexLog('ok')) + line)).toThrow(InputError)
+})
+
+test('an argument that cannot be made text is passed over', () => {
+  expect(describeCall('bash', '{"command":["ls",{"toString":1}]}').command).toBe('ls ')
+})
+
+test.each([
+  ['a column nested without end', `table of 1 rows\n${long('a.')}a\n1`, 'nesting deeper'],
+  ['shared members', `table of 250000 rows\nevery row also has: {"s":"${long('x')}"}\na${long('\n1')}`, 'more than'],
+  ['a column name', `table of 250000 rows\n${long('a')}${long('\n1')}`, 'more than'],
+  ['a prefix', `table of 250000 rows\n… in a stands for ${long('x')}\na${long('\n…')}`, 'more than'],
+])('a table that stands for more than any result could hold is refused: %s', (_, text, reason) => {
+  expect(() => expand(table(text))).toThrow(reason)
+})
