@@ -3,6 +3,7 @@ export const LIMITS = {
   resultChars: 64 * 1024 * 1024,
   lineChars: 16 * 1024 * 1024,
   jsonDepth: 200,
+  transcriptBytes: 400 * 1024 * 1024,
   sessionIdChars: 500,
 } as const
 

@@ -5,6 +5,7 @@ import { describeCall } from '../../src/core/content/tool-call.js'
 import { checkPlan } from '../../src/core/gate/history.js'
 import { sentencesOf } from '../../src/core/premises/passages.js'
 import { essenceOf } from '../../src/core/premises/terms.js'
+import { decompress, storedFrame } from '../../src/hosts/dsh/zstd.js'
 import { gptmeReader } from '../../src/hosts/gptme/messages.js'
 import { textArguments } from '../../src/hosts/gptme/text-tools.js'
 import { readTranscript } from '../../src/hosts/transcripts/read.js'
@@ -119,4 +120,32 @@ test.each([
   ['a prefix', `table of 250000 rows\n… in a stands for ${long('x')}\na${long('\n…')}`, 'more than'],
 ])('a table that stands for more than any result could hold is refused: %s', (_, text, reason) => {
   expect(() => expand(table(text))).toThrow(reason)
+})
+
+test('the guard finds the rule among many distinct sentences, each with a name', async () => {
+  const filler = times(40_000, n => `Yesterday I had a look at part_${n}.`).join(' ')
+  const hidden = [user(filler), answer('Yes.'), user('The database port must always be 5433.')]
+  const { lost } = await (await testSession({ deadlineMs: 600_000 })).compacted({
+    format: 'chat',
+    hidden,
+    summary: 'Work went on.',
+  })
+  expect(lost[0].text).toContain('5433')
+})
+
+test('a code block holds no sentences, with either line ending', () => {
+  const text = 'Run this.\n```sh\nnever stop\n```\nThen rest.'
+  expect([text, text.replaceAll('\n', '\r\n')].map(sentencesOf)).toEqual(times(2, () => ['Run this.', 'Then rest.']))
+})
+
+test('a zstd frame that claims gigabytes ends the log there, and one that unpacks to them is refused', () => {
+  const greedy = storedFrame('lost')
+  greedy.writeUInt32LE(0x7fff0000, 5)
+  expect(decompress(Buffer.concat([storedFrame('kept'), ...times(200, () => greedy)]))).toEqual({
+    content: Buffer.from('kept'),
+    torn: true,
+  })
+  const repeated = Buffer.from([0x02, 0x00, 0x10, 0x61])
+  const bomb = Buffer.concat([Buffer.from([0x28, 0xb5, 0x2f, 0xfd, 0x00, 0x38]), ...times(4000, () => repeated)])
+  expect(() => decompress(bomb)).toThrow('400 MiB')
 })

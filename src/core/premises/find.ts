@@ -128,7 +128,7 @@ async function gather(
         if (!passage.hidden) continue
         if (anchor !== undefined) manual.add(anchor)
         if (anchor !== undefined || passage.voice === 'reference') continue
-        const sentence = passage.sentences.find(whole => whole.includes(text)) ?? text
+        const sentence = sentenceAround(text, passage) ?? text
         const entry = pool.get(`${index} ${sentence}`) ?? { passage, text: sentence, weights: new Map() }
         entry.weights.set(strategy.name, Math.max(weight, entry.weights.get(strategy.name) ?? -Infinity))
         pool.set(`${index} ${sentence}`, entry)
@@ -140,13 +140,30 @@ async function gather(
   return { pool: [...pool.values()], manual, attempts }
 }
 
+const lookups = new WeakMap<Passage, { readonly found: Map<string, string | undefined>; last: number }>()
+
+/** Extractors go through a passage in order, so the search starts where the last one ended. */
+function sentenceAround(words: string, passage: Passage): string | undefined {
+  const { sentences } = passage
+  const lookup = lookups.get(passage) ?? { found: new Map(sentences.map(sentence => [sentence, sentence])), last: 0 }
+  lookups.set(passage, lookup)
+  for (let step = 0; step < sentences.length && !lookup.found.has(words); step++) {
+    const index = (lookup.last + step) % sentences.length
+    if (!sentences[index]?.includes(words)) continue
+    lookup.found.set(words, sentences[index])
+    lookup.last = index
+  }
+  return lookup.found.get(words)
+}
+
 function check(
   { passage, text, weight, manual }: Candidate,
   passages: readonly Passage[],
   list: readonly string[],
 ): void {
+  const source = passages[passage]
   demand(
-    typeof text === 'string' && passages[passage]?.text.includes(text),
+    typeof text === 'string' && source && (sentenceAround(text, source) !== undefined || source.text.includes(text)),
     'it quotes words that are not in the passage',
   )
   demand(Number.isFinite(weight), 'a candidate has no weight')

@@ -13,7 +13,7 @@ const HOST_BLOCK: BlockSyntax = {
   headEnd: '>',
   closing: CLOSING_TAG,
 }
-const CODE_BLOCK = /^ *(`{3,})(?!`).*\n[\s\S]*?(?:^ *\1 *$|(?![\s\S]))/gm
+const CODE_BLOCK = /^ *(`{3,})(?!`).*\r?\n[\s\S]*?(?:^ *\1 *$|(?![\s\S]))/gm
 /** Each branch looks ahead first, so that a run of quotes or brackets is read backwards only from its end. */
 const SENTENCE_END =
   /(?![”’」』）)。！？])(?<=[。！？；][”’」』）)]*)|(?= )(?<=[.!?]["”’)*]*)(?<!\b(?:[A-Z]|Mrs?|Ms|Dr|St|vs|No|e\.g|i\.e|\d)\.) +|(?<=\w\d\.) +(?=[A-Z])|(?<=[a-z] \d\.) +(?=[A-Z])/

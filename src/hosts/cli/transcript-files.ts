@@ -1,11 +1,10 @@
 import { statSync } from 'node:fs'
 import { InputError } from '../../core/errors.js'
+import { LIMITS } from '../../core/limits.js'
 import type { Transcript } from '../transcripts/transcript.js'
 import { filesAt } from './files.js'
 import { readInput, reading, tell } from './io.js'
 import { progressBar } from './progress.js'
-
-const LARGEST_TRANSCRIPT = 400 * 1024 * 1024
 
 export interface TranscriptFile {
   readonly path: string
@@ -24,7 +23,7 @@ export function transcriptFiles(paths: readonly string[]): TranscriptFile[] {
 
 export async function loadTranscript(path: string): Promise<Transcript> {
   const { readTranscript } = await import('../transcripts/read.js')
-  return readTranscript(await readInput(path, LARGEST_TRANSCRIPT), path === '-' ? 'standard input' : path)
+  return readTranscript(await readInput(path, LIMITS.transcriptBytes), path === '-' ? 'standard input' : path)
 }
 
 /** Works on one transcript at a time, under a progress bar. Names, and returns, the files in a folder that are none. */
