@@ -32,7 +32,7 @@ extends: recommended
 # The premise guard: warn, measure or off. It works in every mode.
 # guard: warn
 
-# Each strategy takes enabled, priority, tools and options.
+# Each strategy takes enabled, priority, tools and options. All go under one "strategies" key.
 # strategies:
 #   log-stats:
 #     options: { head: 4, tail: 6 }

@@ -18,5 +18,11 @@ export async function consult<T>(work: () => T | Promise<T>, deadlineMs: number)
 
 export function failedAttempt(strategy: string, error: unknown): Attempt {
   const verdict = error instanceof Rejection ? 'rejected' : error instanceof DeadlineError ? 'overran' : 'threw'
-  return { strategy, verdict, detail: shorten(messageOf(error), 200) }
+  // A module that the policy loaded is known by the query on its URL.
+  const frame =
+    verdict === 'threw'
+      ? /([^/\s]{1,200})\?changed=[\d.]+(:\d+)/.exec(String((error as Error)?.stack).slice(-4000))
+      : null
+  const place = frame?.slice(1).join('')
+  return { strategy, verdict, detail: shorten(messageOf(error), 200) + (place ? ` (${place})` : '') }
 }

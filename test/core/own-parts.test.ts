@@ -28,6 +28,7 @@ describe('modules', () => {
     'broken.mjs': '// A comment\nexport default {{',
     'throws.mjs': '\n\nthrow new Error("no licence")',
     'shapeless.mjs': "export default { name: 'shapeless', phase: 'entry', priority: 1 }",
+    'typo.mjs': "export default { name: 'typo', phase: 'entry', priority: 999,\n propose: () => line }",
     'diff.mjs': `export default ${firstLines('diff')}`,
   }
   const workspaceWith = yaml => scratch({ ...FILES, 'strategies.yml': yaml })
@@ -52,6 +53,13 @@ describe('modules', () => {
     cli(['trust'], { cwd })
     const { out, err } = cli(['compress'], { cwd, input: prose(40).replaceAll(/error|failed/g, 'thing') })
     expect([out.match(/On day/g).length, err]).toEqual([2, expect.stringMatching(`^${name}: `)])
+  })
+
+  test('one that throws is named with its file and line, and the built-ins still run', () => {
+    const cwd = workspaceWith('strategies:\n  typo: { module: ./typo.mjs }')
+    expect(cli(['compress', '--config', 'strategies.yml'], { cwd, input: serviceLog() }).err).toMatch(
+      /threw: line is not defined \(typo.mjs:2\)\nlog-stats: /,
+    )
   })
 
   test.each([

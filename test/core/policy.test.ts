@@ -81,6 +81,7 @@ describe('a file as people save it', () => {
     ['rules:\n  - tools: [a]\n    strategies:\n      diff: { options: { contxt: 1 } }', /:4: .* "context"/],
     ['rules:\n  - tools: [a]\n    strategies: { statements: { enabled: no } }', /:3: .* no rule by tool/],
     ['strategies:\n  mine: { enabled: yes }', /:2: .* one of your own needs "module"/],
+    ['strategies:\n  diff: { context: 2 }', /:2: "context" is an option, and belongs under "options"/],
     ['- mode', /:1: the policy must be a set of/],
     [
       'strategies:\n  head-tail:\n    enabled: true',

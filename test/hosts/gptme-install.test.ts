@@ -92,6 +92,7 @@ test('doctor proves this copy with a sample, and names the fix for shadow mode a
     status: 0,
     out: expect.stringMatching(/^ok .* recalled\nok +storage.*\nnote .* no host/),
   })
+  expect(JSON.parse(run('stats', '--json').out).sessions).toEqual([])
   const shadow = user({ 'strategies.yml': 'mode: shadow', 'gptme.toml': '[plugins]\nenabled = ["other"]\n' })
   shadow.run('install', 'gptme')
   const { status, out } = shadow.run('doctor')

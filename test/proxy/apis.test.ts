@@ -106,6 +106,20 @@ test('sessions are told apart by header, else by their opening, and always by ke
   ).toEqual([1, 1, 1, 2, 3])
 })
 
+test('a session can be reported and forgotten by the name that its client gave it, unless two keys share that', async () => {
+  const { proxy } = await through()
+  const history = [user('Go.'), ...step('curl', {}, recordsJson())]
+  for (const tools of [[RECALL], []]) await proxy.chat(history, { session: 'chat-1', tools })
+  for (const key of ['key-a', 'key-b']) await proxy.chat([user('Hi.')], { session: 'common', key })
+  await proxy.stop()
+  expect(JSON.parse(cli(['stats', 'chat-1', '--json']).out).sessions).toHaveLength(2)
+  expect(cli(['forget', '--session', 'common'])).toMatchObject({
+    status: 2,
+    err: expect.stringContaining('several credentials'),
+  })
+  expect(cli(['forget', '--session', 'chat-1']).out).toBe('Erased 4 text(s), 2 session(s) and 0 other file(s).\n')
+})
+
 test('Anthropic Messages: cache markers, images and thinking stay, and a stream’s usage is counted', async () => {
   const message = {
     id: 'm',

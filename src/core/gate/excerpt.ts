@@ -26,7 +26,10 @@ export function renderExcerpt(proposal: ExcerptProposal, input: EntryInput): Exc
   for (const entry of proposal.keep) {
     const { index, note, spans }: KeptLine = typeof entry === 'number' ? { index: entry } : entry
     const source = input.lines[index]
-    demand(typeof index === 'number' && typeof source === 'string', 'it keeps a line that the source does not have')
+    demand(
+      typeof index === 'number' && typeof source === 'string',
+      'it keeps a line that the source does not have; "keep" takes indexes into "lines", from 0',
+    )
     demand(index >= next, 'its lines are out of order')
     demand(!spans || proposal.gaps !== 'count', 'it cuts into a line of a diff')
     if (index > next) shown.push(gap(next, index))

@@ -66,7 +66,7 @@ export function admit(proposal: Proposal, { input, envelope }: Subject, marker: 
       checkHardFacts(proposal.text, input.lines, input)
       return wrap(`${say(input.locale, '[summary, not the original text]', '[摘要，并非原文]')}\n${proposal.text}`)
     default:
-      throw new Rejection('it declares no known kind')
+      throw new Rejection('it declares no known kind: exact, same-values, pointer, excerpt or generated')
   }
 }
 

@@ -67,6 +67,8 @@ function problemOf({ instancePath, keyword, params, message, parentSchema, data 
   const schema = parentSchema as Schema
   if (keyword === 'additionalProperties') {
     const key = String(params.additionalProperty)
+    if (Object.hasOwn(schema.properties?.options?.properties ?? {}, key))
+      return { path: [...path, key], cause: `"${key}" is an option, and belongs under "options" in ${name}` }
     const meant = nearest(key, Object.keys(schema.properties ?? {}))
     const isPart = path.length === 1 && (path[0] === 'strategies' || path[0] === 'sinks')
     const own = isPart && 'one of your own needs "module"'

@@ -1,11 +1,14 @@
 import { compose } from '../../compose.js'
+import type { Engine } from '../../core/engine.js'
 import { messageOf } from '../../core/errors.js'
 import { packageFile } from '../../core/package-root.js'
+import { openStorage } from '../../storage.js'
+import { removeDerivedFiles } from '../storage/inventory.js'
 import { bridgeTrial } from './bridge-trial.js'
 import { checkDsh } from './dsh.js'
 import { type Finding, problem } from './finding.js'
 import { checkGptme } from './gptme.js'
-import { judge } from './sample.js'
+import { isSampleSession, judge } from './sample.js'
 import { checkStorage } from './storage.js'
 
 const NO_HOST: Finding = {
@@ -25,11 +28,8 @@ async function attempt(part: string, check: () => Finding[] | Promise<Finding[]>
 
 /** Checks this copy of the package, what is stored, and each host that has the plugin, for the working directory. */
 export async function examine(): Promise<Finding[]> {
-  // First, since the samples below add sessions of their own.
-  const storage = await attempt('storage', async () => {
-    const engine = await compose({}, { preset: 'recommended', lenient: true })
-    return checkStorage(engine).finally(() => engine.pipeline.close())
-  })
+  const engine = await compose({}, { preset: 'recommended', lenient: true })
+  const storage = await attempt('storage', () => checkStorage(engine))
   const own = await attempt('this copy', () =>
     judge(
       'this copy',
@@ -38,5 +38,21 @@ export async function examine(): Promise<Finding[]> {
     ),
   )
   const hosts = [...(await attempt('dsh', checkDsh)), ...(await attempt('gptme', checkGptme))]
+  // A store that fails here has been named above.
+  await removeSamples(engine).catch(() => undefined)
+  await engine.pipeline.close()
   return [...own, ...storage, ...(hosts.length > 0 ? hosts : [NO_HOST])]
+}
+
+/** They would count in the ledger as savings. */
+async function removeSamples(engine: Engine): Promise<void> {
+  const { store, release } = await openStorage(engine.runtime.policy, engine.home)
+  try {
+    for (const session of (await store.sessions()).filter(isSampleSession)) {
+      removeDerivedFiles(engine, session)
+      await store.remove(session)
+    }
+  } finally {
+    await release()
+  }
 }

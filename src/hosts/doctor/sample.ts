@@ -16,8 +16,12 @@ export const SAMPLE: string = [
   '',
 ].join('\n')
 
+const RUN = `doctor-${randomUUID()}`
+
+export const isSampleSession = (session: string): boolean => session.includes(RUN)
+
 /** A new session each time, since an earlier decision would be repeated whatever the policy says now. */
-export const sampleSession = (): string => `doctor-${randomUUID()}`
+export const sampleSession = (): string => `${RUN}-${randomUUID().slice(0, 8)}`
 
 export interface Trial {
   /** Whether the policy in force writes. */

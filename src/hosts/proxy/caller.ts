@@ -20,12 +20,26 @@ export function ownerOf({ headers, url = '' }: IncomingMessage): string {
   return `proxy-${digestOf(JSON.stringify(['density-guard owner', ...[...keys].sort()])).slice(0, 24)}`
 }
 
-/** The client's own name for the conversation, if it sends one. */
-export function namedSession({ headers }: IncomingMessage): string | undefined {
-  const named = SESSION_HEADERS.map(name => headers[name]).find(Boolean)
-  return named && JSON.stringify([named, ...AGENT_HEADERS.map(name => headers[name])])
+/** The client's own name for the conversation, if it sends one, and for the agent within it. */
+export function namedSession({ headers }: IncomingMessage): Named | undefined {
+  const name = SESSION_HEADERS.map(header => headers[header]).find(Boolean)
+  return name ? { name: String(name), agent: AGENT_HEADERS.map(header => headers[header]).join() } : undefined
 }
 
-export function sessionId(owner: string, identity: unknown): string {
-  return `${owner}-${digestOf(JSON.stringify(identity)).slice(0, 16)}`
+export interface Named {
+  readonly name: string
+  readonly agent: string
+}
+
+const short = (value: unknown, digits: number): string => digestOf(JSON.stringify(value)).slice(0, digits)
+
+/** `lane` sets apart the requests that share a name and not a history. */
+export function sessionId(owner: string, identity: unknown, lane: unknown): string {
+  return `${owner}-${short(identity, 16)}-${short(lane, 8)}`
+}
+
+/** The session of that id, or else those that a client of the proxy called so. */
+export function sessionsCalled(name: string, all: readonly string[]): string[] {
+  const digest = short(name, 16)
+  return all.includes(name) ? [name] : all.filter(id => id.startsWith('proxy-') && id.split('-')[2] === digest)
 }

@@ -10,7 +10,7 @@ import { chat } from '../messages/chat.js'
 import { flattened, outgoing, routeOf, submitRequest } from '../messages/prepare.js'
 import { responses } from '../messages/responses.js'
 import { fieldsOf, isWire, type MessageFormat, objectsIn, stringOf, textOf, type Wire } from '../messages/wire.js'
-import { sessionId } from './caller.js'
+import { type Named, sessionId } from './caller.js'
 import { splice } from './splice.js'
 
 export interface Api {
@@ -33,7 +33,7 @@ export function apiAt(path: string): Api | undefined {
 
 export interface Caller {
   readonly owner: string
-  readonly named: string | undefined
+  readonly named: Named | undefined
 }
 
 export interface Rewritten {
@@ -82,11 +82,8 @@ export class Rewriter {
     const [engine, model, canRecall] = [this.#engine, stringOf(body.model), tools.some(isRecallTool)]
     // Another tool list is another cache anyway. This keeps lossy rewrites from a request that cannot recall, and a
     // client's own chores, such as finding a title, from passing for a compaction.
-    const session = sessionId(owner, [
-      named ?? body.conversation ?? openingOf(body, items),
-      tools.length > 0,
-      canRecall,
-    ])
+    const lane = [named?.agent, tools.length > 0, canRecall]
+    const session = sessionId(owner, named?.name ?? body.conversation ?? openingOf(body, items), lane)
     const { slots, sent } = await submitRequest(engine, session, {
       items,
       route: routeOf({ format: name, model, ...(this.#contextWindow && { contextWindow: this.#contextWindow }) }),

@@ -10,7 +10,8 @@ import { mirrorFiles } from '../../sinks/mirror.js'
 import { filesIn, isDraft, ownFolders } from './files.js'
 import { inventoryOf, removeDerivedFiles } from './inventory.js'
 
-export type Target = { readonly id: string } | { readonly session: string } | { matches(text: string): boolean }
+export type Target =
+  { readonly id: string } | { readonly sessions: readonly string[] } | { matches(text: string): boolean }
 
 export interface Erasure {
   readonly texts: Set<string>
@@ -40,10 +41,10 @@ export async function planErasure(target: Target, storages: readonly Storage[], 
   const { archiveDir, mirrorDir } = engine.runtime.policy
   const matches = await matcherFor(target, storages, engine)
   for (const storage of storages) {
-    const ids = 'session' in target ? await ownTexts(target.session, storage, plan) : new Set<string>()
+    const ids = 'sessions' in target ? await ownTexts(target.sessions, storage, plan) : new Set<string>()
     // Even if its own text has gone missing, what was made from it is still there.
     if ('id' in target && (await sessionCiting(storage.store, target.id, '')) !== undefined) ids.add(target.id)
-    if (!('session' in target)) {
+    if (!('sessions' in target)) {
       for (const { id } of await storage.archive.list())
         if (('id' in target && id === target.id) || matches(await storage.archive.peek(id))) ids.add(id)
       for (const session of await followCitations(ids, storage, 'matches' in target ? matches : () => false, plan))
@@ -57,7 +58,11 @@ export async function planErasure(target: Target, storages: readonly Storage[], 
   }
   const holds = (path: string): boolean => matches(readFileSync(path, 'utf8'))
   for (const { id, session, paths } of densityFiles(archiveDir)) {
-    if (!('session' in target ? session === target.session : ('id' in target && id === target.id) || holds(paths[0])))
+    if (
+      !('sessions' in target
+        ? target.sessions.includes(session)
+        : ('id' in target && id === target.id) || holds(paths[0]))
+    )
       continue
     for (const path of paths) plan.files.add(path)
     plan.texts.add(id)
@@ -69,7 +74,8 @@ export async function planErasure(target: Target, storages: readonly Storage[], 
   ]
   for (const { path } of loose) if (holds(path)) plan.files.add(path)
   for (const path of plan.files) plan.steps.push(() => rmSync(path, { force: true }))
-  if ('session' in target) plan.steps.push(() => removeDerivedFiles(engine, target.session))
+  for (const session of 'sessions' in target ? target.sessions : [])
+    plan.steps.push(() => removeDerivedFiles(engine, session))
   return plan
 }
 
@@ -80,7 +86,7 @@ async function matcherFor(
   { runtime }: Engine,
 ): Promise<(text: string) => boolean> {
   if ('matches' in target) return target.matches
-  if ('session' in target) return () => false
+  if ('sessions' in target) return () => false
   const held = await Promise.all(storages.map(({ archive }) => archive.peek(target.id)))
   const original = held.find(Boolean) ?? runtime.legacyArchive(target.id) ?? ''
   if (original.length < SHORTEST_QUOTE) return () => false
@@ -88,14 +94,16 @@ async function matcherFor(
   return text => text.includes(original) || text.includes(asJson)
 }
 
-async function ownTexts(session: string, { store }: Storage, plan: Erasure): Promise<Set<string>> {
+async function ownTexts(sessions: readonly string[], { store }: Storage, plan: Erasure): Promise<Set<string>> {
   const all = await inventoryOf(store)
-  const own = all.find(({ id }) => id === session)
-  const ids = new Set(own?.cites)
-  for (const other of all.filter(entry => entry !== own))
+  const own = all.filter(({ id }) => sessions.includes(id))
+  const ids = new Set(own.flatMap(({ cites }) => [...cites]))
+  for (const other of all.filter(entry => !own.includes(entry)))
     for (const id of other.cites) if (ids.delete(id)) plan.shared.add(id)
-  if (own) plan.sessions.add(session)
-  plan.steps.push(() => store.remove(session))
+  for (const { id } of own) {
+    plan.sessions.add(id)
+    plan.steps.push(() => store.remove(id))
+  }
   return ids
 }
 

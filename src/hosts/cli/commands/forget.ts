@@ -3,7 +3,9 @@ import { InputError } from '../../../core/errors.js'
 import { type Locale, say } from '../../../core/locale.js'
 import { markerName, readMarkerId } from '../../../core/marker.js'
 import { matcherOf } from '../../../core/recall/search.js'
+import type { EventStore } from '../../../core/services.js'
 import { openStorage } from '../../../storage.js'
+import { sessionsCalled } from '../../proxy/caller.js'
 import { type Erasure, planErasure, type Target } from '../../storage/forget.js'
 import { type PolicyFlags, terminalLocale, withConfigFlags, withEngine } from '../engine.js'
 import { print, printJson } from '../io.js'
@@ -19,7 +21,7 @@ export function addForget(program: Command): void {
   withConfigFlags(program.command('forget'))
     .description('erase a marker, a session, or all that matches a pattern, for good')
     .argument('[marker]', 'such as density-1a2b3c4d')
-    .option('--session <id>', 'a session, as `stats` names it')
+    .option('--session <id>', 'a session, as `stats` or a client of the proxy names it')
     .option('--pattern <regex>', 'every text that it matches, in any case')
     .option('--dry-run', 'only say what would go')
     .option('--json', 'print the report as JSON')
@@ -27,7 +29,7 @@ export function addForget(program: Command): void {
       await withEngine(flags, async engine => {
         const { policy } = engine.runtime
         const locale = terminalLocale(policy)
-        const target = targetOf(marker, flags, locale)
+        const target = await targetOf(marker, flags, engine.runtime.store, locale)
         // What was stored in files before a database was named is still there.
         const storages = await Promise.all(
           [...new Set([policy.store, 'files'])].map(store => openStorage({ ...policy, store }, engine.home)),
@@ -37,8 +39,8 @@ export function addForget(program: Command): void {
           const isGone = 'id' in target && (await engine.runtime.archive.get(target.id)).status === 'erased'
           if ('id' in target && plan.texts.size === 0 && !isGone)
             throw new InputError(`no store has ${markerName(target.id)}`)
-          if ('session' in target && plan.texts.size + plan.sessions.size === 0)
-            throw new InputError(`there is no session "${target.session}"`)
+          if ('sessions' in target && plan.texts.size + plan.sessions.size === 0)
+            throw new InputError(`there is no session "${flags.session}"`)
           for (const step of flags.dryRun ? [] : plan.steps) await step()
           const { steps: _, ...sets } = plan
           const lists = Object.fromEntries(Object.entries(sets).map(([name, set]) => [name, [...set]]))
@@ -51,10 +53,22 @@ export function addForget(program: Command): void {
     })
 }
 
-function targetOf(marker: string | undefined, { session, pattern }: Flags, locale: Locale): Target {
+async function targetOf(
+  marker: string | undefined,
+  { session, pattern }: Flags,
+  store: EventStore,
+  locale: Locale,
+): Promise<Target> {
   if ([marker, session, pattern].filter(given => given !== undefined).length !== 1)
     throw new InputError('give one of a marker, --session and --pattern')
-  if (session !== undefined) return { session }
+  if (session !== undefined) {
+    const called = sessionsCalled(session, await store.sessions())
+    if (new Set(called.map(id => id.split('-')[1])).size > 1)
+      throw new InputError(
+        `several credentials have a session of that name; give one of these ids: ${called.join(' ')}`,
+      )
+    return { sessions: called.length > 0 ? called : [session] }
+  }
   if (pattern !== undefined) {
     const matches = matcherOf(pattern, locale)
     if (matches(''))

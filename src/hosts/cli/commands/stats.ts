@@ -5,6 +5,7 @@ import { windowsOf } from '../../../core/ledger/windows.js'
 import { type Locale, say } from '../../../core/locale.js'
 import type { Runtime } from '../../../core/runtime.js'
 import { densityWindows } from '../../../sinks/ledger.js'
+import { sessionsCalled } from '../../proxy/caller.js'
 import { type PolicyFlags, terminalLocale, withConfigFlags, withEngine } from '../engine.js'
 import { print, printJson } from '../io.js'
 import { formatPercent, formatTable } from '../table.js'
@@ -19,7 +20,7 @@ export function addStats(program: Command): void {
         const sessions = await snapshots(runtime, only)
         if (only !== undefined && sessions.length === 0) throw new InputError(`there is no session "${only}"`)
         if (flags.json) return printJson({ estimated: true, sessions })
-        const windows = only === undefined ? [] : (sessions[0]?.windows ?? [])
+        const windows = only === undefined ? [] : sessions.flatMap(session => session.windows)
         const rows = [
           ...sessions,
           ...windows.map(window => snapshotOfWindows(`  ${window.model ?? window.windowId}`, [window])),
@@ -32,7 +33,8 @@ export function addStats(program: Command): void {
 async function snapshots({ store, policy }: Runtime, only: string | undefined): Promise<SessionSnapshot[]> {
   const older = densityWindows(policy.ledgerDir)
   const found: SessionSnapshot[] = []
-  for (const id of only === undefined ? new Set([...(await store.sessions()), ...older.keys()]) : [only]) {
+  const all = [...new Set([...(await store.sessions()), ...older.keys()])]
+  for (const id of only === undefined ? all : sessionsCalled(only, all)) {
     const { events } = await store.read(id, 0)
     const inherited = older.get(id)
     if (inherited) found.push(snapshotOfWindows(id, [...inherited, ...windowsOf(id, events)]))

@@ -4,6 +4,7 @@ import type { Command } from 'commander'
 import { InputError } from '../../../core/errors.js'
 import { openStorage } from '../../../storage.js'
 import { linesOf } from '../../lines.js'
+import { sessionsCalled } from '../../proxy/caller.js'
 import { exportSessions, importSessions, type Moved } from '../../storage/bundle.js'
 import { type PolicyFlags, withConfigFlags, withEngine } from '../engine.js'
 import { reading, tell, writing } from '../io.js'
@@ -22,14 +23,21 @@ export function addExport(program: Command): void {
     .action(async (named: string[], flags: PolicyFlags & { out?: string }) => {
       await withEngine(flags, async ({ runtime }) => {
         const [all, { out }] = [await runtime.store.sessions(), flags]
-        const unknown = named.find(session => !all.includes(session))
+        const unknown = named.find(session => sessionsCalled(session, all).length === 0)
         if (unknown !== undefined) throw new InputError(`there is no session "${unknown}"`)
         const file = out === undefined ? undefined : writing(out, () => openSync(out, 'wx', 0o600))
         const write = async (line: string): Promise<void> => {
           if (file !== undefined) writeFileSync(file, line)
           else if (!process.stdout.write(line)) await once(process.stdout, 'drain')
         }
-        report('exported', await exportSessions(runtime, named.length > 0 ? named : all.toReversed(), write))
+        report(
+          'exported',
+          await exportSessions(
+            runtime,
+            named.length > 0 ? named.flatMap(name => sessionsCalled(name, all)) : all.toReversed(),
+            write,
+          ),
+        )
         if (file !== undefined) closeSync(file)
       })
     })
