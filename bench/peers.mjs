@@ -7,13 +7,12 @@ import { jsonCsv } from '../dist/lib/strategies/json-csv/index.js'
 import { median, printTable, timed } from './figures.mjs'
 import { benchGuard, textsIn } from './setup.mjs'
 
-const [WARM_UP, ROUNDS] = [3, 7]
 const MARKER = writeMarker({ id: '1a2b3c4d', bytes: 1, locale: 'en', canRecall: true })
 
 /** MB/s over all texts, for each contender, in rounds that take turns. Each round's texts differ, so no cache answers. */
-async function race(texts, contenders) {
+async function race(texts, contenders, { warmUp, measured } = { warmUp: 1, measured: 3 }) {
   const rounds = contenders.map(() => [])
-  for (let round = 0; round < WARM_UP + ROUNDS; round++) {
+  for (let round = 0; round < warmUp + measured; round++) {
     for (const [nth, millisecondsFor] of contenders.entries()) {
       let ms = 0
       for (const text of texts) ms += await millisecondsFor(Buffer.from(text + '\n'.repeat(round)).toString())
@@ -21,7 +20,7 @@ async function race(texts, contenders) {
     }
   }
   const bytes = texts.reduce((sum, text) => sum + Buffer.byteLength(text), 0)
-  const [ours, theirs] = rounds.map(all => bytes / 1000 / median(all.slice(WARM_UP)))
+  const [ours, theirs] = rounds.map(all => bytes / 1000 / median(all.slice(warmUp)))
   return [ours, theirs, ours / theirs]
 }
 
@@ -58,7 +57,11 @@ export async function run(corpus) {
     'Throughput beside the peers',
     ['Work', 'Peer', 'Ours (MB/s)', 'Theirs', 'Ratio'],
     [
-      ['JSON rewrite with its check', 'TOON: parse and encode', ...(await race(json, [rewriteAndCheck, toon]))],
+      [
+        'JSON rewrite with its check',
+        'TOON: parse and encode',
+        ...(await race(json, [rewriteAndCheck, toon], { warmUp: 5, measured: 25 })),
+      ],
       ['JSON, whole path in memory', `headroom-ai ${headroom.VERSION}`, ...(await race(json, whole))],
       ['Logs, whole path in memory', `headroom-ai ${headroom.VERSION}`, ...(await race(logs, whole))],
     ],

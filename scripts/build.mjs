@@ -1,22 +1,14 @@
 // Builds the library with tsc, and the command as a bundle, which starts several times faster than loose modules.
-import { spawnSync } from 'node:child_process'
-import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { execFileSync, spawnSync } from 'node:child_process'
+import { chmodSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
 import { build } from 'esbuild'
 
 rmSync('dist', { recursive: true, force: true })
 const { status } = spawnSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: 'inherit' })
 if (status !== 0) process.exit(1)
 
-// An `import` of a built-in module loads all that it could offer; `require` loads what is used.
-const lazyBuiltIns = {
-  name: 'lazy-built-ins',
-  setup({ onResolve, onLoad }) {
-    onResolve({ filter: /^node:/ }, ({ path, kind }) =>
-      kind === 'import-statement' ? { path, namespace: 'built-in' } : undefined,
-    )
-    onLoad({ filter: /./, namespace: 'built-in' }, ({ path }) => ({ contents: `module.exports = require('${path}')` }))
-  },
-}
 const command = {
   bundle: true,
   splitting: true,
@@ -47,14 +39,41 @@ const { metafile } = await build({
   ...command,
   entryPoints: { 'density-guard': 'src/hosts/cli/main.ts' },
   outdir: 'dist/bin',
-  external: [...command.external, './quick/compress.js'],
 })
+
+// See src/hosts/cli/cached-bundle.ts, which supplies `bundleUrl` and `importUrl`.
 await build({
   ...command,
-  entryPoints: ['src/hosts/cli/quick/compress.ts'],
-  outdir: 'dist/bin/quick',
-  plugins: [lazyBuiltIns],
+  entryPoints: ['src/hosts/cli/compress-only.ts'],
+  outfile: 'dist/bin/compress.cjs',
+  format: 'cjs',
+  splitting: false,
+  banner: {},
+  supported: { 'dynamic-import': false },
+  define: { 'import.meta.url': 'bundleUrl' },
+  plugins: [
+    {
+      name: 'import-url',
+      setup: ({ onLoad }) =>
+        onLoad({ filter: /import-url\.ts$/ }, () => ({
+          contents: 'const given = importUrl; export { given as importUrl }',
+        })),
+    },
+  ],
 })
+// Only the functions that have run are in the bytecode, so it is saved after a run that reads a policy file.
+const saveBytecode = `
+  import { writeFileSync } from 'node:fs'
+  import { pathToFileURL } from 'node:url'
+  import { runBundle } from './dist/lib/hosts/cli/cached-bundle.js'
+  process.argv.splice(1, Infinity, 'compress', '--config', 'strategies.yml', 'examples/samples/orders.json')
+  writeFileSync('dist/bin/compress.cjs.cache', (await runBundle(pathToFileURL('dist/bin/compress.cjs')))())`
+const home = mkdtempSync(join(tmpdir(), 'density-build-'))
+execFileSync(process.execPath, ['--input-type=module', '-e', saveBytecode], {
+  env: { DENSITY_HOME: home },
+  stdio: 'pipe',
+})
+rmSync(home, { recursive: true })
 chmodSync('dist/bin/density-guard.js', 0o755)
 
 const panel = {

@@ -23,7 +23,6 @@ interface Column {
 }
 
 const BARE_KEY = /(?:(?! stands for |\(string\))[^.,:[\n])+/y
-const NEEDS_ESCAPES = /["\\\x00-\x1f]/
 const BARE_CELL = /[^,\n]*/y
 
 /** Reads JSON in which an array of objects, or an object of objects, may be spelt as a table. */
@@ -32,6 +31,8 @@ export class TableReader extends JsonReader {
   #indent = ''
   /** Characters that the text says once and the value holds again. */
   #repeated = 0
+  /** The last bare cell needs no escapes as a JSON string. */
+  #wasPlain = true
 
   protected override value(depth: number): Json {
     const start = this.at
@@ -127,15 +128,22 @@ export class TableReader extends JsonReader {
       return JSON.stringify(prefix + cell.slice(ELIDED.length))
     }
     if (!ofStrings && LITERAL.test(cell)) return cell
-    return NEEDS_ESCAPES.test(cell) ? JSON.stringify(cell) : `"${cell}"`
+    return this.#wasPlain ? `"${cell}"` : JSON.stringify(cell)
   }
 
   #bareCell(): string {
-    const start = this.at
-    BARE_CELL.lastIndex = start
-    BARE_CELL.test(this.text)
-    this.at = BARE_CELL.lastIndex
-    return this.text.slice(start, this.at)
+    const { text, at: start } = this
+    let end = start
+    let isPlain = true
+    for (
+      let code = text.charCodeAt(end);
+      end < text.length && code !== 44 && code !== 10;
+      code = text.charCodeAt(++end)
+    )
+      if (code < 32 || code === 34 || code === 92) isPlain = false
+    this.at = end
+    this.#wasPlain = isPlain
+    return text.slice(start, end)
   }
 
   #quotedCell(): string {

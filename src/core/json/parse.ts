@@ -9,7 +9,6 @@ export type Json = string | Json[] | JsonObject
 export type JsonObject = Map<string, Json>
 
 const SCALAR = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null/y
-const STRING_STOP = /["\\\x00-\x1f]/g
 const [QUOTE, COMMA, COLON, BACKSLASH] = [34, 44, 58, 92]
 const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = [91, 93, 123, 125]
 
@@ -55,25 +54,27 @@ export class JsonReader {
 
   protected string(): string {
     const start = this.at
+    const { text } = this
     let escaped = false
-    STRING_STOP.lastIndex = start + 1
-    for (;;) {
-      if (!STRING_STOP.test(this.text)) this.fail('an unfinished string')
-      const stop = this.text.charCodeAt(STRING_STOP.lastIndex - 1)
-      if (stop === QUOTE) break
-      if (stop !== BACKSLASH) this.fail('a control character in a string')
-      escaped = true
-      STRING_STOP.lastIndex++
+    let at = start + 1
+    for (let code = text.charCodeAt(at); code !== QUOTE; code = text.charCodeAt(++at)) {
+      if (code === BACKSLASH) {
+        escaped = true
+        at++
+      } else if (!(code >= 32)) this.fail(at < text.length ? 'a control character in a string' : 'an unfinished string')
     }
-    this.at = STRING_STOP.lastIndex
+    this.at = at + 1
     const spelt = this.text.slice(start, this.at)
     return escaped ? JSON.stringify(JSON.parse(spelt)) : spelt
   }
 
   /** Moves past white space and returns the code of the character there. */
   protected skipSpace(): number {
-    let code = this.text.charCodeAt(this.at)
-    while (code === 32 || code === 10 || code === 13 || code === 9) code = this.text.charCodeAt(++this.at)
+    const { text } = this
+    let { at } = this
+    let code = text.charCodeAt(at)
+    while (code === 32 || code === 10 || code === 13 || code === 9) code = text.charCodeAt(++at)
+    this.at = at
     return code
   }
 

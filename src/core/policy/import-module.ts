@@ -7,6 +7,7 @@ import { resolve as resolveImport } from 'import-meta-resolve'
 import { withDeadline } from '../deadline.js'
 import { InputError, messageOf } from '../errors.js'
 import { packageFile } from '../package-root.js'
+import { importUrl } from './import-url.js'
 
 const PACKAGE = 'density-guard'
 const LOAD_MS = 30_000
@@ -19,7 +20,7 @@ export async function importModule(specifier: string, base: string): Promise<Rec
   const url = pathToFileURL(path).href
   if (!resolved(PACKAGE, url)) lendThisPackage()
   try {
-    return await withDeadline(import(`${url}?changed=${statSync(path).mtimeMs}`), LOAD_MS, 'it')
+    return await withDeadline(importUrl(`${url}?changed=${statSync(path).mtimeMs}`), LOAD_MS, 'it')
   } catch (error) {
     throw new InputError(`${specifier} does not load: ${messageOf(error)}${placeOf(error, path)}`)
   }

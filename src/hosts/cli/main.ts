@@ -1,5 +1,7 @@
 #!/usr/bin/env node
-// A shell hook may run `compress` for every result, so it is bundled on its own, in few files.
-await (process.argv[2] === 'compress' ? import('./quick/compress.js') : import('./command-list.js'))
+import { runBundle } from './cached-bundle.js'
 
-export {}
+// A shell hook may run `compress` for every result, so it has a bundle of its own, compiled ahead.
+await (process.argv[2] === 'compress'
+  ? runBundle(new URL('compress.cjs', import.meta.url))
+  : import('./command-list.js'))

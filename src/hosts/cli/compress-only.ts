@@ -1,0 +1,5 @@
+// The entry of the bundle that `cached-bundle.ts` runs.
+import { addCompress } from './commands/compress.js'
+import { runProgram } from './program.js'
+
+export const finished: Promise<void> = runProgram([addCompress])
