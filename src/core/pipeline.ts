@@ -42,6 +42,8 @@ interface Job {
 interface Stored {
   readonly session: string
   readonly events: readonly SessionEvent[]
+  /** Settles once the reply has had its turn. It starts when the events are stored, or a busy host would outrun its sinks. */
+  readonly replied: Promise<unknown>
 }
 
 const OPEN_SESSIONS = 512
@@ -143,14 +145,14 @@ export class Pipeline {
       const stored = await log.commit(events)
       if (!stored) continue
       for (const event of stored) this.#parts.notifier.announce(session, event, log.state.faults)
-      if (stored.length > 0) this.#stored.next({ session, events: stored })
+      if (stored.length > 0) this.#stored.next({ session, events: stored, replied: new Promise(setImmediate) })
       return reply
     }
     throw new Error(`other processes changed the session ${CONFLICT_RETRIES} times in a row`)
   }
 
-  async #feed(sink: BoundSink, { session, events }: Stored): Promise<void> {
-    await new Promise(setImmediate)
+  async #feed(sink: BoundSink, { session, events, replied }: Stored): Promise<void> {
+    await replied
     try {
       await withDeadline(sink.write(session, events), this.#parts.deadlineMs, 'the write')
     } catch (error) {

@@ -224,6 +224,14 @@ describe('never in the way', () => {
     expect((await guard.session().compress({ text: serviceLog() })).text).toBe(serviceLog())
   })
 
+  test('a sink catches up with any number of appends in one turn, so its queue cannot grow', async () => {
+    const written = []
+    const guard = await testGuard({ sinks: [{ name: 'count', write: session => void written.push(session) }] })
+    await Promise.all(['a', 'b', 'c', 'd', 'e'].map(id => guard.session(id).compress({ text: 'ok' })))
+    await new Promise(setImmediate)
+    expect(written).toHaveLength(5)
+  })
+
   test('a failing sink or listener disturbs neither the reply nor the others', async () => {
     const seen = []
     const broken = () => JSON.parse('{')
