@@ -83,7 +83,8 @@ function followTutorial(tarball) {
     else if (language === 'sh') printed.push(run(folder, 'env', `TARBALL=${tarball}`, 'bash', '-ec', text))
     else expect(printed.at(-1)).toContain(text)
     // What `new-strategy` wrote works before it is replaced.
-    if (text.includes('new-strategy')) expect(run(folder, process.execPath, '--test')).toMatch(/pass 3/)
+    if (text.includes('new-strategy'))
+      expect(run(folder, process.execPath, '--test', 'strategies/go-test.test.mjs')).toMatch(/pass 3/)
   }
   expect(printed.join('')).toMatch(/go-test +250 +\d+ +wins.*pass 2.*go-test.mjs" +strategies.yml:\d/s)
 }
