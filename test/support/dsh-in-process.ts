@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { createRequire } from 'node:module'
-import { onTestFinished } from 'vitest'
+import { beforeEach, onTestFinished } from 'vitest'
 import * as plugin from '../../src/hosts/dsh/plugin.js'
 import { ROOT } from './cli.js'
 import { scratch } from './scratch.js'
@@ -11,6 +11,12 @@ const load = name =>
 
 const text = value => [{ type: 'text', text: value }]
 const AGENT = { provider: 'mock', model: 'm' }
+
+/** Ids go into the keys of events, so each test counts its own, through all its restarts. */
+let calls = 0
+beforeEach(() => {
+  calls = 0
+})
 
 /** All that a request's messages say, one string for each. */
 export const textsOf = request =>
@@ -63,7 +69,7 @@ export async function bootDsh({
       const next = isSide ? summary : (host.script.shift() ?? 'Done.')
       const step = typeof next === 'function' ? next(request) : next
       const block = Array.isArray(step)
-        ? { type: 'tool-call', id: randomUUID(), name: step[0], arguments: JSON.stringify(step[1]) }
+        ? { type: 'tool-call', id: `call-${++calls}`, name: step[0], arguments: JSON.stringify(step[1]) }
         : text(step)[0]
       yield { type: 'block-start', index: 0, blockType: block.type }
       if (block.text) yield { type: 'text-delta', index: 0, text: block.text }
