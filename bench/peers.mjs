@@ -1,9 +1,9 @@
 import { join } from 'node:path'
 import { encode } from '@toon-format/toon'
+import { writeMarker } from '../dist/lib/core/base/marker.js'
 import { examine, keyed } from '../dist/lib/core/entry/tool-result.js'
 import { admit } from '../dist/lib/core/gate/gate.js'
-import { writeMarker } from '../dist/lib/core/marker.js'
-import { jsonCsv } from '../dist/lib/strategies/json-csv/index.js'
+import { jsonCsv } from '../dist/lib/strategies/json-csv.js'
 import { median, printTable, timed } from './figures.mjs'
 import { benchGuard, textsIn } from './setup.mjs'
 

@@ -6,7 +6,7 @@ import { Command } from 'commander'
 import ts from 'typescript'
 
 const ROOT = join(import.meta.dirname, '..')
-const COMMANDS = join(ROOT, 'dist/lib/hosts/cli/commands')
+const COMMANDS = join(ROOT, 'dist/lib/cli/commands')
 
 function types() {
   const { exports } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'))

@@ -37,14 +37,14 @@ const command = {
 }
 const { metafile } = await build({
   ...command,
-  entryPoints: { 'density-guard': 'src/hosts/cli/main.ts' },
+  entryPoints: { 'density-guard': 'src/cli/main.ts' },
   outdir: 'dist/bin',
 })
 
-// See src/hosts/cli/cached-bundle.ts, which supplies `bundleUrl` and `importUrl`.
+// See src/cli/cached-bundle.ts, which supplies `bundleUrl` and `importUrl`.
 await build({
   ...command,
-  entryPoints: ['src/hosts/cli/compress-only.ts'],
+  entryPoints: ['src/cli/compress-only.ts'],
   outfile: 'dist/bin/compress.cjs',
   format: 'cjs',
   splitting: false,
@@ -65,7 +65,7 @@ await build({
 const saveBytecode = `
   import { writeFileSync } from 'node:fs'
   import { pathToFileURL } from 'node:url'
-  import { runBundle } from './dist/lib/hosts/cli/cached-bundle.js'
+  import { runBundle } from './dist/lib/cli/cached-bundle.js'
   process.argv.splice(1, Infinity, 'compress', '--config', 'strategies.yml', 'examples/samples/orders.json')
   writeFileSync('dist/bin/compress.cjs.cache', (await runBundle(pathToFileURL('dist/bin/compress.cjs')))())`
 const home = mkdtempSync(join(tmpdir(), 'density-build-'))
@@ -87,7 +87,7 @@ const panel = {
 // DSH's page loads a classic script, and lends it React through `require`.
 await build({
   ...panel,
-  entryPoints: ['src/hosts/panel/ui/dsh-client.tsx'],
+  entryPoints: ['src/panel/ui/dsh-client.tsx'],
   outfile: 'dist/panel/dsh-client.js',
   format: 'cjs',
   external: ['react', 'react/jsx-runtime'],
@@ -98,7 +98,7 @@ await build({
 })
 const dashboard = await build({
   ...panel,
-  entryPoints: ['src/hosts/panel/ui/dashboard.tsx'],
+  entryPoints: ['src/panel/ui/dashboard.tsx'],
   outfile: 'dist/panel/dashboard.js',
   alias: { react: 'preact/compat' },
 })

@@ -1,8 +1,8 @@
 import { join } from 'node:path'
+import type { Storage } from './core/contract/storage.js'
 import type { Policy } from './core/policy/policy.js'
-import { FileStore } from './core/store/file-store.js'
-import type { Storage } from './core/store/managed.js'
 import { FileArchive } from './sinks/archive/file-archive.js'
+import { FileStore } from './stores/file-store.js'
 
 export const eventsFolder = (home: string): string => join(home, 'events')
 export const metricsFolder = (home: string): string => join(home, 'shadow')
@@ -12,7 +12,7 @@ export async function openStorage(
   { store, archiveDir }: Pick<Policy, 'store' | 'archiveDir'>,
   home: string,
 ): Promise<Storage> {
-  if (store !== 'files') return (await import('./postgres/index.js')).openPostgres(store)
+  if (store !== 'files') return (await import('./stores/postgres/index.js')).openPostgres(store)
   return {
     store: new FileStore(eventsFolder(home)),
     archive: new FileArchive(archiveDir),

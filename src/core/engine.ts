@@ -1,8 +1,8 @@
-import type { PreparedRequest } from './history/request-made.js'
-import type { Notifier } from './notifications.js'
-import type { Pipeline } from './pipeline.js'
-import type { LoadedPolicy } from './policy/load.js'
-import type { Runtime } from './runtime.js'
+import type { LoadedPolicy } from '../config/load.js'
+import type { PreparedRequest } from './request/request-made.js'
+import type { Notifier } from './state/notifier.js'
+import type { Pipeline } from './state/pipeline.js'
+import type { Runtime } from './state/runtime.js'
 
 /** The assembled product, as hosts drive it. */
 export interface Engine {

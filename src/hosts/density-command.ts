@@ -1,9 +1,9 @@
+import { type Locale, say } from '../core/base/locale.js'
 import type { Engine } from '../core/engine.js'
-import type { PreparedRequest } from '../core/history/request-made.js'
-import type { SessionSnapshot } from '../core/ledger/snapshot.js'
-import { type Locale, say } from '../core/locale.js'
 import { type Policy, rewritesEntries } from '../core/policy/policy.js'
-import { localeAsked } from '../core/session-locale.js'
+import type { PreparedRequest } from '../core/request/request-made.js'
+import type { SessionSnapshot } from '../core/state/ledger/snapshot.js'
+import { localeAsked } from '../core/state/session-locale.js'
 import { writeMirror } from '../sinks/mirror.js'
 import { openSession } from './library/session.js'
 

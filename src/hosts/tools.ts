@@ -1,5 +1,5 @@
-import type { Locale } from '../core/locale.js'
-import { isRecallTool } from '../core/marker.js'
+import type { Locale } from '../core/base/locale.js'
+import { isRecallTool } from '../core/base/marker.js'
 import { type RecallRequest, recallTool, type ToolDefinition } from '../core/recall/request.js'
 import { anchorTool } from './anchors/tool.js'
 import type { Session } from './library/session.js'

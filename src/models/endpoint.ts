@@ -1,5 +1,5 @@
-import type { ModelEndpoint } from '../core/policy/settings.js'
-import type { Model, ModelReply, ModelRequest } from '../core/services.js'
+import type { Model, ModelReply, ModelRequest } from '../core/contract/services.js'
+import type { ModelEndpoint } from '../core/contract/settings.js'
 
 interface Dialect {
   readonly path: string

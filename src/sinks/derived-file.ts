@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
-import { unlessMissing } from '../core/errors.js'
-import type { BoundSink } from '../core/sink.js'
-import { writePrivately } from '../core/store/private-files.js'
+import { unlessMissing } from '../core/base/errors.js'
+import type { BoundSink } from '../core/contract/sink.js'
+import { writePrivately } from '../files/private-files.js'
 
 /** A sink whose files can be made again from the event store. */
 export interface DerivedSink extends BoundSink {

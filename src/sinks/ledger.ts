@@ -1,11 +1,11 @@
 import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
-import { unlessMissing } from '../core/errors.js'
-import type { SessionEvent } from '../core/events.js'
-import { enter, type LedgerWindow } from '../core/ledger/windows.js'
-import { RecentlyUsed } from '../core/recently-used.js'
-import type { EventStore } from '../core/services.js'
-import { appendPrivately, sessionFileName } from '../core/store/private-files.js'
+import { unlessMissing } from '../core/base/errors.js'
+import { RecentlyUsed } from '../core/base/recently-used.js'
+import type { SessionEvent } from '../core/contract/events/session.js'
+import type { EventStore } from '../core/contract/services.js'
+import { enter, type LedgerWindow } from '../core/state/ledger/windows.js'
+import { appendPrivately, sessionFileName } from '../files/private-files.js'
 import { asLines, type DerivedSink, readRecords, replaceRecords } from './derived-file.js'
 
 interface Progress {

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
-import type { SessionEvent } from '../core/events.js'
-import type { EventStore } from '../core/services.js'
-import { appendPrivately, sessionFileName } from '../core/store/private-files.js'
+import type { SessionEvent } from '../core/contract/events/session.js'
+import type { EventStore } from '../core/contract/services.js'
+import { appendPrivately, sessionFileName } from '../files/private-files.js'
 import { asLines, type DerivedSink, replaceRecords } from './derived-file.js'
 
 type Metric = { readonly kind: string } & Record<string, unknown>

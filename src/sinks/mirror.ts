@@ -1,10 +1,10 @@
 import { join } from 'node:path'
-import { type Item, NOT_STORED, renderItems } from '../core/history/item.js'
-import type { PreparedRequest } from '../core/history/request-made.js'
-import type { Slot } from '../core/history/view.js'
+import { type Item, NOT_STORED, renderItems } from '../core/contract/item.js'
+import type { Slot } from '../core/conversation/view.js'
 import type { Policy } from '../core/policy/policy.js'
 import { mayArchive } from '../core/policy/rules.js'
-import { sessionFileName, writePrivately } from '../core/store/private-files.js'
+import type { PreparedRequest } from '../core/request/request-made.js'
+import { sessionFileName, writePrivately } from '../files/private-files.js'
 
 export function mirrorFiles(folder: string, session: string): Record<'actual' | 'raw' | 'tokens', string> {
   const stem = join(folder, sessionFileName(session).replace(/\.jsonl$/, ''))

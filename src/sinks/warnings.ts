@@ -1,11 +1,11 @@
-import { type Locale, say } from '../core/locale.js'
-import { markerName, RECALL_TOOL, writeMarker } from '../core/marker.js'
+import { type Locale, say } from '../core/base/locale.js'
+import { markerName, RECALL_TOOL, writeMarker } from '../core/base/marker.js'
+import { shorten } from '../core/base/text.js'
+import type { WarningRequest, WarningSink } from '../core/contract/events/premises.js'
+import type { Archive } from '../core/contract/services.js'
+import { unlessErased } from '../core/contract/storage.js'
+import type { LostPremise } from '../core/contract/strategies/anchors.js'
 import type { Policy } from '../core/policy/policy.js'
-import type { WarningRequest, WarningSink } from '../core/premises/events.js'
-import type { LostPremise } from '../core/premises/strategy.js'
-import type { Archive } from '../core/services.js'
-import { unlessErased } from '../core/store/managed.js'
-import { shorten } from '../core/text.js'
 
 type Limits = Pick<Policy, 'maxAnchors' | 'maxNoticeChars'>
 

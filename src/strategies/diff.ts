@@ -1,7 +1,7 @@
+import { wholeNumber } from '../core/base/options.js'
 import { withoutColours } from '../core/content/cleanups.js'
 import { unchangedLines } from '../core/content/diff-hunks.js'
-import { wholeNumber } from '../core/options.js'
-import { defineStrategy, type Proposal, type Strategy } from '../core/strategy.js'
+import { defineStrategy, type Proposal, type Strategy } from '../core/contract/strategies/strategy.js'
 
 /** A diff without its unchanged lines. */
 export const diff: Strategy = defineStrategy({

@@ -1,4 +1,4 @@
-import { defineStrategy, type Proposal, type Strategy } from '../core/strategy.js'
+import { defineStrategy, type Proposal, type Strategy } from '../core/contract/strategies/strategy.js'
 
 /** A pointer in place of a result that the model can already see. */
 export const repeat: Strategy = defineStrategy({

@@ -1,11 +1,11 @@
+import { splitLines } from '../core/base/text.js'
 import { type ContentKind, classify } from '../core/content/classify.js'
 import { CLEANUPS, clean } from '../core/content/cleanups.js'
 import { peel } from '../core/content/envelope.js'
 import { isErrorLine } from '../core/content/log-line.js'
 import { describeCall, filesPrintedBy } from '../core/content/tool-call.js'
-import type { Item } from '../core/history/item.js'
-import type { HistoryEntry } from '../core/history/strategy.js'
-import { splitLines } from '../core/text.js'
+import type { Item } from '../core/contract/item.js'
+import type { HistoryEntry } from '../core/contract/strategies/history.js'
 
 /** What a result is, as far as its call and its text tell. */
 export interface ResultFacts {

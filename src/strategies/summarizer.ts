@@ -1,10 +1,10 @@
+import { type Locale, say } from '../core/base/locale.js'
+import { wholeNumber } from '../core/base/options.js'
 import { withoutColours } from '../core/content/cleanups.js'
-import { argumentText } from '../core/history/item.js'
-import { type Edit, type HistoryEntry, type HistoryInput, indexesOf } from '../core/history/strategy.js'
-import { SUMMARY_OPENING } from '../core/history/wording.js'
-import { type Locale, say } from '../core/locale.js'
-import { wholeNumber } from '../core/options.js'
-import { defineStrategy, type Strategy } from '../core/strategy.js'
+import { argumentText } from '../core/contract/item.js'
+import { type Edit, type HistoryEntry, type HistoryInput, indexesOf } from '../core/contract/strategies/history.js'
+import { defineStrategy, type Strategy } from '../core/contract/strategies/strategy.js'
+import { SUMMARY_OPENING } from '../core/conversation/wording.js'
 import { opening } from './result-facts.js'
 
 const ARGUMENT_CHARS = 400

@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { MemoryStore } from '../../src/core/store/memory-store.js'
 import { MemoryArchive } from '../../src/sinks/archive/memory-archive.js'
+import { MemoryStore } from '../../src/stores/memory-store.js'
 import { testGuard } from '../support/guard.js'
 import { answer, code, output, read, shell, step, user } from '../support/sessions.js'
 import { NOTES, PORT_RULE, SUMMARY } from '../support/story.js'

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { estimateTokens } from '../../src/core/tokens/estimate.js'
+import { estimateTokens } from '../../src/core/base/tokens/estimate.js'
 import { cli } from '../support/cli.js'
 import { markerIn, testGuard } from '../support/guard.js'
 import { filesBelow, jsonLines, scratch } from '../support/scratch.js'

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { withDigits } from '../../src/core/premises/numerals.js'
+import { withDigits } from '../../src/core/content/words/numerals.js'
 import { defineStrategy } from '../../src/index.js'
 import { markerIn, testGuard } from '../support/guard.js'
 import { filesBelow, scratch } from '../support/scratch.js'

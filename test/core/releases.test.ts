@@ -1,7 +1,7 @@
 import { cpSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { isTrusted } from '../../src/core/policy/trust.js'
+import { isTrusted } from '../../src/config/trust.js'
 import { expand } from '../../src/index.js'
 import { cli, ROOT } from '../support/cli.js'
 import { testGuard } from '../support/guard.js'

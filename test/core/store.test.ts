@@ -4,10 +4,10 @@ import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { promisify } from 'node:util'
 import { describe, expect, test } from 'vitest'
-import { FileStore } from '../../src/core/store/file-store.js'
-import { MemoryStore } from '../../src/core/store/memory-store.js'
 import { FileArchive } from '../../src/sinks/archive/file-archive.js'
 import { MemoryArchive } from '../../src/sinks/archive/memory-archive.js'
+import { FileStore } from '../../src/stores/file-store.js'
+import { MemoryStore } from '../../src/stores/memory-store.js'
 import { ROOT } from '../support/cli.js'
 import { filesBelow, scratch } from '../support/scratch.js'
 import { archiveContract, eventStoreContract, failure } from '../support/store-contract.js'
@@ -55,7 +55,7 @@ describe('the file store', () => {
   test('processes that race on one session lose no acknowledged event and repeat none', async () => {
     const folder = scratch()
     const script = `
-      const { FileStore } = await import(${JSON.stringify(pathToFileURL(`${ROOT}dist/lib/core/store/file-store.js`))})
+      const { FileStore } = await import(${JSON.stringify(pathToFileURL(`${ROOT}dist/lib/stores/file-store.js`))})
       const store = new FileStore(process.argv[1])
       for (let done = 0, version = 0; done < 300; ) {
         version = (await store.read('s', version)).version

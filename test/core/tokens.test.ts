@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
-import { estimateTokens } from '../../src/core/tokens/estimate.js'
-import { loadExactCounter } from '../../src/core/tokens/exact.js'
+import { estimateTokens } from '../../src/core/base/tokens/estimate.js'
+import { loadExactCounter } from '../../src/core/base/tokens/exact.js'
 import { prose, recordsJson, serviceLog, sourceCode, unifiedDiff } from '../support/texts.js'
 
 const CHINESE =

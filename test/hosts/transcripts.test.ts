@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
-import { storedFrame as zstdFrame } from '../../src/hosts/dsh/zstd.js'
-import { readTranscript } from '../../src/hosts/transcripts/read.js'
+import { storedFrame as zstdFrame } from '../../src/formats/dsh/zstd.js'
+import { readTranscript } from '../../src/formats/transcripts/read.js'
 import { answer, step, user } from '../support/sessions.js'
 import { anthropicRequest, claudeCodeLog, codexLog, dshLog, gptmeLog, jsonl } from '../support/transcripts.js'
 

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'n
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { parse } from 'yaml'
-import { editedPolicy } from '../../src/hosts/tuning/policy-text.js'
+import { editedPolicy } from '../../src/lab/tuning/policy-text.js'
 import { cli, ROOT } from '../support/cli.js'
 import { scratch } from '../support/scratch.js'
 import { answer, output, step, user } from '../support/sessions.js'

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, utimesSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { LIMITS } from '../../src/core/limits.js'
+import { LIMITS } from '../../src/core/base/limits.js'
 import { cli } from '../support/cli.js'
 import { markerIn, testGuard } from '../support/guard.js'
 import { filesBelow, scratch } from '../support/scratch.js'

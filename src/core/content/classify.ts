@@ -1,4 +1,4 @@
-import { tally, withoutBom } from '../text.js'
+import { tally, withoutBom } from '../base/text.js'
 import { withoutColours } from './cleanups.js'
 import { findLevel, isLogShaped } from './log-line.js'
 import { findTimestamp } from './timestamps.js'

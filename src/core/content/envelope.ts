@@ -1,4 +1,4 @@
-import { countLineFeeds } from '../text.js'
+import { countLineFeeds } from '../base/text.js'
 import { stripGutters } from './gutters.js'
 
 /** A tool result taken apart. `head` and `tail` go back around any rewrite of `body`, so exit status survives. */

@@ -1,4 +1,4 @@
-import { splitLines } from '../text.js'
+import { splitLines } from '../base/text.js'
 
 /** An arrow, or a padded number and a tab as `cat -n` prints, is a gutter wherever it comes from. */
 const SURE_GUTTER = /^(?: *(\d+)(→)| +(\d+)(\t))/

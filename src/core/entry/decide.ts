@@ -1,8 +1,8 @@
-import type { EntryDecision, ResultFacts, SkipReason } from '../events.js'
+import type { EntryDecision, ResultFacts, SkipReason } from '../contract/events/session.js'
+import type { Archive, TokenCounter } from '../contract/services.js'
+import { unlessErased } from '../contract/storage.js'
 import { rewritesEntries } from '../policy/policy.js'
-import type { Runtime } from '../runtime.js'
-import type { Archive, TokenCounter } from '../services.js'
-import { unlessErased } from '../store/managed.js'
+import type { Runtime } from '../state/runtime.js'
 import { type Circumstances, choose } from './choose.js'
 import type { KeyedResult } from './tool-result.js'
 

@@ -1,7 +1,7 @@
-import type { HostEvent, Outcome } from '../pipeline.js'
-import type { Runtime } from '../runtime.js'
-import { settleLocale } from '../session-locale.js'
-import type { SessionState } from '../session-state.js'
+import type { HostEvent, Outcome } from '../state/pipeline.js'
+import type { Runtime } from '../state/runtime.js'
+import { settleLocale } from '../state/session-locale.js'
+import type { SessionState } from '../state/session-state.js'
 import { type Compressed, decideEntry, passUndecided, repeatDecision } from './decide.js'
 import type { KeyedResult } from './tool-result.js'
 

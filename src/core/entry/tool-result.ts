@@ -1,10 +1,10 @@
+import type { Locale } from '../base/locale.js'
+import { digestOf, splitLines } from '../base/text.js'
 import { classify } from '../content/classify.js'
 import { isEditable } from '../content/editable.js'
 import { peel } from '../content/envelope.js'
 import { describeCall, filesPrintedBy } from '../content/tool-call.js'
 import type { Subject } from '../gate/gate.js'
-import type { Locale } from '../locale.js'
-import { digestOf, splitLines } from '../text.js'
 
 /** What a tool returned. */
 export interface ToolResult {

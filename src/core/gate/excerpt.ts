@@ -1,8 +1,8 @@
+import { say } from '../base/locale.js'
+import { characterBoundary } from '../base/text.js'
 import { CLEANUPS, type Cleanup, clean } from '../content/cleanups.js'
 import { unchangedLines } from '../content/diff-hunks.js'
-import { say } from '../locale.js'
-import type { EntryInput, ExcerptProposal, KeptLine } from '../strategy.js'
-import { characterBoundary } from '../text.js'
+import type { EntryInput, ExcerptProposal, KeptLine } from '../contract/strategies/strategy.js'
 import { demand } from './rejection.js'
 
 export interface Excerpt {

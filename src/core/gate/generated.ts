@@ -1,4 +1,4 @@
-import { details } from './hard-facts.js'
+import { details } from '../content/hard-facts.js'
 import { demand } from './rejection.js'
 
 /** Rejects a text that holds a figure or an identifier which its source does not. */

@@ -1,5 +1,6 @@
+import { isBinary } from '../base/text.js'
 import { withoutColours } from '../content/cleanups.js'
-import { renderItems } from '../history/item.js'
+import { renderItems } from '../contract/item.js'
 import {
   type Edit,
   type HistoryEntry,
@@ -7,8 +8,7 @@ import {
   isInSight,
   type SpanEdit,
   type SummaryEdit,
-} from '../history/strategy.js'
-import { isBinary } from '../text.js'
+} from '../contract/strategies/history.js'
 import { checkGenerated } from './generated.js'
 import { demand } from './rejection.js'
 

@@ -1,9 +1,9 @@
 import type { ErrorObject } from 'ajv'
-import { InputError } from '../errors.js'
-import { nearest } from '../nearest.js'
-import type { Strategy } from '../strategy.js'
+import { InputError } from '../base/errors.js'
+import { nearest } from '../base/nearest.js'
+import type { Locate, Rule, Settings } from '../contract/settings.js'
+import type { Strategy } from '../contract/strategies/strategy.js'
 import { KEY_SCHEMAS, type Parts, POLICY_LEVELS, policySchema, type Schema } from './schema.js'
-import type { Locate, Rule, Settings } from './settings.js'
 
 interface Problem {
   readonly path: readonly string[]

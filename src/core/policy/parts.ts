@@ -1,7 +1,7 @@
-import { InputError } from '../errors.js'
-import type { OptionSchemas } from '../options.js'
-import type { Sink } from '../sink.js'
-import type { Strategy } from '../strategy.js'
+import { InputError } from '../base/errors.js'
+import type { OptionSchemas } from '../base/options.js'
+import type { Sink } from '../contract/sink.js'
+import type { Strategy } from '../contract/strategies/strategy.js'
 import { type Parts, POLICY_LEVELS } from './schema.js'
 
 export const METHODS: Record<string, string> = { entry: 'propose', history: 'refine', anchors: 'extract' }

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
-import type { Locale } from '../locale.js'
+import type { Locale } from '../base/locale.js'
+import type { Layer, Preset, Settings, StrategySettings } from '../contract/settings.js'
 import { mergeSettings } from './rules.js'
-import type { Layer, Preset, Settings, StrategySettings } from './settings.js'
 
 /** The settings in force: every key has a value. */
 export type Policy = Required<Omit<Settings, 'extends' | 'model'>> & Pick<Settings, 'model'>

@@ -1,9 +1,9 @@
-import type { Route } from '../history/events.js'
-import { defaultsOf } from '../options.js'
-import type { Strategy } from '../strategy.js'
+import { defaultsOf } from '../base/options.js'
+import type { Route } from '../contract/events/history.js'
+import type { Rule, StrategySettings } from '../contract/settings.js'
+import type { Strategy } from '../contract/strategies/strategy.js'
 import type { Policy } from './policy.js'
 import { POLICY_LEVELS } from './schema.js'
-import type { Rule, StrategySettings } from './settings.js'
 
 /** What a rule goes by. Without a tool, no rule that names tools applies. */
 export interface Occasion {

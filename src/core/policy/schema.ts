@@ -1,8 +1,8 @@
-import { PRICE_TABLES } from '../cost.js'
-import type { OptionSchemas } from '../options.js'
-import type { Sink } from '../sink.js'
-import type { PolicyLevel, Strategy } from '../strategy.js'
-import type { Settings } from './settings.js'
+import { PRICE_TABLES } from '../base/cost.js'
+import type { OptionSchemas } from '../base/options.js'
+import type { Settings } from '../contract/settings.js'
+import type { Sink } from '../contract/sink.js'
+import type { PolicyLevel, Strategy } from '../contract/strategies/strategy.js'
 
 export type Schema = {
   readonly type?: string

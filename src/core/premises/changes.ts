@@ -1,5 +1,5 @@
-import type { Clause } from './sight.js'
-import { fold, sharedWeight, type Terms, termsOf, totalWeight } from './terms.js'
+import { fold, sharedWeight, type Terms, termsOf, totalWeight } from '../content/words/terms.js'
+import type { Clause } from './remains.js'
 
 const NEGATION =
   /[不没无禁别勿非未免否拒避]|取消|保密|\b(?:no|not|never|none|nobody|nothing|neither|nor|without|cannot|avoid\w*|ban\w*|forbid\w*|prohibit\w*|exclud\w*|off|free|untouched|only|(?:un|in)\w+(?:ed|ble))\b|n't/

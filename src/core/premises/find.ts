@@ -1,14 +1,14 @@
-import { consult, FAULTS_BEFORE_SWITCH_OFF, failedAttempt } from '../consult.js'
-import type { Attempt } from '../events.js'
+import { digestOf, shorten } from '../base/text.js'
+import { essenceOf, holds, loadScripts, sharedWeight, termsOf, totalWeight } from '../content/words/terms.js'
+import type { Route } from '../contract/events/history.js'
+import type { Attempt } from '../contract/events/session.js'
+import type { Model } from '../contract/services.js'
+import type { Candidate, LostPremise, Passage } from '../contract/strategies/anchors.js'
+import { consult, FAULTS_BEFORE_SWITCH_OFF, failedAttempt } from '../gate/consult.js'
 import { demand } from '../gate/rejection.js'
-import type { Route } from '../history/events.js'
-import type { Runtime } from '../runtime.js'
-import type { Model } from '../services.js'
-import { digestOf, shorten } from '../text.js'
+import type { Runtime } from '../state/runtime.js'
 import { judged } from './judge.js'
-import { logistic, Sight } from './sight.js'
-import type { Candidate, LostPremise, Passage } from './strategy.js'
-import { essenceOf, holds, loadScripts, sharedWeight, termsOf, totalWeight } from './terms.js'
+import { logistic, Remains } from './remains.js'
 
 const QUOTE_CHARS = 200
 /** At this weight a sentence is as likely a premise as not. Lighter ones than the least are not looked at. */
@@ -66,7 +66,7 @@ export async function findLost(
 
   const drafts = loss.passages.flatMap(({ voice, text }) => (voice === 'assistant' ? text.slice(0, 2000) : []))
   const inSight = loss.inSight()
-  const sight = new Sight(
+  const remains = new Remains(
     loss.summary,
     inSight,
     pool.map(({ text }) => text),
@@ -74,13 +74,13 @@ export async function findLost(
   )
   const visible = anchors.length === 0 ? '' : essenceOf([loss.summary, ...inSight].join('\nx\n'))
   const listed = anchors.flatMap((anchor): LostPremise[] => {
-    const { change, likelihood } = sight.fateOf(anchor, true)
+    const { change, likelihood } = remains.fateOf(anchor, true)
     return likelihood > 0 && !holds(visible, essenceOf(anchor))
       ? [{ text: shorten(anchor, QUOTE_CHARS), voice: 'manual', change }]
       : []
   })
   const found = ranked.flatMap(({ passage: { voice, source }, text, weight }) => {
-    const fate = sight.fateOf(text)
+    const fate = remains.fateOf(text)
     const likelihood = fate.likelihood * logistic((weight - WEIGHT.even) * WEIGHT.toOdds)
     if (likelihood < LIKELIHOOD.judged || voice === 'reference') return []
     const premise: LostPremise = {

@@ -1,6 +1,6 @@
-import type { Model } from '../services.js'
-import { shorten } from '../text.js'
-import type { LostPremise } from './strategy.js'
+import { shorten } from '../base/text.js'
+import type { Model } from '../contract/services.js'
+import type { LostPremise } from '../contract/strategies/anchors.js'
 
 const MOST_CANDIDATES = 30
 const SUMMARY_CHARS = 24_000

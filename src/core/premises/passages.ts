@@ -1,11 +1,11 @@
+import { isRecallTool } from '../base/marker.js'
+import { digestOf, splitLines } from '../base/text.js'
 import { type BlockSyntax, CLOSING_TAG, replaceBlocks } from '../content/blocks.js'
 import { classify } from '../content/classify.js'
 import { peel } from '../content/envelope.js'
 import { describeCall, filesPrintedBy } from '../content/tool-call.js'
-import type { Known } from '../history/conversation.js'
-import { isRecallTool } from '../marker.js'
-import { digestOf, splitLines } from '../text.js'
-import type { Passage } from './strategy.js'
+import type { Passage } from '../contract/strategies/anchors.js'
+import type { Known } from '../conversation/conversation.js'
 
 const EARLIER_SUMMARY = /^This session is being continued from a previous conversation|<compacted-summary>/
 const HOST_BLOCK: BlockSyntax = {

@@ -1,10 +1,10 @@
-import { InputError } from '../errors.js'
-import { type Locale, say } from '../locale.js'
-import { markerName, readMarkerId } from '../marker.js'
-import { nearest } from '../nearest.js'
-import type { Runtime } from '../runtime.js'
-import type { EventStore } from '../services.js'
-import { emptyState, evolve, type SessionState } from '../session-state.js'
+import { InputError } from '../base/errors.js'
+import { type Locale, say } from '../base/locale.js'
+import { markerName, readMarkerId } from '../base/marker.js'
+import { nearest } from '../base/nearest.js'
+import type { EventStore } from '../contract/services.js'
+import type { Runtime } from '../state/runtime.js'
+import { emptyState, evolve, type SessionState } from '../state/session-state.js'
 
 export interface Original {
   readonly id: string

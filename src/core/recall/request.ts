@@ -1,6 +1,6 @@
-import { InputError } from '../errors.js'
-import { type Locale, say } from '../locale.js'
-import { RECALL_TOOL } from '../marker.js'
+import { InputError } from '../base/errors.js'
+import { type Locale, say } from '../base/locale.js'
+import { RECALL_TOOL } from '../base/marker.js'
 
 /** The arguments of `density_recall`. */
 export interface RecallRequest {

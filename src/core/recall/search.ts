@@ -1,6 +1,6 @@
 import { type Context, createContext, runInContext } from 'node:vm'
-import { InputError, messageOf } from '../errors.js'
-import { type Locale, say } from '../locale.js'
+import { InputError, messageOf } from '../base/errors.js'
+import { type Locale, say } from '../base/locale.js'
 import type { RecallRequest } from './request.js'
 
 const SEARCH_TIMEOUT_MS = 1000

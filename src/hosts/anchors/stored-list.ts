@@ -1,7 +1,7 @@
 import type { Engine } from '../../core/engine.js'
-import type { Outcome } from '../../core/pipeline.js'
-import type { SessionState } from '../../core/session-state.js'
-import { type AnchorList, matching } from './list-file.js'
+import type { Outcome } from '../../core/state/pipeline.js'
+import type { SessionState } from '../../core/state/session-state.js'
+import { type AnchorList, matching } from '../../stores/anchor-file.js'
 
 /** An anchor list in the event store, under the id `owner`, so that every process of a fleet has the same. */
 export function storedList({ pipeline, runtime: { archive } }: Engine, owner: string): AnchorList {

@@ -1,10 +1,10 @@
-import { InputError, messageOf } from '../../core/errors.js'
-import { type Locale, say } from '../../core/locale.js'
+import { InputError, messageOf } from '../../core/base/errors.js'
+import { type Locale, say } from '../../core/base/locale.js'
+import { isBinary } from '../../core/base/text.js'
 import type { ToolDefinition } from '../../core/recall/request.js'
-import { isBinary } from '../../core/text.js'
-import { fieldsOf, stringOf } from '../messages/wire.js'
-import { type AnchorList, anchorOn, fileList } from './list-file.js'
-import { type ListScope, listPath } from './lists.js'
+import { fieldsOf, stringOf } from '../../formats/messages/wire.js'
+import { type AnchorList, anchorOn, fileList } from '../../stores/anchor-file.js'
+import { type ListScope, listPath } from '../../stores/anchor-lists.js'
 
 /** The answer to a call of `premise_anchor`. */
 export interface AnchorAnswer {

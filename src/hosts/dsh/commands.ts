@@ -1,4 +1,4 @@
-import { messageOf } from '../../core/errors.js'
+import { messageOf } from '../../core/base/errors.js'
 import { anchorCommand } from '../anchors/tool.js'
 import { densityCommand } from '../density-command.js'
 import type { AgentGuard } from './agent-guard.js'

@@ -1,11 +1,11 @@
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
-import { InputError, unlessMissing } from '../../core/errors.js'
-import { packageFile } from '../../core/package-root.js'
-import { homeFolder } from '../../core/policy/load.js'
-import { digestOf } from '../../core/text.js'
-import { dshHome } from '../anchors/lists.js'
-import { demandProgram, runProgram } from '../programs.js'
+import { homeFolder } from '../../config/load.js'
+import { InputError, unlessMissing } from '../../core/base/errors.js'
+import { digestOf } from '../../core/base/text.js'
+import { packageFile } from '../../files/package-root.js'
+import { demandProgram, runProgram } from '../../files/programs.js'
+import { dshHome } from '../../stores/anchor-lists.js'
 import { PLUGIN_NAME } from './versions.js'
 
 function checkProfile(profile: string): void {

@@ -1,5 +1,5 @@
-import type { Model, ModelReply, ModelRequest } from '../../core/services.js'
-import { fieldsOf, stringOf } from '../messages/wire.js'
+import type { Model, ModelReply, ModelRequest } from '../../core/contract/services.js'
+import { fieldsOf, stringOf } from '../../formats/messages/wire.js'
 import type { DshAgent, DshContext } from './host.js'
 import { notice } from './versions.js'
 

@@ -1,4 +1,4 @@
-import type { Locale } from '../../core/locale.js'
+import type { Locale } from '../../core/base/locale.js'
 import { type RecallRequest, recallTool } from '../../core/recall/request.js'
 import { type AnchorAnswer, anchorTool } from '../anchors/tool.js'
 import type { Session } from '../library/session.js'

@@ -1,5 +1,5 @@
 import { type AST, getStaticTOMLValue, ParseError, parseTOML } from 'toml-eslint-parser'
-import { InputError } from '../../core/errors.js'
+import { InputError } from '../../core/base/errors.js'
 
 // Edits `plugins.paths` and `plugins.enabled` as text, so that all else in the file keeps its bytes.
 

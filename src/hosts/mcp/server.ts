@@ -1,8 +1,8 @@
 import { Server } from '@modelcontextprotocol/sdk/server/index.js'
 import { CallToolRequestSchema, ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js'
-import type { Locale } from '../../core/locale.js'
-import { isRecallTool } from '../../core/marker.js'
-import { packageVersion } from '../../core/package-root.js'
+import type { Locale } from '../../core/base/locale.js'
+import { isRecallTool } from '../../core/base/marker.js'
+import { packageVersion } from '../../files/package-root.js'
 import { callTool, ourTools, type Tools } from '../tools.js'
 
 /** The SDK's lower-level server, since it takes the JSON Schemas that every other host gets. */

@@ -1,5 +1,5 @@
 import type { IncomingMessage } from 'node:http'
-import { digestOf } from '../../core/text.js'
+import { digestOf } from '../../core/base/text.js'
 
 const KEY_HEADERS = ['authorization', 'x-api-key', 'api-key', 'x-goog-api-key']
 const SESSION_HEADERS = [

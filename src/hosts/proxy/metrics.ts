@@ -1,5 +1,5 @@
 import { Counter, Gauge, Histogram, Registry } from 'prom-client'
-import type { Notifier } from '../../core/notifications.js'
+import type { Notifier } from '../../core/state/notifier.js'
 
 const PREFIX = 'density_'
 const SECONDS = [0.001, 0.002, 0.005, 0.01, 0.025, 0.05, 0.1, 0.5, 2, 10]

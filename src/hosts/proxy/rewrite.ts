@@ -1,15 +1,23 @@
 import { isUtf8 } from 'node:buffer'
+import { isRecallTool } from '../../core/base/marker.js'
+import { RecentlyUsed } from '../../core/base/recently-used.js'
+import type { Item } from '../../core/contract/item.js'
 import type { Engine } from '../../core/engine.js'
-import type { Item } from '../../core/history/item.js'
-import { isRecallTool } from '../../core/marker.js'
-import { RecentlyUsed } from '../../core/recently-used.js'
-import { manualAnchors } from '../anchors/lists.js'
+import { anthropic } from '../../formats/messages/anthropic.js'
+import { chat } from '../../formats/messages/chat.js'
+import { flattened, outgoing, routeOf, submitRequest } from '../../formats/messages/prepare.js'
+import { responses } from '../../formats/messages/responses.js'
+import {
+  fieldsOf,
+  isWire,
+  type MessageFormat,
+  objectsIn,
+  stringOf,
+  textOf,
+  type Wire,
+} from '../../formats/messages/wire.js'
+import { manualAnchors } from '../../stores/anchor-lists.js'
 import { storedList } from '../anchors/stored-list.js'
-import { anthropic } from '../messages/anthropic.js'
-import { chat } from '../messages/chat.js'
-import { flattened, outgoing, routeOf, submitRequest } from '../messages/prepare.js'
-import { responses } from '../messages/responses.js'
-import { fieldsOf, isWire, type MessageFormat, objectsIn, stringOf, textOf, type Wire } from '../messages/wire.js'
 import { type Named, sessionId } from './caller.js'
 import { splice } from './splice.js'
 

@@ -1,4 +1,4 @@
-import { isWire, originOf } from '../messages/wire.js'
+import { isWire, originOf } from '../../formats/messages/wire.js'
 
 interface Span {
   readonly from: number

@@ -1,7 +1,7 @@
 import http, { type IncomingMessage, type ServerResponse } from 'node:http'
 import https from 'node:https'
 import { pipeline } from 'node:stream/promises'
-import { InputError } from '../../core/errors.js'
+import { InputError } from '../../core/base/errors.js'
 import { TOKEN_HEADER } from './access.js'
 
 /** They describe one connection, and end with it. */

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { unlessMissing } from '../../core/errors.js'
-import type { LegacyArchive } from '../../core/services.js'
+import { unlessMissing } from '../../core/base/errors.js'
+import type { LegacyArchive } from '../../core/contract/services.js'
 
 /** Reads what the Density plugin archived: `<folder>/<session>/<id>.txt`, beside a `.json` that names the session. */
 export function densityArchive(folder: string): LegacyArchive {

@@ -1,11 +1,11 @@
 import { existsSync, linkSync, readdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync } from 'node:fs'
 import { basename, join } from 'node:path'
-import { unlessMissing } from '../../core/errors.js'
-import { candidateIds } from '../../core/marker.js'
-import type { Archived } from '../../core/services.js'
-import { ErasedError, type HeldText, type ManagedArchive } from '../../core/store/managed.js'
-import { writePrivately } from '../../core/store/private-files.js'
-import { digestOf } from '../../core/text.js'
+import { unlessMissing } from '../../core/base/errors.js'
+import { candidateIds } from '../../core/base/marker.js'
+import { digestOf } from '../../core/base/text.js'
+import type { Archived } from '../../core/contract/services.js'
+import { ErasedError, type HeldText, type ManagedArchive } from '../../core/contract/storage.js'
+import { writePrivately } from '../../files/private-files.js'
 
 const [TEXT, ERASED] = ['.txt', '.erased']
 const isId = (id: string): boolean => /^[0-9a-f]{8,64}$/.test(id)

@@ -1,6 +1,6 @@
-import { candidateIds } from '../../core/marker.js'
-import type { Archive, Archived } from '../../core/services.js'
-import { digestOf } from '../../core/text.js'
+import { candidateIds } from '../../core/base/marker.js'
+import { digestOf } from '../../core/base/text.js'
+import type { Archive, Archived } from '../../core/contract/services.js'
 
 /** Keeps texts for the life of the process. */
 export class MemoryArchive implements Archive {

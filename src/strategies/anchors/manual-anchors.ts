@@ -1,7 +1,7 @@
-import { fullText } from '../../core/history/item.js'
-import type { Candidate } from '../../core/premises/strategy.js'
-import { essenceOf, holds } from '../../core/premises/terms.js'
-import { defineStrategy, type Strategy } from '../../core/strategy.js'
+import { essenceOf, holds } from '../../core/content/words/terms.js'
+import { fullText } from '../../core/contract/item.js'
+import type { Candidate } from '../../core/contract/strategies/anchors.js'
+import { defineStrategy, type Strategy } from '../../core/contract/strategies/strategy.js'
 
 /** The entries of the user's list that the hidden text holds, whoever said them. */
 export const manualAnchors: Strategy = defineStrategy({

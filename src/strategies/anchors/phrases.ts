@@ -1,6 +1,6 @@
-import type { AnchorInput, Candidate } from '../../core/premises/strategy.js'
-import { fold } from '../../core/premises/terms.js'
-import { tally } from '../../core/text.js'
+import { tally } from '../../core/base/text.js'
+import { fold } from '../../core/content/words/terms.js'
+import type { AnchorInput, Candidate } from '../../core/contract/strategies/anchors.js'
 
 /** A pattern, and the weight of what it finds. The first group, if there is one, is the anchor. */
 export type PhraseRule = readonly [pattern: RegExp, weight: number, isPhrase?: (anchor: string) => boolean]

@@ -1,7 +1,7 @@
-import { withDigits } from '../../core/premises/numerals.js'
-import type { Candidate, Passage } from '../../core/premises/strategy.js'
-import { fold, sharedWeight, termsOf, totalWeight } from '../../core/premises/terms.js'
-import { defineStrategy, type Strategy } from '../../core/strategy.js'
+import { withDigits } from '../../core/content/words/numerals.js'
+import { fold, sharedWeight, termsOf, totalWeight } from '../../core/content/words/terms.js'
+import type { Candidate, Passage } from '../../core/contract/strategies/anchors.js'
+import { defineStrategy, type Strategy } from '../../core/contract/strategies/strategy.js'
 import * as cue from './cues.js'
 import { weighSentences } from './weigh.js'
 

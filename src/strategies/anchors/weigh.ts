@@ -1,6 +1,6 @@
-import { withDigits } from '../../core/premises/numerals.js'
-import type { Passage } from '../../core/premises/strategy.js'
-import { fold, sharedWeight, type Terms, termsOf, totalWeight } from '../../core/premises/terms.js'
+import { withDigits } from '../../core/content/words/numerals.js'
+import { fold, sharedWeight, type Terms, termsOf, totalWeight } from '../../core/content/words/terms.js'
+import type { Passage } from '../../core/contract/strategies/anchors.js'
 import * as cue from './cues.js'
 
 /** What each sign adds to a sentence's weight, fitted by logistic regression on model-labelled conversations. */

@@ -1,6 +1,6 @@
-import type { Candidate } from '../../core/premises/strategy.js'
-import { fold } from '../../core/premises/terms.js'
-import { defineStrategy, type Strategy } from '../../core/strategy.js'
+import { fold } from '../../core/content/words/terms.js'
+import type { Candidate } from '../../core/contract/strategies/anchors.js'
+import { defineStrategy, type Strategy } from '../../core/contract/strategies/strategy.js'
 import { phrasesIn } from './phrases.js'
 
 const HAN = /[\u3400-\u9fff]/g

@@ -1,5 +1,5 @@
-import { tunable, wholeNumber } from '../../core/options.js'
-import { defineStrategy, type KeptLine, type Proposal, type Strategy } from '../../core/strategy.js'
+import { tunable, wholeNumber } from '../../core/base/options.js'
+import { defineStrategy, type KeptLine, type Proposal, type Strategy } from '../../core/contract/strategies/strategy.js'
 import { spansOfLongLine } from '../long-lines.js'
 import { cleanupsFor, type LogLine, readLines } from './lines.js'
 import { selectLines } from './select.js'

@@ -1,5 +1,5 @@
+import { type Locale, say } from '../../core/base/locale.js'
 import { isLogShaped, routineKind } from '../../core/content/log-line.js'
-import { type Locale, say } from '../../core/locale.js'
 import { type Block, errorBlocks } from './error-blocks.js'
 import { groupByKind } from './kinds.js'
 import type { LogLine } from './lines.js'

@@ -1,5 +1,5 @@
-import { type Locale, say } from '../../core/locale.js'
-import { tally } from '../../core/text.js'
+import { type Locale, say } from '../../core/base/locale.js'
+import { tally } from '../../core/base/text.js'
 import type { LogLine } from './lines.js'
 
 /** Exact counts over every line that the result holds. */

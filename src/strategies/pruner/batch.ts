@@ -1,4 +1,4 @@
-import type { HistoryInput } from '../../core/history/strategy.js'
+import type { HistoryInput } from '../../core/contract/strategies/history.js'
 import type { Liveness } from './liveness.js'
 
 export interface Candidate {

@@ -1,4 +1,4 @@
-import type { HistoryEntry, HistoryInput } from '../../core/history/strategy.js'
+import type { HistoryEntry, HistoryInput } from '../../core/contract/strategies/history.js'
 import { factsOf, type ResultFacts } from '../result-facts.js'
 import type { FileUse, Timeline } from './timeline.js'
 

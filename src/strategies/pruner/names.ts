@@ -1,6 +1,6 @@
 import { withoutColours } from '../../core/content/cleanups.js'
-import { fullText, type Item } from '../../core/history/item.js'
-import type { HistoryEntry } from '../../core/history/strategy.js'
+import { fullText, type Item } from '../../core/contract/item.js'
+import type { HistoryEntry } from '../../core/contract/strategies/history.js'
 import { factsOf } from '../result-facts.js'
 import { addTo, type Timeline } from './timeline.js'
 

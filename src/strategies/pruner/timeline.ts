@@ -1,5 +1,5 @@
-import type { Item } from '../../core/history/item.js'
-import type { HistoryEntry } from '../../core/history/strategy.js'
+import type { Item } from '../../core/contract/item.js'
+import type { HistoryEntry } from '../../core/contract/strategies/history.js'
 import { factsOf, type ResultFacts } from '../result-facts.js'
 
 /** A point in the history, or what has happened since one. */

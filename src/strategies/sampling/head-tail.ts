@@ -1,6 +1,6 @@
+import { wholeNumber } from '../../core/base/options.js'
 import { isErrorLine } from '../../core/content/log-line.js'
-import { wholeNumber } from '../../core/options.js'
-import { defineStrategy, type KeptLine, type Proposal, type Strategy } from '../../core/strategy.js'
+import { defineStrategy, type KeptLine, type Proposal, type Strategy } from '../../core/contract/strategies/strategy.js'
 import { spansOfLongLine } from '../long-lines.js'
 import { sampleWithErrors } from './with-errors.js'
 

@@ -1,8 +1,8 @@
-import { type Json, parseDocument } from '../../core/json/parse.js'
-import { minify } from '../../core/json/value.js'
-import { say } from '../../core/locale.js'
-import { wholeNumber } from '../../core/options.js'
-import { defineStrategy, type Proposal, type Strategy } from '../../core/strategy.js'
+import { say } from '../../core/base/locale.js'
+import { wholeNumber } from '../../core/base/options.js'
+import { type Json, parseDocument } from '../../core/content/json/parse.js'
+import { minify } from '../../core/content/json/value.js'
+import { defineStrategy, type Proposal, type Strategy } from '../../core/contract/strategies/strategy.js'
 
 const MOST_MEMBERS = 100
 const LONGEST_SCALAR = 200

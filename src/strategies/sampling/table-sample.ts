@@ -1,6 +1,6 @@
-import { say } from '../../core/locale.js'
-import { wholeNumber } from '../../core/options.js'
-import { defineStrategy, type Proposal, type Strategy } from '../../core/strategy.js'
+import { say } from '../../core/base/locale.js'
+import { wholeNumber } from '../../core/base/options.js'
+import { defineStrategy, type Proposal, type Strategy } from '../../core/contract/strategies/strategy.js'
 import { sampleWithErrors } from './with-errors.js'
 
 const EDGE_LINES = 5

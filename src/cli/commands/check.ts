@@ -1,0 +1,66 @@
+import { statSync } from 'node:fs'
+import type { Command } from 'commander'
+import { InputError } from '../../core/base/errors.js'
+import { type Locale, say } from '../../core/base/locale.js'
+import type { LostPremise } from '../../core/contract/strategies/anchors.js'
+import { decodeWritten } from '../../files/saved-text.js'
+import { submitCompaction } from '../../formats/messages/compaction.js'
+import type { Compaction, Transcript } from '../../formats/transcripts/transcript.js'
+import { describePremise } from '../../sinks/warnings.js'
+import { readAnchors } from '../../stores/anchor-file.js'
+import { type PolicyFlags, terminalLocale, withConfigFlags, withEngine } from '../engine.js'
+import { print, printJson, readInput, reading } from '../io.js'
+import { loadTranscript } from '../transcript-files.js'
+
+interface Flags extends PolicyFlags {
+  readonly summary?: string
+  readonly anchors?: string
+  readonly json?: boolean
+}
+
+export function addCheck(program: Command): void {
+  withConfigFlags(program.command('check'))
+    .description('name the premises of a recorded session that a summary lost; stores nothing')
+    .argument('[session]', 'a transcript (default: standard input)', '-')
+    .option('--summary <file>', "the summary (default: the transcript's own last compaction)")
+    .option('--anchors <file>', 'a list of anchors, in place of the usual ones')
+    .option('--json', 'print the report as JSON')
+    .action(async (file: string, flags: Flags) => {
+      const { anchors } = flags
+      if (file === '-' && flags.summary === '-')
+        throw new InputError('the session and the summary cannot both be standard input')
+      // A list that was named must be readable; the usual ones are only reported.
+      if (anchors !== undefined && reading(anchors, () => statSync(anchors))) readAnchors(anchors)
+      const { hidden, summary, history } = await compactionOf(await loadTranscript(file), flags.summary)
+      const settings = { guard: 'measure', ...(anchors !== undefined && { anchorsFile: anchors }) } as const
+      await withEngine(
+        flags,
+        async engine => {
+          const { lost } = await submitCompaction(
+            engine,
+            'check',
+            { format: 'chat', hidden, summary, kept: history },
+            true,
+          )
+          if (flags.json) printJson({ lost })
+          else print(formatLost(lost, terminalLocale(engine.runtime.policy)))
+        },
+        { storage: 'memory', settings },
+      )
+    })
+}
+
+async function compactionOf({ steps }: Transcript, summaryFile: string | undefined): Promise<Compaction> {
+  if (summaryFile !== undefined) {
+    const hidden = steps.flatMap(step => ('message' in step ? [step.message] : []))
+    return { hidden, history: [], summary: decodeWritten(await readInput(summaryFile), summaryFile) }
+  }
+  const last = steps.findLast(step => 'summary' in step)
+  if (!last) throw new InputError('the transcript holds no compaction; give a summary with --summary')
+  return last
+}
+
+function formatLost(lost: readonly LostPremise[], locale: Locale): string {
+  if (lost.length === 0) return say(locale, 'No lost premise was found.\n', '没有发现丢失的前提。\n')
+  return lost.map(premise => `- ${describePremise(premise, locale)}\n`).join('')
+}

@@ -1,0 +1,95 @@
+import { isUtf8 } from 'node:buffer'
+import type { Command } from 'commander'
+import { InputError } from '../../core/base/errors.js'
+import { detectLocale, type Locale, say } from '../../core/base/locale.js'
+import { shorten, splitLines } from '../../core/base/text.js'
+import type { Engine } from '../../core/engine.js'
+import { keyed } from '../../core/entry/tool-result.js'
+import { rewritesEntries } from '../../core/policy/policy.js'
+import { formatTable } from '../../lab/table.js'
+import { type Explanation, explain, type Try } from '../../lab/tuning/explain.js'
+import { type PolicyFlags, terminalLocale, withEngine, withPolicyFlags } from '../engine.js'
+import { explainSkip, fileArguments, refuseOverLimit } from '../file-result.js'
+import { print, printJson, readInput } from '../io.js'
+import { whyOff } from './strategies.js'
+
+const PREVIEW = { lines: 12, chars: 160 }
+
+interface Flags extends PolicyFlags {
+  readonly tool?: string
+  readonly model?: string
+  readonly full?: boolean
+  readonly json?: boolean
+}
+
+export function addExplain(program: Command): void {
+  withPolicyFlags(program.command('explain'))
+    .description('show what each strategy makes of one tool result, and why it wins or loses; stores nothing')
+    .argument('[file]', 'the tool result (default: standard input)')
+    .option('--tool <name>', 'the tool that produced it')
+    .option('--model <name>', 'the model that would read it')
+    .option('--full', 'print each rewrite whole')
+    .option('--json', 'print the report as JSON')
+    .action(async (file: string | undefined, flags: Flags) => {
+      const work = async ({ runtime }: Engine): Promise<void> => {
+        const [bytes, { policy }, { tool, model }] = [await readInput(file), runtime, flags]
+        if (!isUtf8(bytes))
+          throw new InputError(`${file ?? 'the input'} is not UTF-8 text, so it always passes unchanged`)
+        const result = keyed({ text: bytes.toString(), tool, args: fileArguments(file) }, '')
+        const written = policy.locale === 'auto' ? detectLocale(result.text) : policy.locale
+        const report = await explain(result, model === undefined ? {} : { model }, written, runtime)
+        refuseOverLimit(report.skipReason, result.text, file)
+        const [locale, rewrites] = [terminalLocale(policy), rewritesEntries(policy)]
+        const shadow = say(
+          locale,
+          '\nThis policy only measures, so the model gets the original.\n',
+          '\n当前策略仅测量，模型收到的仍是原文。\n',
+        )
+        if (flags.json) printJson({ ...report, rewrites })
+        else print(format(report, flags.full === true, locale) + (rewrites ? '' : shadow))
+      }
+      await withEngine(flags, work, { storage: 'memory' })
+    })
+}
+
+function reasonOf({ verdict, detail, kind }: Try, winner: string | null, locale: Locale): string {
+  if (verdict === 'won') return say(locale, `wins (${kind})`, `胜出（${kind}）`)
+  if (verdict === 'outranked')
+    return say(locale, `passes (${kind}), but ${winner} comes first`, `可行（${kind}），但 ${winner} 优先`)
+  if (verdict === 'no-proposal') return say(locale, 'has no proposal', '没有提案')
+  if (verdict.startsWith('off-')) return whyOff(verdict.slice('off-'.length) as Parameters<typeof whyOff>[0], locale)
+  return `${verdict}: ${detail}`
+}
+
+function format({ tokens, content, skipReason, winner, tries }: Explanation, full: boolean, locale: Locale): string {
+  const opening = say(
+    locale,
+    `${content ?? 'text'}, about ${tokens} tokens\n\n`,
+    `${content ?? '文本'}，约 ${tokens} token\n\n`,
+  )
+  if (skipReason) return `${opening}${explainSkip(skipReason, locale)}\n`
+  const rows = tries.map(tried => [
+    tried.strategy,
+    String(tried.priority),
+    String(tried.tokensAfter ?? ''),
+    reasonOf(tried, winner, locale),
+  ])
+  const header = say(locale, 'strategy|priority|tokens|outcome', '策略|优先级|token|结果').split('|')
+  const previews = tries.flatMap(({ strategy, text }) => {
+    if (text === undefined) return []
+    const lines = splitLines(text.replace(/[\x00-\x08\x0b-\x1f\x7f-\x9f]/g, ''))
+    const rest =
+      lines.length > PREVIEW.lines
+        ? [
+            say(
+              locale,
+              `(${lines.length - PREVIEW.lines} more lines; see --full)`,
+              `（还有 ${lines.length - PREVIEW.lines} 行，见 --full）`,
+            ),
+          ]
+        : []
+    const shown = full ? lines : [...lines.slice(0, PREVIEW.lines).map(line => shorten(line, PREVIEW.chars)), ...rest]
+    return [`\n── ${strategy} ──\n${shown.join('\n')}\n`]
+  })
+  return opening + formatTable([header, ...rows], 4) + previews.join('')
+}

@@ -1,0 +1,25 @@
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
+import { join, resolve } from 'node:path'
+import type { Command } from 'commander'
+import { homeFolder, POLICY_FILE } from '../../config/load.js'
+import { InputError } from '../../core/base/errors.js'
+import { starterPolicy } from '../../lab/tuning/policy-text.js'
+import { presetOption } from '../engine.js'
+import { print } from '../io.js'
+
+export function addInit(program: Command): void {
+  program
+    .command('init')
+    .description(`write a commented ${POLICY_FILE} that switches the recommended policy on`)
+    .addOption(presetOption().default('recommended'))
+    .option('--global', 'write it in the home folder, for every workspace')
+    .option('--force', 'replace an existing file')
+    .action((flags: { preset: string; global?: boolean; force?: boolean }) => {
+      const folder = flags.global ? homeFolder(process.env) : resolve('.')
+      const path = join(folder, POLICY_FILE)
+      if (existsSync(path) && !flags.force) throw new InputError(`${path} exists already; --force replaces it`)
+      mkdirSync(folder, { recursive: true, mode: 0o700 })
+      writeFileSync(path, starterPolicy(folder, flags.preset))
+      print(`${path}\n`)
+    })
+}

@@ -1,0 +1,32 @@
+import type { Command } from 'commander'
+import { anyOriginal } from '../../core/recall/originals.js'
+import { recallPage } from '../../core/recall/page.js'
+import { readRequest } from '../../core/recall/request.js'
+import { type PolicyFlags, terminalLocale, withConfigFlags, withEngine } from '../engine.js'
+import { print } from '../io.js'
+
+const NARROWING = ['lines', 'query', 'pattern', 'context', 'count', 'mode', 'offset', 'maxTokens']
+
+export function addRecall(program: Command): void {
+  const command = withConfigFlags(program.command('recall'))
+  command
+    .description('print a page of the original behind a marker')
+    .argument('<marker>', 'such as density-1a2b3c4d')
+    .addOption(command.createOption('--all', 'print every byte and nothing else').conflicts(NARROWING))
+    .option('--lines <range>', 'a line or a range, such as 120-160')
+    .option('--query <text>', 'text to look for, in any case')
+    .option('--pattern <regex>', 'a regular expression to look for, in any case')
+    .option('--context <lines>', 'lines to show on each side of a match')
+    .option('--count', 'print only the number of matches')
+    .option('--mode <mode>', '"tail" starts at the end')
+    .option('--offset <characters>', 'the nextCursor of the page before')
+    .option('--max-tokens <tokens>', 'the size of a page, 256 to 8192')
+    .action(async (marker: string, flags: PolicyFlags & { all?: boolean }) => {
+      await withEngine(flags, async ({ runtime }) => {
+        const locale = terminalLocale(runtime.policy)
+        const request = readRequest({ ...flags, marker }, locale)
+        const { id, text } = await anyOriginal(marker, locale, runtime)
+        print(flags.all ? text : `${recallPage(id, text, request, locale, runtime.tokens)}\n`)
+      })
+    })
+}

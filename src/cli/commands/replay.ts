@@ -1,0 +1,97 @@
+import { closeSync, openSync, writeFileSync } from 'node:fs'
+import { resolve } from 'node:path'
+import type { Command } from 'commander'
+import type { PriceSetting } from '../../core/base/cost.js'
+import { InputError } from '../../core/base/errors.js'
+import { loadExactCounter } from '../../core/base/tokens/exact.js'
+import type { Engine } from '../../core/engine.js'
+import { reportPage } from '../../lab/replay/html.js'
+import { remembering } from '../../lab/replay/meter.js'
+import { ReplayClock, replaySession } from '../../lab/replay/replay.js'
+import {
+  type ReplayReport,
+  reportNotes,
+  reportOf,
+  reportRows,
+  type SessionReport,
+  sessionReport,
+} from '../../lab/replay/report.js'
+import { formatTable } from '../../lab/table.js'
+import { type PolicyFlags, pricesOption, terminalLocale, withEngine, withPolicyFlags } from '../engine.js'
+import { print, printJson, writing } from '../io.js'
+import { eachTranscript, type TranscriptFile, transcriptFiles } from '../transcript-files.js'
+
+interface Flags extends PolicyFlags {
+  readonly prices?: PriceSetting
+  readonly requests?: string
+  readonly json?: boolean
+  readonly html?: string | true
+}
+
+export function addReplay(program: Command): void {
+  withPolicyFlags(program.command('replay'))
+    .description('report what the policy would have made of recorded sessions; stores nothing')
+    .argument('[transcripts...]', 'files or folders (default: standard input)')
+    .addOption(pricesOption())
+    .option('--requests <file>', 'write each request as a line of JSON')
+    .option('--json', 'print the report as JSON')
+    .option('--html [file]', 'write the report as a page with charts (default: standard output)')
+    .action(async (paths: string[], flags: Flags) => {
+      // `--html a.json b.json` would take the first transcript for the page's name.
+      if (typeof flags.html === 'string' && /\.(?:jsonl?|zstd?)$/i.test(flags.html)) {
+        throw new InputError(`--html would overwrite ${flags.html}; give it a name for the page, or put it last`)
+      }
+      const files = transcriptFiles(paths)
+      for (const output of [flags.requests, flags.html]) refuseToOverwrite(output, files)
+      const clock = new ReplayClock()
+      const work = async (engine: Engine): Promise<void> => {
+        const report = await replayAll(files, engine, clock, flags.requests)
+        const locale = terminalLocale(engine.runtime.policy)
+        const { html } = flags
+        if (typeof html === 'string') writing(html, () => writeFileSync(html, reportPage(report, locale)))
+        if (html === true) print(reportPage(report, locale))
+        else if (flags.json) printJson(report)
+        else print(`${formatTable(reportRows(report, locale), 2)}\n${reportNotes(report, locale).join('\n')}\n`)
+      }
+      await withEngine(flags, work, {
+        storage: 'memory',
+        services: { clock },
+        settings: { ...(flags.prices && { prices: flags.prices }) },
+      })
+    })
+}
+
+function refuseToOverwrite(output: string | true | undefined, files: readonly TranscriptFile[]): void {
+  if (typeof output !== 'string') return
+  if (files.some(({ path }) => resolve(path) === resolve(output)))
+    throw new InputError(`${output} is a transcript to replay, and is not overwritten`)
+}
+
+async function replayAll(
+  files: readonly TranscriptFile[],
+  engine: Engine,
+  clock: ReplayClock,
+  requestsFile: string | undefined,
+): Promise<ReplayReport> {
+  const counter = await loadExactCounter()
+  const output =
+    requestsFile === undefined ? undefined : writing(requestsFile, () => openSync(requestsFile, 'w', 0o600))
+  const onRequest =
+    output === undefined ? undefined : (request: object): void => writeFileSync(output, `${JSON.stringify(request)}\n`)
+  const sessions: SessionReport[] = []
+  try {
+    const unreadable = await eachTranscript(files, async (transcript, file, onStep) => {
+      const replay = await replaySession(transcript, {
+        engine,
+        clock,
+        counter: remembering(counter),
+        onStep,
+        onRequest,
+      })
+      sessions.push(sessionReport(file, transcript, replay))
+    })
+    return reportOf(sessions, unreadable)
+  } finally {
+    if (output !== undefined) closeSync(output)
+  }
+}

@@ -1,0 +1,108 @@
+import { existsSync, writeFileSync } from 'node:fs'
+import { dirname, join, resolve } from 'node:path'
+import { type Command, Option } from 'commander'
+import { POLICY_FILE } from '../../config/load.js'
+import type { PriceSetting } from '../../core/base/cost.js'
+import { InputError } from '../../core/base/errors.js'
+import { say } from '../../core/base/locale.js'
+import { loadExactCounter } from '../../core/base/tokens/exact.js'
+import type { Engine } from '../../core/engine.js'
+import type { Transcript } from '../../formats/transcripts/transcript.js'
+import { requestsIn } from '../../lab/replay/replay.js'
+import { editedPolicy } from '../../lab/tuning/policy-text.js'
+import { tunedEdits, tunedHeader, tuningText } from '../../lab/tuning/report.js'
+import type { Goal } from '../../lab/tuning/search.js'
+import { LEAST_DATA, tune, usable } from '../../lab/tuning/tune.js'
+import {
+  guardOptions,
+  numberOption,
+  type PolicyFlags,
+  pricesOption,
+  terminalLocale,
+  withEngine,
+  withPolicyFlags,
+} from '../engine.js'
+import { print, printJson, writing } from '../io.js'
+import { progressBar } from '../progress.js'
+import { eachTranscript, transcriptFiles } from '../transcript-files.js'
+
+const TUNED_FILE = 'strategies.tuned.yml'
+
+interface Flags extends PolicyFlags {
+  readonly goal: 'bill' | 'tokens'
+  readonly maxStarved: number
+  readonly trials: number
+  readonly prices?: PriceSetting
+  readonly out?: string
+  readonly force?: boolean
+  readonly json?: boolean
+}
+
+export function addTune(program: Command): void {
+  withPolicyFlags(program.command('tune'))
+    .description('search the options for the lowest bill on recorded sessions, and write the policy that wins')
+    .argument('<transcripts...>', 'files or folders')
+    .addOption(new Option('--goal <what>', 'what to bring down').choices(['bill', 'tokens']).default('bill'))
+    .addOption(numberOption('--max-starved <percent>', 'the most steps that may miss something they used', 5, 100))
+    .addOption(numberOption('--trials <count>', 'the most policies to try', 20, 10_000))
+    .addOption(pricesOption())
+    .option('--out <file>', `where to write (default: ${POLICY_FILE}, or ${TUNED_FILE} beside the policy in force)`)
+    .option('--force', 'replace an existing file')
+    .option('--json', 'print the report as JSON')
+    .action(async (paths: string[], flags: Flags) => {
+      const options = { storage: 'memory', settings: flags.prices ? { prices: flags.prices } : {} } as const
+      await withEngine(flags, engine => run(paths, flags, engine, guardOptions(flags, options)), options)
+    })
+}
+
+async function run(
+  paths: readonly string[],
+  flags: Flags,
+  engine: Engine,
+  options: ReturnType<typeof guardOptions>,
+): Promise<void> {
+  const loaded = engine.loaded()
+  const locale = terminalLocale(loaded.policy)
+  // A running host would take up an edit of the policy in force at once, before anyone has read it.
+  const out = resolve(flags.out ?? (loaded.file ? join(dirname(loaded.file), TUNED_FILE) : POLICY_FILE))
+  if (existsSync(out) && !flags.force) throw new InputError(`${out} exists already; --force replaces it`)
+  if (!existsSync(dirname(out))) throw new InputError(`there is no folder ${dirname(out)}`)
+  const all: Transcript[] = []
+  await eachTranscript(transcriptFiles(paths), async transcript => void all.push(transcript))
+  const transcripts = usable(all)
+  const requests = transcripts.reduce((sum, transcript) => sum + requestsIn(transcript), 0)
+  if (transcripts.length < LEAST_DATA.transcripts || requests < LEAST_DATA.requests) {
+    const [has, needs] = [[transcripts.length, requests], Object.values(LEAST_DATA)]
+    const text = say(
+      locale,
+      `Too little data: ${has[0]} distinct session(s) with ${has[1]} requests. Tuning needs ${needs[0]} with ${needs[1]}, as some are held back to judge the winner. Nothing was written.\n`,
+      `数据太少：${has[0]} 个不同的会话，共 ${has[1]} 次请求。调优至少需要 ${needs[0]} 个会话、${needs[1]} 次请求，因为要留出一部分来检验结果。未写入文件。\n`,
+    )
+    return flags.json
+      ? printJson({ verdict: 'too-little-data', sessions: has[0], requests, written: null })
+      : print(text)
+  }
+
+  const goal: Goal = { saving: flags.goal === 'bill' ? 'billSaved' : 'tokensSaved', maxStarved: flags.maxStarved }
+  const [progress, counter] = [progressBar(), await loadExactCounter()]
+  const tuning = await tune({
+    transcripts,
+    options,
+    loaded,
+    goal,
+    mostTrials: flags.trials,
+    counter,
+    onProgress: progress.show,
+  }).finally(progress.end)
+  const written = tuning.verdict === 'better' ? out : null
+  if (written) {
+    const policy = editedPolicy(
+      loaded.file,
+      dirname(out),
+      tunedEdits(tuning, options.settings ?? {}, loaded.parts.strategies),
+    )
+    writing(out, () => writeFileSync(out, tunedHeader(tuning, goal, policy) + policy))
+  }
+  if (flags.json) printJson({ ...tuning, goal, written })
+  else print(tuningText(tuning, goal, written, locale))
+}

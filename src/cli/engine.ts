@@ -1,0 +1,106 @@
+import { type Command, InvalidArgumentError, Option } from 'commander'
+import { compose, type GuardOptions } from '../compose.js'
+import { PRICE_TABLES } from '../core/base/cost.js'
+import type { Locale } from '../core/base/locale.js'
+import { RecentlyUsed } from '../core/base/recently-used.js'
+import type { Preset, Settings } from '../core/contract/settings.js'
+import type { PolicyLevel } from '../core/contract/strategies/strategy.js'
+import type { Engine } from '../core/engine.js'
+import type { Policy } from '../core/policy/policy.js'
+import { KEY_SCHEMAS } from '../core/policy/schema.js'
+import { tell } from './io.js'
+
+/** In an outage a server fails the same way on every request. */
+const REPEAT_MS = 60_000
+
+export interface PolicyFlags {
+  readonly config?: string
+  readonly store?: string
+  readonly preset?: Preset
+  readonly policy?: PolicyLevel
+  readonly locale?: Locale | 'auto'
+}
+
+function choiceOption(flags: string, description: string, key: keyof typeof KEY_SCHEMAS): Option {
+  return new Option(flags, description).choices(KEY_SCHEMAS[key].enum ?? [])
+}
+
+export function presetOption(): Option {
+  return choiceOption('--preset <name>', 'the preset to start from', 'extends')
+}
+
+export function localeOption(): Option {
+  return choiceOption('--locale <language>', 'the language of the output', 'locale')
+}
+
+export function pricesOption(): Option {
+  return new Option('--prices <table>', 'what tokens cost (default: by the recorded model)').choices(
+    Object.keys(PRICE_TABLES),
+  )
+}
+
+export function numberOption(flags: string, description: string, fallback: number | undefined, most: number): Option {
+  return new Option(flags, description).default(fallback).argParser(given => {
+    if (/^\d+(?:\.\d+)?%?$/.test(given) && Number.parseFloat(given) <= most) return Number.parseFloat(given)
+    throw new InvalidArgumentError(`It must be a number from 0 to ${most}.`)
+  })
+}
+
+export function portOption(fallback: number): Option {
+  return numberOption('--port <number>', 'the port; 0 picks a free one', fallback, 65_535)
+}
+
+/** For commands that read what is stored. */
+export function withConfigFlags(command: Command): Command {
+  return command
+    .option('--config <file>', 'the policy file (default: strategies.yml here, else in the home folder)')
+    .option('--store <url>', '"files", or a postgres:// URL')
+    .addOption(localeOption())
+}
+
+/** For commands that run strategies. */
+export function withPolicyFlags(command: Command): Command {
+  return withConfigFlags(command)
+    .addOption(presetOption())
+    .addOption(choiceOption('--policy <level>', 'how much a rewrite may lose', 'policy'))
+}
+
+export function guardOptions(
+  { config, store, preset, policy, locale }: PolicyFlags,
+  options: GuardOptions,
+): GuardOptions {
+  const settings = { extends: preset, store, policy, locale, ...options.settings } as Settings
+  return { ...options, settings, ...(config !== undefined && { configFile: config }) }
+}
+
+/** Runs a command's work on an engine that starts from `recommended`, and closes it. */
+export async function withEngine<T>(
+  flags: PolicyFlags,
+  work: (engine: Engine) => Promise<T>,
+  options: GuardOptions = {},
+): Promise<T> {
+  const engine = await compose(guardOptions(flags, options), {
+    preset: 'recommended',
+    trial: options.storage === 'memory',
+  })
+  for (const notice of engine.notices) tell(notice)
+  const toldAt = new RecentlyUsed<string, number>(100)
+  engine.notifier.on('failure', ({ part, message }) => {
+    const line = `${part} failed: ${message}`
+    if (performance.now() - (toldAt.get(line) ?? -Infinity) < REPEAT_MS) return
+    toldAt.set(line, performance.now())
+    tell(line)
+  })
+  try {
+    return await work(engine)
+  } finally {
+    await engine.pipeline.close()
+  }
+}
+
+/** The language for the person at the terminal, who has no conversation for `auto` to follow. */
+export function terminalLocale({ locale }: Pick<Policy, 'locale'>): Locale {
+  if (locale !== 'auto') return locale
+  const { LC_ALL, LC_MESSAGES, LANG } = process.env
+  return (LC_ALL || LC_MESSAGES || LANG || '').startsWith('zh') ? 'zh' : 'en'
+}

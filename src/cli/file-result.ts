@@ -1,0 +1,43 @@
+import { isUtf8 } from 'node:buffer'
+import { randomUUID } from 'node:crypto'
+import { InputError } from '../core/base/errors.js'
+import { LIMITS, limitPassedBy } from '../core/base/limits.js'
+import { type Locale, say } from '../core/base/locale.js'
+import type { SkipReason } from '../core/contract/events/session.js'
+import { skipReasonText } from '../core/contract/skip-reasons.js'
+import type { Engine } from '../core/engine.js'
+import type { Compressed } from '../core/entry/decide.js'
+import { openSession } from '../hosts/library/session.js'
+
+/** With a reading tool, the file counts as the one that was read. */
+export function fileArguments(path: string | undefined): { path: string } | undefined {
+  return path === undefined || path === '-' ? undefined : { path }
+}
+
+/** Compresses a file's bytes in a session of their own. Returns nothing for bytes that are not UTF-8 text. */
+export async function compressFile(
+  engine: Engine,
+  bytes: Buffer,
+  tool: string | undefined,
+  path: string | undefined,
+  model?: string,
+): Promise<Compressed | undefined> {
+  if (!isUtf8(bytes)) return undefined
+  return openSession(engine, `cli-${randomUUID()}`, {}).compress({
+    text: bytes.toString(),
+    tool,
+    model,
+    args: fileArguments(path),
+  })
+}
+
+/** @throws InputError for a result that was passed over for a limit. */
+export function refuseOverLimit(reason: SkipReason | null, text: string, file: string | undefined): void {
+  if (reason !== 'too-large') return
+  const cause = limitPassedBy(text) ?? `its JSON is nested deeper than the limit of ${LIMITS.jsonDepth} levels`
+  throw new InputError(`${file ?? 'the input'} is refused: ${cause}`)
+}
+
+export function explainSkip(reason: SkipReason, locale: Locale): string {
+  return say(locale, `unchanged (${reason}): `, `未改动（${reason}）：`) + skipReasonText(reason, locale)
+}

@@ -1,0 +1,50 @@
+import { statSync } from 'node:fs'
+import { InputError } from '../core/base/errors.js'
+import { LIMITS } from '../core/base/limits.js'
+import type { Transcript } from '../formats/transcripts/transcript.js'
+import { filesAt } from './files.js'
+import { readInput, reading, tell } from './io.js'
+import { progressBar } from './progress.js'
+
+export interface TranscriptFile {
+  readonly path: string
+  /** It was found in a folder, where other files are to be expected. */
+  readonly found: boolean
+}
+
+export function transcriptFiles(paths: readonly string[]): TranscriptFile[] {
+  return (paths.length > 0 ? paths : ['-']).flatMap((path): TranscriptFile[] => {
+    if (path === '-' || !reading(path, () => statSync(path)).isDirectory()) return [{ path, found: false }]
+    const files = filesAt(path).filter(file => /\.(?:jsonl?|ndjson|zstd?)$/i.test(file))
+    if (files.length === 0) throw new InputError(`${path} holds no .json, .jsonl or .zstd file`)
+    return files.map(file => ({ path: file, found: true }))
+  })
+}
+
+export async function loadTranscript(path: string): Promise<Transcript> {
+  const { readTranscript } = await import('../formats/transcripts/read.js')
+  return readTranscript(await readInput(path, LIMITS.transcriptBytes), path === '-' ? 'standard input' : path)
+}
+
+/** Works on one transcript at a time, under a progress bar. Names, and returns, the files in a folder that are none. */
+export async function eachTranscript(
+  files: readonly TranscriptFile[],
+  work: (transcript: Transcript, path: string, show: (share: number) => void) => Promise<void>,
+): Promise<{ file: string; cause: string }[]> {
+  const progress = progressBar()
+  const unreadable: { file: string; cause: string }[] = []
+  try {
+    for (const [index, { path, found }] of files.entries()) {
+      const transcript = await loadTranscript(path).catch((error: unknown) => {
+        if (!found || !(error instanceof InputError)) throw error
+        unreadable.push({ file: path, cause: error.message })
+      })
+      if (transcript) await work(transcript, path, share => progress.show((index + share) / files.length, path))
+    }
+  } finally {
+    progress.end()
+  }
+  for (const { cause } of unreadable) tell(cause)
+  if (unreadable.length === files.length) throw new InputError('none of the files is a transcript')
+  return unreadable
+}

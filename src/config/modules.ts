@@ -1,0 +1,66 @@
+import { InputError, messageOf } from '../core/base/errors.js'
+import type { Locate } from '../core/contract/settings.js'
+import { checkParts } from '../core/policy/parts.js'
+import type { Parts } from '../core/policy/schema.js'
+
+const KINDS = ['strategies', 'sinks'] as const
+
+type Fields = Record<string, unknown>
+
+interface Named {
+  readonly kind: (typeof KINDS)[number]
+  readonly name: string
+  readonly module: unknown
+}
+
+const fieldsOf = (value: unknown): Fields => (typeof value === 'object' && value !== null ? (value as Fields) : {})
+
+function modulesIn(given: unknown): Named[] {
+  return KINDS.flatMap(kind =>
+    Object.entries(fieldsOf(fieldsOf(given)[kind])).map(([name, settings]) => ({
+      kind,
+      name,
+      module: fieldsOf(settings).module,
+    })),
+  ).filter(({ module }) => module !== undefined && module !== null)
+}
+
+/** Unchecked settings without the parts that they would load, nor any rule's word on those. */
+export function withoutModules(given: unknown, onSkip: (path: string[], module: unknown) => void): unknown {
+  const copy = fieldsOf(structuredClone(given))
+  const modules = modulesIn(given)
+  for (const { kind, name, module } of modules) {
+    onSkip([kind, name], module)
+    const holders = kind === 'strategies' && Array.isArray(copy.rules) ? [copy, ...copy.rules] : [copy]
+    for (const holder of holders) delete fieldsOf(fieldsOf(holder)[kind])[name]
+  }
+  return modules.length > 0 ? copy : given
+}
+
+/** `parts`, and those that one source of settings names. @throws InputError with the place of the one that fails. */
+export async function loadModules(
+  source: { given: unknown; locate: Locate; base: string },
+  parts: Parts,
+): Promise<Parts> {
+  let all = parts
+  for (const { kind, name, module } of modulesIn(source.given)) {
+    try {
+      if (typeof module !== 'string') throw new InputError('"module" must be a path or the name of a package')
+      const exported = await (await import('./import-module.js')).importModule(module, source.base)
+      all = checkParts({ ...all, [kind]: [...all[kind], partNamed(name, exported, module)] })
+    } catch (error) {
+      throw new InputError(`${source.locate([kind, name, 'module'])}: ${messageOf(error)}`)
+    }
+  }
+  return all
+}
+
+/** A module may export several parts: by name, in a list, or as the fields of CommonJS's one export. */
+function partNamed(name: string, exported: Fields, module: string): unknown {
+  const values = [...Object.values(exported), ...Object.values(fieldsOf(exported.default))].flat()
+  const parts = values.filter(value => typeof fieldsOf(value).name === 'string').map(fieldsOf)
+  const part = parts.find(candidate => candidate.name === name)
+  const found = parts.length > 0 ? `, only ${[...new Set(parts.map(other => `"${other.name}"`))].join(', ')}` : ''
+  if (!part) throw new InputError(`${module} exports nothing with the name "${name}"${found}`)
+  return part
+}

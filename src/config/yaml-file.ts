@@ -1,0 +1,69 @@
+import { readFileSync } from 'node:fs'
+import { isMap, isScalar, isSeq, LineCounter, type Node, parseDocument } from 'yaml'
+import { InputError, messageOf } from '../core/base/errors.js'
+import { withoutBom } from '../core/base/text.js'
+import type { Locate } from '../core/contract/settings.js'
+import { decodeWritten } from '../files/saved-text.js'
+
+/** `yes` and `no` are what people write. `on` and `off` are left as words, since settings use them as values. */
+const YES_OR_NO = {
+  tag: 'tag:yaml.org,2002:bool',
+  default: true,
+  test: /^(?:yes|no)$/i,
+  resolve: (word: string): boolean => /^y/i.test(word),
+}
+
+export const YAML_OPTIONS = { merge: true, prettyErrors: false, customTags: [YES_OR_NO] }
+
+/** What typing and pasting leave behind, and YAML's own messages do not name. */
+const SLIPS: readonly (readonly [RegExp, string])[] = [
+  [/^\s*(?:- )?[\w-]+\s*：/, 'a full-width colon (：); write ":" and a space'],
+  [/^ *(?:[\w-]+:? *)?[\u00a0\u3000]/, 'a no-break or full-width space; use plain spaces'],
+  [/^```/, 'a Markdown fence; remove this line'],
+]
+
+/** The file's values, unchecked. @throws InputError that names file, line and cause. */
+export function readPolicyFile(path: string): { given: unknown; locate: Locate } {
+  const text = readPolicyText(path)
+  for (const [index, line] of text.split('\n').entries()) {
+    const slip = SLIPS.find(([pattern]) => pattern.test(line))
+    if (slip) throw new InputError(`${path}:${index + 1}: ${slip[1]}`)
+  }
+  const lineCounter = new LineCounter()
+  const document = parseDocument(text, { lineCounter, ...YAML_OPTIONS })
+  const place = (offset: number): string => `${path}:${lineCounter.linePos(offset).line}`
+  const [error] = document.errors
+  if (error) {
+    const cause = error.code === 'TAB_AS_INDENT' ? 'a tab in the indentation; use spaces' : error.message
+    throw new InputError(`${place(error.pos[0])}: ${cause}`)
+  }
+  try {
+    return { given: document.toJS(), locate: keys => place(offsetOf(document.contents, keys)) }
+  } catch (cause) {
+    throw new InputError(`${path}: ${messageOf(cause)}`)
+  }
+}
+
+export function readPolicyText(path: string): string {
+  try {
+    return withoutBom(decodeWritten(readFileSync(path), 'it')).replace(/\r\n?/g, '\n')
+  } catch (error) {
+    throw new InputError(`cannot read the policy file ${path}: ${messageOf(error)}`)
+  }
+}
+
+/** Where the deepest of the keys that is spelt out in the file stands. */
+function offsetOf(root: Node | null, keys: readonly string[]): number {
+  let [node, offset]: [unknown, number] = [root, root?.range?.[0] ?? 0]
+  for (const key of keys) {
+    const item = isSeq(node) ? (node.items[Number(key)] as Node | undefined) : undefined
+    if (item) {
+      ;[node, offset] = [item, item.range?.[0] ?? offset]
+      continue
+    }
+    const pair = isMap(node) ? node.items.find(item => isScalar(item.key) && String(item.key.value) === key) : undefined
+    if (!pair) break
+    ;[node, offset] = [pair.value, (pair.key as Node).range?.[0] ?? offset]
+  }
+  return offset
+}

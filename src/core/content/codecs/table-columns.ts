@@ -1,0 +1,110 @@
+import type { Json, JsonObject } from '../json/parse.js'
+import { isObject, sameValues } from '../json/value.js'
+import { ONLY_ITEM, type Path } from './table-syntax.js'
+
+/** The values at one path of every row. A row without that path has none. */
+export interface Column {
+  readonly path: Path
+  readonly values: readonly (Json | undefined)[]
+  readonly filled: number
+}
+
+export interface Columns {
+  /** What is the same in every row. */
+  readonly shared: JsonObject
+  readonly varying: Column[]
+}
+
+/** A reader loses count in a run of empty cells, so what fewer rows have goes on lines below them instead. */
+export const LEAST_FILL = 0.34
+/** Objects with fewer of their keys in common than this are maps or unrelated records, and make poor columns. */
+const LEAST_DENSITY = 0.4
+/** The same, for the rows themselves, which may be ragged. */
+const LEAST_ROW_DENSITY = 0.2
+
+/** Returns nothing if the rows have too little in common to be a table. */
+export function columnsOf(rows: readonly JsonObject[]): Columns | undefined {
+  if (density(rows) < LEAST_ROW_DENSITY) return undefined
+  const columns: Columns = { shared: new Map(), varying: [] }
+  addColumns(rows, [], columns.shared, columns.varying)
+  // A reader finds a row by its id or name, so those lead.
+  columns.varying.sort((a, b) => Number(namesTheRow(b)) - Number(namesTheRow(a)))
+  return columns
+}
+
+function namesTheRow({ path }: Column): boolean {
+  return path.length === 1 && /^(?:id|name)$/i.test(path[0] as string)
+}
+
+/** The share of cells that would be filled if each key were a column. */
+function density(objects: readonly JsonObject[]): number {
+  const keys = new Set<string>()
+  let cells = 0
+  for (const object of objects) {
+    cells += object.size
+    for (const key of object.keys()) keys.add(key)
+  }
+  return keys.size === 0 ? 0 : cells / (keys.size * objects.length)
+}
+
+function addColumns(
+  rows: readonly (JsonObject | undefined)[],
+  parent: Path,
+  shared: JsonObject,
+  varying: Column[],
+): void {
+  for (const [key, { values, filled }] of byKey(rows)) {
+    const path = [...parent, key]
+    const first = values[0]
+    if (filled === rows.length && first !== undefined && values.every(value => sameValues(first, value))) {
+      shared.set(key, first)
+      continue
+    }
+    const inLists =
+      !values.some(isObject) && values.some(onlyItem) && !values.some(value => Array.isArray(value) && value.length > 1)
+    const nested = values.map(inLists ? onlyItem : filledObject)
+    const objects = nested.filter(isObject)
+    if (objects.length < Math.max(2, rows.length * LEAST_FILL) || !areRecords(objects)) {
+      varying.push({ path, values, filled })
+      continue
+    }
+    // Rows where the key holds something else, such as null, get a column for that beside the nested ones.
+    const others = values.map((value, row) => (nested[row] ? undefined : value))
+    if (filled > objects.length) varying.push({ path, values: others, filled: filled - objects.length })
+    const sharedInside: JsonObject = new Map()
+    addColumns(nested, inLists ? [...path, ONLY_ITEM] : path, sharedInside, varying)
+    if (sharedInside.size > 0) shared.set(key, inLists ? [sharedInside] : sharedInside)
+  }
+}
+
+function onlyItem(value: Json | undefined): JsonObject | undefined {
+  return Array.isArray(value) && value.length === 1 ? filledObject(value[0]) : undefined
+}
+
+function filledObject(value: Json | undefined): JsonObject | undefined {
+  return isObject(value) && value.size > 0 ? value : undefined
+}
+
+/** Two or three maps with no key in common still reach the least density, so some key must also recur. */
+function areRecords(objects: readonly JsonObject[]): boolean {
+  const share = density(objects)
+  return share >= LEAST_DENSITY && share * objects.length >= 1.5
+}
+
+function byKey(
+  rows: readonly (JsonObject | undefined)[],
+): Map<string, { values: (Json | undefined)[]; filled: number }> {
+  const columns = new Map<string, { values: (Json | undefined)[]; filled: number }>()
+  rows.forEach((row, index) => {
+    row?.forEach((value, key) => {
+      let column = columns.get(key)
+      if (!column) {
+        column = { values: new Array(rows.length).fill(undefined), filled: 0 }
+        columns.set(key, column)
+      }
+      column.values[index] = value
+      column.filled++
+    })
+  })
+  return columns
+}

@@ -1,0 +1,230 @@
+import { LIMITS } from '../../base/limits.js'
+import { type Json, type JsonObject, JsonReader, stringValue } from '../json/parse.js'
+import { isObject, minify } from '../json/value.js'
+import {
+  BELOW,
+  ELIDED,
+  INDENT,
+  KEY_COLUMN,
+  LITERAL,
+  ONLY_ITEM,
+  type Path,
+  PREFIX_OPENING,
+  PREFIX_VERB,
+  SAME_IN_EVERY_ROW,
+  STRINGS,
+  TABLE_HEAD,
+} from './table-syntax.js'
+
+interface Column {
+  readonly path: Path
+  readonly prefix: string | undefined
+  readonly ofStrings: boolean
+}
+
+const BARE_KEY = /(?:(?! stands for |\(string\))[^.,:[\n])+/y
+const BARE_CELL = /[^,\n]*/y
+
+/** Reads JSON in which an array of objects, or an object of objects, may be spelt as a table. */
+export class TableReader extends JsonReader {
+  /** What each line of the innermost table starts with. */
+  #indent = ''
+  /** Characters that the text says once and the value holds again. */
+  #repeated = 0
+  /** The last bare cell needs no escapes as a JSON string. */
+  #wasPlain = true
+
+  protected override value(depth: number): Json {
+    const start = this.at
+    const head = this.skipSpace() === 116 ? this.#match(TABLE_HEAD) : undefined
+    if (head) return this.#table(Number(head[1]), head[2] !== undefined, depth)
+    this.at = start
+    return super.value(depth)
+  }
+
+  #table(count: number, byKey: boolean, depth: number): Json {
+    this.#checkDepth(depth)
+    this.#expect(this.#indent)
+    const shared = this.#takes(SAME_IN_EVERY_ROW) ? this.#sharedMembers(depth) : undefined
+    if (shared && count > 1) this.#repeat((minify(shared).length - 2) * (count - 1))
+    const columns = this.#header(this.#prefixes(), byKey)
+    for (const { path } of columns) this.#checkDepth(depth + path.length)
+    const rows: JsonObject[] = []
+    const keyed: JsonObject = new Map()
+    const [rowStart, belowStart] = [`\n${this.#indent}`, `\n${this.#indent}${INDENT}`]
+    while (rows.length < count) {
+      this.#expect(rowStart)
+      const row: JsonObject = shared ? (copy(shared) as JsonObject) : new Map()
+      if (byKey) keyed.set(this.#rowKey(), row)
+      for (let index = 0; index < columns.length; index++) {
+        if ((byKey || index > 0) && this.text.charCodeAt(this.at++) !== 44) this.fail('no ","')
+        const column = columns[index] as Column
+        const cell = this.#cell(column, depth)
+        if (cell !== undefined) this.#place(row, column.path, cell)
+      }
+      this.#linesBelow(row, belowStart, depth)
+      rows.push(row)
+    }
+    return byKey ? keyed : rows
+  }
+
+  #sharedMembers(depth: number): JsonObject {
+    const shared = this.#indented(depth)
+    this.#expect(`\n${this.#indent}`)
+    return isObject(shared) ? shared : this.fail('shared members that are no object')
+  }
+
+  #prefixes(): Map<string, string> {
+    const prefixes = new Map<string, string>()
+    while (this.#takes(PREFIX_OPENING)) {
+      const paths = this.#paths()
+      this.#expect(PREFIX_VERB)
+      const prefix = this.#match(BARE_CELL)?.[0] ?? ''
+      for (const path of paths) prefixes.set(JSON.stringify(path), prefix)
+      this.#expect(`\n${this.#indent}`)
+    }
+    return prefixes
+  }
+
+  #header(prefixes: Map<string, string>, byKey: boolean): Column[] {
+    if (byKey) this.#expect(KEY_COLUMN)
+    const columns: Column[] = []
+    while ((!byKey && columns.length === 0) || this.#takes(',')) {
+      const path = this.#path()
+      columns.push({ path, prefix: prefixes.get(JSON.stringify(path)), ofStrings: this.#takes(STRINGS) })
+    }
+    return columns
+  }
+
+  #paths(): Path[] {
+    const paths = [this.#path()]
+    while (this.#takes(',')) paths.push(this.#path())
+    return paths
+  }
+
+  #path(): Path {
+    const keys: Path[number][] = []
+    do {
+      const quoted = this.text[this.at] === '"'
+      keys.push(quoted ? stringValue(this.string()) : (this.#match(BARE_KEY)?.[0] ?? this.fail('no column name')))
+      if (this.#takes('[0]')) keys.push(ONLY_ITEM)
+    } while (this.#takes('.'))
+    return keys.at(-1) === ONLY_ITEM ? this.fail('no column name') : keys
+  }
+
+  #rowKey(): string {
+    return this.text[this.at] === '"' ? this.#quotedCell() : this.#bareCell()
+  }
+
+  #cell({ path, prefix, ofStrings }: Column, depth: number): Json | undefined {
+    const first = this.text[this.at]
+    if (first === '[' || first === '{') return super.value(depth + path.length)
+    if (first === '"') return JSON.stringify(this.#quotedCell())
+    const cell = this.#bareCell()
+    if (cell === '' || cell === BELOW) return undefined
+    if (first === ELIDED) {
+      if (prefix === undefined) this.fail('no prefix')
+      this.#repeat(prefix.length)
+      return JSON.stringify(prefix + cell.slice(ELIDED.length))
+    }
+    if (!ofStrings && LITERAL.test(cell)) return cell
+    return this.#wasPlain ? `"${cell}"` : JSON.stringify(cell)
+  }
+
+  #bareCell(): string {
+    const { text, at: start } = this
+    let end = start
+    let isPlain = true
+    for (
+      let code = text.charCodeAt(end);
+      end < text.length && code !== 44 && code !== 10;
+      code = text.charCodeAt(++end)
+    )
+      if (code < 32 || code === 34 || code === 92) isPlain = false
+    this.at = end
+    this.#wasPlain = isPlain
+    return text.slice(start, end)
+  }
+
+  #quotedCell(): string {
+    const start = this.at + 1
+    let end = this.text.indexOf('"', start)
+    while (end !== -1 && this.text[end + 1] === '"') end = this.text.indexOf('"', end + 2)
+    if (end === -1) this.fail('an unfinished cell')
+    this.at = end + 1
+    return this.text.slice(start, end).replaceAll('""', '"')
+  }
+
+  #linesBelow(row: JsonObject, lineStart: string, depth: number): void {
+    while (this.#takes(lineStart)) {
+      const path = this.#path()
+      this.#expect(': ')
+      this.#place(row, path, this.#indented(depth + path.length - 1))
+    }
+  }
+
+  #indented(depth: number): Json {
+    const outer = this.#indent
+    this.#indent += INDENT
+    const value = this.value(depth + 1)
+    this.#indent = outer
+    return value
+  }
+
+  #place(row: JsonObject, path: Path, value: Json): void {
+    let parent = row
+    for (let index = 0; index < path.length - 1; index++) {
+      const key = path[index] as string
+      const inList = path[index + 1] === ONLY_ITEM
+      const present = parent.get(key)
+      const held = present ?? (inList ? [new Map()] : new Map())
+      const child = inList && Array.isArray(held) ? held[0] : held
+      if (!isObject(child)) this.fail('a column inside a value that is no object')
+      if (!present) this.#add(parent, key, held)
+      parent = child
+      if (inList) index++
+    }
+    this.#add(parent, path[path.length - 1] as string, value)
+  }
+
+  #add(parent: JsonObject, key: string, value: Json): void {
+    this.#repeat(key.length)
+    parent.set(key, value)
+  }
+
+  /** A short text can stand for a huge value, but no rewrite stands for more than a result may hold. */
+  #repeat(chars: number): void {
+    this.#repeated += chars
+    if (this.#repeated > LIMITS.resultChars) this.fail('more than any result holds')
+  }
+
+  #checkDepth(depth: number): void {
+    if (depth > LIMITS.jsonDepth) this.fail(`nesting deeper than ${LIMITS.jsonDepth} levels`)
+  }
+
+  #match(pattern: RegExp): RegExpExecArray | undefined {
+    pattern.lastIndex = this.at
+    const match = pattern.exec(this.text)
+    if (match) this.at = pattern.lastIndex
+    return match ?? undefined
+  }
+
+  #takes(word: string): boolean {
+    const found = this.text.startsWith(word, this.at)
+    if (found) this.at += word.length
+    return found
+  }
+
+  #expect(word: string): void {
+    if (!this.#takes(word)) this.fail(`no ${JSON.stringify(word)}`)
+  }
+}
+
+/** Rows add their own members to shared objects, so each needs its own copy of those. */
+function copy(value: Json): Json {
+  if (typeof value === 'string') return value
+  if (Array.isArray(value)) return value.map(copy)
+  const members: JsonObject = new Map()
+  value.forEach((member, key) => void members.set(key, copy(member)))
+  return members
+}

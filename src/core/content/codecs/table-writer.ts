@@ -1,0 +1,161 @@
+import type { Json, JsonObject } from '../json/parse.js'
+import { isObject, minify } from '../json/value.js'
+import { type Column, type Columns, columnsOf, LEAST_FILL } from './table-columns.js'
+import { pathText, sharedPrefix } from './table-prefix.js'
+import {
+  BELOW,
+  ELIDED,
+  INDENT,
+  KEY_COLUMN,
+  LOOKS_LIKE_A_NUMBER,
+  PREFIX_OPENING,
+  PREFIX_VERB,
+  SAME_IN_EVERY_ROW,
+  STRINGS,
+  tableHead,
+  writePath,
+  writeScalarCell,
+} from './table-syntax.js'
+
+/** Characters that a table must save to be worth its heading and the change of notation. */
+const LEAST_SAVING = 80
+const LONGEST_INLINE_VALUE = 200
+
+interface Table extends Columns {
+  readonly size: number
+  /** For an object of objects, its keys as cells. */
+  readonly keys: readonly string[] | undefined
+}
+
+/** A column as it is written: for each row a cell, or else a value for a line below the row. */
+interface WrittenColumn extends Column {
+  readonly name: string
+  readonly prefix: string | undefined
+  readonly ofStrings: boolean
+  readonly cells: readonly string[]
+  readonly below: readonly (string | undefined)[]
+  readonly inHeader: boolean
+}
+
+/** Minified JSON in which the arrays and maps that gain by it are tables. It has line breaks only if there is one. */
+export function writeWithTables(value: Json, indent = ''): string {
+  return writeTable(value, indent) ?? writeMembers(value, indent)
+}
+
+function writeMembers(value: Json, indent: string): string {
+  return minify(value, child => {
+    if (typeof child === 'string') return child
+    const table = writeTable(child, indent)
+    return table === undefined ? writeMembers(child, indent) : `${table}\n${indent}`
+  })
+}
+
+function tableOf(value: Json): Table | undefined {
+  // Most objects are records, which their first member shows without a copy of all.
+  if (typeof value === 'string' || (isObject(value) && !isObject(value.values().next().value))) return undefined
+  const rows = Array.isArray(value) ? value : [...value.values()]
+  if (rows.length < 2 || !rows.every(isObject)) return undefined
+  const keys = isObject(value) ? [...value.keys()].map(keyCell) : undefined
+  if (keys && (keys.includes(undefined) || !areAlike(rows))) return undefined
+  const columns = columnsOf(rows)
+  if (!columns || (columns.varying.length === 0 && !keys)) return undefined
+  return saving(columns, rows.length) >= LEAST_SAVING
+    ? { ...columns, size: rows.length, keys: keys as string[] }
+    : undefined
+}
+
+/** A key is always text, so one that looks like a number needs no quotes. */
+function keyCell(key: string): string | undefined {
+  return writeScalarCell(JSON.stringify(key), true)
+}
+
+/** The members of an ordinary object may happen to be objects too. Those of a map have a key in common. */
+function areAlike(rows: readonly JsonObject[]): boolean {
+  return [...(rows[0] as JsonObject).keys()].some(key => rows.every(row => row.has(key)))
+}
+
+function saving({ shared, varying }: Columns, rows: number): number {
+  const keysOnce = varying.reduce((sum, { path, filled }) => {
+    const perRow = (path.at(-1) as string).length + 4
+    return sum + filled * perRow - (filled < rows * LEAST_FILL ? filled : 1) * (path.join('.').length + 4)
+  }, 0)
+  return keysOnce + (shared.size === 0 ? 0 : minify(shared).length * (rows - 1) - SAME_IN_EVERY_ROW.length)
+}
+
+function writeTable(value: Json, indent: string): string | undefined {
+  const table = tableOf(value)
+  if (!table) return undefined
+  const { size, keys, shared } = table
+  const deeper = indent + INDENT
+  const written = table.varying.map(column => writeColumn(column, deeper))
+  const header = written.filter(column => column.inHeader)
+  if (header.length === 0 && !keys) header.push(written[0] as WrittenColumn)
+  const lines = [tableHead(size, keys !== undefined)]
+  if (shared.size > 0) lines.push(SAME_IN_EVERY_ROW + writeMembers(shared, deeper))
+  lines.push(
+    ...prefixLines(header),
+    [...(keys ? [KEY_COLUMN] : []), ...header.map(column => column.name + (column.ofStrings ? STRINGS : ''))].join(','),
+  )
+  const inHeader = new Set(header)
+  const linesBelow = written
+    .map(column => ({ name: column.name, values: inHeader.has(column) ? column.below : allBelow(column) }))
+    .filter(({ values }) => values.length > 0)
+  for (let row = 0; row < size; row++) {
+    let line = keys?.[row]
+    for (const { cells } of header) line = line === undefined ? cells[row] : `${line},${cells[row]}`
+    lines.push(line as string)
+    for (const { name, values } of linesBelow)
+      if (values[row] !== undefined) lines.push(`${INDENT}${name}: ${values[row]}`)
+  }
+  return lines.join(`\n${indent}`)
+}
+
+function allBelow({ values, below }: WrittenColumn): (string | undefined)[] {
+  return values.map((value, row) => below[row] ?? (value === undefined ? undefined : minify(value)))
+}
+
+function writeColumn(column: Column, indent: string): WrittenColumn {
+  const { path, values, filled } = column
+  const prefix = sharedPrefix(column)
+  const ofStrings = isDeclaredStrings(column)
+  const below: (string | undefined)[] = []
+  let inCells = filled
+  const cells = values.map((value, row) => {
+    if (value === undefined) return ''
+    const location = prefix && pathText(value)
+    if (prefix && location?.startsWith(prefix)) return ELIDED + location.slice(prefix.length)
+    const text = typeof value === 'string' ? writeScalarCell(value, ofStrings) : writeWithTables(value, indent)
+    if (
+      text !== undefined &&
+      (typeof value === 'string' || (text.length <= LONGEST_INLINE_VALUE && !text.includes('\n')))
+    ) {
+      return text
+    }
+    below[row] = text ?? (value as string)
+    inCells--
+    return BELOW
+  })
+  return {
+    path,
+    values,
+    filled,
+    name: writePath(path),
+    prefix,
+    ofStrings,
+    cells,
+    below,
+    inHeader: inCells >= values.length * LEAST_FILL,
+  }
+}
+
+/** Saying once that a column holds strings beats quoting many that look like numbers. */
+function isDeclaredStrings({ values }: Column): boolean {
+  if (!values.every(value => value === undefined || (typeof value === 'string' && value.startsWith('"')))) return false
+  return values.filter(value => value && LOOKS_LIKE_A_NUMBER.test((value as string).slice(1, -1))).length >= 3
+}
+
+function prefixLines(columns: readonly WrittenColumn[]): string[] {
+  const names = new Map<string, string[]>()
+  for (const { prefix, name } of columns) if (prefix && !names.get(prefix)?.push(name)) names.set(prefix, [name])
+  return [...names].map(([prefix, sharing]) => PREFIX_OPENING + sharing.join(',') + PREFIX_VERB + prefix)
+}

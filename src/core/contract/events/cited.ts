@@ -1,0 +1,21 @@
+import type { EventBody } from './session.js'
+
+/** The archive ids of all texts that an event cites: what it hid, and then what it put in its place. */
+export function textsCitedBy(event: EventBody): string[] {
+  switch (event.type) {
+    case 'result-rewritten':
+      return [event.original, event.rewrite]
+    case 'history-edited':
+      return [event.original, event.text ?? []].flat()
+    case 'model-asked':
+      return [event.reply ?? []].flat()
+    case 'premises-checked':
+      return event.warning ? [event.warning.original, event.warning.text] : []
+    case 'candidates-noted':
+      return event.added.map(({ text }) => text)
+    case 'anchors-listed':
+      return [event.text]
+    default:
+      return []
+  }
+}

@@ -1,0 +1,121 @@
+import type { Prices } from '../../base/cost.js'
+import type { Attempt } from './session.js'
+
+/** Where requests go, and how much fits there. */
+export interface Route {
+  /** The provider's name. */
+  readonly provider?: string
+  /** The model's name. */
+  readonly model?: string
+  /** The model's context size, in tokens. */
+  readonly contextWindow?: number
+  /** The request size at which the host compacts. 80% of `contextWindow` if absent. */
+  readonly trigger?: number
+}
+
+/** Items that the model had seen were archived, and replaced or taken out. */
+export interface HistoryEdited {
+  /** The event's tag. */
+  readonly type: 'history-edited'
+  /** A `summary` stands for removed calls, until the next takes over. The others last. */
+  readonly form: 'stub' | 'removal' | 'card' | 'summary'
+  /** The strategy that planned it. */
+  readonly strategy: string
+  /** The keys of the items, in order. */
+  readonly keys: readonly string[]
+  /** Archive id of what they held. */
+  readonly original: string
+  /** Archive id of the text in their place, if there is one. */
+  readonly text?: string
+  /** For a stub, the result's tool. */
+  readonly tool?: string
+  /** The edit holds only while at least this many results follow it, so a rewind brings recent results back. */
+  readonly keepLast: number
+  /** Estimated tokens before. */
+  readonly tokens: number
+  /** Estimated tokens after. */
+  readonly tokensAfter: number
+}
+
+/** An edit no longer holds, and its items are in sight again. */
+export interface EditUndone {
+  /** The event's tag. */
+  readonly type: 'edit-undone'
+  /** The key of the edit's first item. */
+  readonly key: string
+}
+
+/** The estimated size of a request, in tokens. */
+export interface RequestTokens {
+  /** The messages as the host gave them. */
+  readonly raw: number
+  /** The messages as they went out. */
+  readonly sent: number
+  /** The tools that we added. */
+  readonly schema: number
+  /** The part of both `raw` and `sent` that is recalled text. */
+  readonly recall: number
+  /** The part of `sent` that is our notices. */
+  readonly notice: number
+  /** What of `raw`, less `recall`, would have missed the cache. */
+  readonly rawUncached: number
+  /** What of `sent` and `schema` missed the cache. */
+  readonly sentUncached: number
+  /** What entry rewrites would have saved, had writing been on. */
+  readonly wouldSave: number
+}
+
+/** A request went to the model. */
+export interface RequestSent {
+  /** The event's tag. */
+  readonly type: 'request-sent'
+  /** Where it went. */
+  readonly route: Route
+  /** The prices in force. */
+  readonly prices: Prices
+  /** Its size. */
+  readonly tokens: RequestTokens
+  /** Tokens that each strategy took off it. */
+  readonly savedBy: Readonly<Record<string, number>>
+  /** It only carries the answer to a recall, so without us it would not have been made. */
+  readonly forRecall: boolean
+  /** Item counts, longest first, each with the digest of that many items. They show what the next request shares. */
+  readonly checkpoints: readonly (readonly [number, string])[]
+  /** The history strategies that failed. */
+  readonly attempts: readonly Attempt[]
+}
+
+/** A provider's own count for one request. */
+export interface Usage {
+  /** All input tokens, cached ones included. */
+  readonly input: number
+  /** Input tokens that were read from the cache. */
+  readonly cacheRead: number
+  /** Input tokens that were written to the cache. */
+  readonly cacheWrite: number
+  /** Output tokens. */
+  readonly output: number
+}
+
+/** The provider reported the usage of the last request. */
+export interface UsageReported extends Usage {
+  /** The event's tag. */
+  readonly type: 'usage-reported'
+}
+
+/** A strategy asked the model something. */
+export interface ModelAsked {
+  /** The event's tag. */
+  readonly type: 'model-asked'
+  /** SHA-256 of the question. */
+  readonly digest: string
+  /** Archive id of the reply, if one came whole. */
+  readonly reply?: string
+  /** Why none did. */
+  readonly failure?: string
+  /** Input and output tokens, as reported or else estimated. */
+  readonly tokens: number
+}
+
+/** What happens to a session's history. */
+export type HistoryEvent = HistoryEdited | EditUndone | RequestSent | UsageReported | ModelAsked

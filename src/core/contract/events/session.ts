@@ -1,0 +1,171 @@
+import type { Locale } from '../../base/locale.js'
+import type { ContentKind } from '../../content/classify.js'
+import type { Proposal } from '../strategies/strategy.js'
+import type { HistoryEvent } from './history.js'
+import type { AnchorsListed, CandidatesNoted, PremisesChecked, WarningPlaced } from './premises.js'
+
+export const SKIP_REASONS = [
+  'small',
+  'too-large',
+  'binary',
+  'protected-tool',
+  'editable-file',
+  'kept-kind',
+  'no-proposal',
+  'no-saving',
+  'no-recall',
+  'rejected',
+  'already-sent',
+  'storage-failed',
+  'not-stored',
+  'erased',
+] as const
+
+/** Why a tool result was left as it was. */
+export type SkipReason = (typeof SKIP_REASONS)[number]
+
+export const VERDICTS = ['no-saving', 'no-recall', 'rejected', 'threw', 'overran', 'switched-off'] as const
+
+/** A strategy's try that came to nothing. A strategy that merely had no proposal leaves none. */
+export interface Attempt {
+  /** The strategy's name. */
+  readonly strategy: string
+  /** `rejected`, `threw` and `overran` count against the strategy. */
+  readonly verdict: (typeof VERDICTS)[number]
+  /** The cause, in a sentence. */
+  readonly detail?: string
+}
+
+/** What every event about a tool result says. */
+export interface ResultFacts {
+  /** Identifies the result within its session. */
+  readonly key: string
+  /** The tool's name. */
+  readonly tool: string
+  /** SHA-256 of the original. */
+  readonly digest: string
+  /** UTF-8 size of the original. */
+  readonly bytes: number
+  /** Estimated tokens of the original. */
+  readonly tokens: number
+  /** What the text was taken for, if it was looked at. */
+  readonly content?: ContentKind
+  /** The tries that failed before the decision. */
+  readonly attempts: readonly Attempt[]
+}
+
+/** A proposal that passed the gate. */
+export interface RewriteFacts {
+  /** The strategy that proposed it. */
+  readonly strategy: string
+  /** The promise that the gate checked. */
+  readonly kind: Proposal['kind']
+  /** Estimated tokens of the rewrite, marker included. */
+  readonly tokensAfter: number
+}
+
+/** A tool result went to the model as it was. */
+export interface ResultPassed extends ResultFacts {
+  /** The event's tag. */
+  readonly type: 'result-passed'
+  /** Why. */
+  readonly reason: SkipReason
+}
+
+/** A tool result went to the model as it was, because writing is off. The event says what would have been saved. */
+export interface ResultMeasured extends ResultFacts, RewriteFacts {
+  /** The event's tag. */
+  readonly type: 'result-measured'
+}
+
+/** A tool result was archived and rewritten. */
+export interface ResultRewritten extends ResultFacts, RewriteFacts {
+  /** The event's tag. */
+  readonly type: 'result-rewritten'
+  /** Archive id of the original, as in its marker. */
+  readonly original: string
+  /** Archive id of the text that the model got. */
+  readonly rewrite: string
+  /** For a pointer, the key of the result that it points to. */
+  readonly target?: string
+}
+
+/** The model asked for an original. */
+export interface Recalled {
+  /** The event's tag. */
+  readonly type: 'recalled'
+  /** Archive id of the original, if the session may read one by that marker. */
+  readonly original?: string
+  /** Estimated tokens of the answer. */
+  readonly tokens: number
+}
+
+/** Under `locale: auto`, the session's language was settled. */
+export interface LocaleChosen {
+  /** The event's tag. */
+  readonly type: 'locale-chosen'
+  /** The language from now on. */
+  readonly locale: Locale
+}
+
+/** Another session is this one's parent or subagent, which lets each recall the other's markers. */
+export interface SessionLinked {
+  /** The event's tag. */
+  readonly type: 'session-linked'
+  /** What the other session is to this one. */
+  readonly relation: 'parent' | 'child'
+  /** The other session's id. */
+  readonly session: string
+}
+
+/** The host compacted its history, so earlier results are no longer in the model's sight. */
+export interface Compacted {
+  /** The event's tag. */
+  readonly type: 'compacted'
+  /** A digest by which the summary is known when it is compacted in its turn. */
+  readonly summary?: string
+}
+
+/** The owner erased texts that the session cites. What was decided with them no longer holds. */
+export interface TextsErased {
+  /** The event's tag. */
+  readonly type: 'texts-erased'
+  /** Their archive ids. */
+  readonly ids: readonly string[]
+  /** The keys of the items that they stood for. */
+  readonly keys: readonly string[]
+}
+
+/** A part failed, and the host carried on without it. */
+export interface Failed {
+  /** The event's tag. */
+  readonly type: 'failed'
+  /** The part, such as `store` or `sink metrics`. */
+  readonly part: string
+  /** The cause, in a sentence. */
+  readonly message: string
+}
+
+/** A decision on a tool result as it arrived. */
+export type EntryDecision = ResultPassed | ResultMeasured | ResultRewritten
+
+/** What happened, before the pipeline stamps it. */
+export type EventBody =
+  | EntryDecision
+  | Recalled
+  | LocaleChosen
+  | SessionLinked
+  | Compacted
+  | Failed
+  | TextsErased
+  | HistoryEvent
+  | PremisesChecked
+  | WarningPlaced
+  | CandidatesNoted
+  | AnchorsListed
+
+/**
+ * A change of a session's state: `v` is the format's version and `at` the time in milliseconds since 1970.
+ * Events hold digests and sizes, never conversation text. Later releases add types, so ignore those you do not know.
+ */
+export type SessionEvent = EventBody & { readonly v: 1; readonly at: number }

@@ -1,0 +1,98 @@
+import type { SessionEvent } from './events/session.js'
+
+/** Tells the time, in milliseconds since 1970. */
+export interface Clock {
+  /** The present moment. */
+  now(): number
+}
+
+/** Counts the tokens of a text. */
+export interface TokenCounter {
+  /** The count, exact or estimated. */
+  count(text: string): number
+}
+
+/** What a read of a session's log found. */
+export interface LogSlice {
+  /** The events, oldest first. */
+  readonly events: readonly SessionEvent[]
+  /** The version that the next append must expect. An empty log is at 0. */
+  readonly version: number
+  /** How many stored records could not be read and were passed over. */
+  readonly damaged: number
+}
+
+/** An append-only log of events for each session. */
+export interface EventStore {
+  /** The events that were appended after version `after`. */
+  read(session: string, after: number): Promise<LogSlice>
+  /**
+   * Appends all of the events or none, and returns the new version.
+   * Returns `'conflict'` if the log is no longer at `expected`.
+   */
+  append(session: string, expected: number, events: readonly SessionEvent[]): Promise<number | 'conflict'>
+  /** The ids of all sessions that have events, those that changed last first. */
+  sessions(): Promise<string[]>
+  /** Those whose events cite an archive id, in the same order. Without it their logs are searched. */
+  citing?(id: string): Promise<string[]>
+}
+
+/** What the archive holds under an id. */
+export type Archived =
+  { readonly status: 'found'; readonly text: string } | { readonly status: 'missing' | 'damaged' | 'erased' }
+
+/** Texts by the digest of their content. */
+export interface Archive {
+  /**
+   * Stores a text durably and returns its id: the shortest prefix of its SHA-256 that no other text holds.
+   * `wanted` is a prefix to try first, by which an imported text keeps its id.
+   */
+  put(text: string, wanted?: string): Promise<string>
+  /** The text under an id. */
+  get(id: string): Promise<Archived>
+}
+
+/** A question for a model. */
+export interface ModelRequest {
+  /** The instructions. */
+  readonly system: string
+  /** The text to work on. */
+  readonly prompt: string
+  /** The longest reply. */
+  readonly maxTokens: number
+  /** Fires when the answer is no longer wanted. */
+  readonly signal?: AbortSignal
+}
+
+/** A model's answer. */
+export interface ModelReply {
+  /** What it wrote. */
+  readonly text: string
+  /** It ended by itself, and was not cut off. */
+  readonly finished: boolean
+  /** Input and output tokens, if the provider reported them. */
+  readonly tokens?: number
+}
+
+/** A language model, for the strategies that opt in to one. */
+export interface Model {
+  /** Asks once. It rejects on a failure, and need not retry. */
+  complete(request: ModelRequest): Promise<ModelReply>
+}
+
+/** The services that an embedder may replace. */
+export interface Services {
+  /** Where events are kept. */
+  readonly store: EventStore
+  /** Where texts are kept. */
+  readonly archive: Archive
+  /** The source of event times. */
+  readonly clock: Clock
+  /** The count on which decisions rest. */
+  readonly tokens: TokenCounter
+  /** The model that writes summaries, if there is one. */
+  readonly model: Model | undefined
+}
+
+/** Finds an original that Density archived: for one of `sessions`, or for any session if none are given. */
+export type LegacyArchive = (id: string, sessions?: readonly string[]) => string | undefined

@@ -1,0 +1,44 @@
+import type { Archive, EventStore } from './services.js'
+
+/** The archive refuses a text that its owner has erased, so that a host which still has it cannot bring it back. */
+export class ErasedError extends Error {
+  override name = 'ErasedError'
+}
+
+export async function unlessErased<T>(work: Promise<T>): Promise<T | undefined> {
+  try {
+    return await work
+  } catch (error) {
+    if (error instanceof ErasedError) return undefined
+    throw error
+  }
+}
+
+export interface HeldText {
+  readonly id: string
+  readonly bytes: number
+  /** When it was last put, in milliseconds since 1970. */
+  readonly usedAt: number
+}
+
+/** What `gc`, `forget` and `doctor` need beyond the ports. */
+export interface ManagedArchive extends Archive {
+  list(): Promise<HeldText[]>
+  /** The text under an id as it lies there, damaged or not. Empty if there is none. */
+  peek(id: string): Promise<string>
+  /** Takes the text away, and leaves word that it was erased. */
+  erase(id: string): Promise<void>
+  /** Takes the text away without a trace, unless it was put again after `usedAt`. */
+  drop(text: HeldText): Promise<void>
+}
+
+export interface ManagedStore extends EventStore {
+  remove(session: string): Promise<void>
+}
+
+export interface Storage {
+  readonly store: ManagedStore
+  readonly archive: ManagedArchive
+  /** Lets go of what it holds open. */
+  release(): Promise<void>
+}

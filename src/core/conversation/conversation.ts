@@ -1,0 +1,104 @@
+import { digestOf } from '../base/text.js'
+import { fullText, type Item, type ToolCall } from '../contract/item.js'
+import type { TokenCounter } from '../contract/services.js'
+import { type KeyedResult, keyed } from '../entry/tool-result.js'
+import type { Carried } from '../request/carried.js'
+
+/** What a provider adds to each message for its role and delimiters. */
+export const MESSAGE_TOKENS = 4
+
+/** An item with what is costly to work out about it. */
+export interface Known {
+  readonly item: Item
+  /** Comes from the content, so it survives edits elsewhere in the history. */
+  readonly key: string
+  /** Digest of this item and all before it. */
+  readonly chain: string
+  readonly tokens: number
+  /** For a result: its call, and the index of the item that made it. */
+  readonly call: (ToolCall & { readonly index: number }) | undefined
+  readonly result: KeyedResult | undefined
+}
+
+/** What one process remembers of a session's last request, so that the next costs only its new items. */
+export class Conversation {
+  /** Texts of ours, by archive id. */
+  readonly texts = new Map<string, string>()
+  /** The tools that have results here. */
+  readonly tools = new Set<string>()
+  carried: Carried | undefined
+  /** As the host gave them. One that comes again as the same object needs no comparing. */
+  #given: Item[] = []
+  #known: Known[] = []
+  #occurrences = new Map<string, number>()
+  #calls = new Map<string, NonNullable<Known['call']>[]>()
+  readonly #tokens: TokenCounter
+
+  constructor(tokens: TokenCounter) {
+    this.#tokens = tokens
+  }
+
+  /** What follows a shorter history is kept, in case it comes back. */
+  index(items: readonly Item[]): readonly Known[] {
+    const [given, shared] = [this.#given, Math.min(items.length, this.#given.length)]
+    let same = 0
+    while (same < shared && (given[same] === items[same] || isSame(given[same] as Item, items[same] as Item))) same++
+    if (same < shared) [this.#given, this.#known, this.#occurrences, this.#calls] = [[], [], new Map(), new Map()]
+    for (const item of items.slice(this.#given.length)) {
+      this.#known.push(this.#learn(frozen(item)))
+      this.#given.push(item)
+    }
+    return this.#known.slice(0, items.length)
+  }
+
+  #learn(item: Item): Known {
+    const index = this.#known.length
+    for (const { id } of item.calls ?? []) this.#calls.set(id, [])
+    for (const call of item.calls ?? []) this.#calls.get(call.id)?.push(Object.freeze({ ...call, index }))
+    // Parallel calls may share an id; their results then come in order. The last stays, since one call may answer twice.
+    const open = item.role === 'tool' ? this.#calls.get(item.callId ?? '') : undefined
+    const call = open && open.length > 1 ? open.shift() : open?.[0]
+    const asResult =
+      item.role === 'tool'
+        ? keyed({ text: item.text, tool: call?.tool, args: call?.args }, item.callId ?? '')
+        : undefined
+    if (asResult) this.tools.add(asResult.tool)
+    const identity = asResult?.key ?? digestOf(JSON.stringify([item.role, item.text, item.calls ?? []])).slice(0, 16)
+    const earlier = this.#occurrences.get(identity) ?? 0
+    this.#occurrences.set(identity, earlier + 1)
+    const key = earlier === 0 ? identity : `${identity}.${earlier}`
+    return {
+      item,
+      key,
+      chain: digestOf(`${this.#known.at(-1)?.chain ?? ''}${key}`).slice(0, 12),
+      tokens: MESSAGE_TOKENS + this.#tokens.count(fullText(item)),
+      call,
+      result: asResult && { ...asResult, key },
+    }
+  }
+}
+
+function frozen(item: Item): Item {
+  return Object.freeze({
+    ...item,
+    ...(item.calls && { calls: Object.freeze(item.calls.map(call => Object.freeze({ ...call }))) }),
+  })
+}
+
+function isSame(a: Item, b: Item): boolean {
+  if (
+    a.role !== b.role ||
+    a.text !== b.text ||
+    a.callId !== b.callId ||
+    a.isError !== b.isError ||
+    a.pinned !== b.pinned
+  )
+    return false
+  if (a.calls?.length !== b.calls?.length) return false
+  return (
+    !a.calls ||
+    a.calls.every(
+      ({ id, tool, args }, i) => id === b.calls?.[i]?.id && tool === b.calls[i].tool && args === b.calls[i].args,
+    )
+  )
+}

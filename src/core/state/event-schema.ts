@@ -1,0 +1,87 @@
+import type { SchemaObject, ValidateFunction } from 'ajv'
+import { type EventBody, type SessionEvent, SKIP_REASONS, VERDICTS } from '../contract/events/session.js'
+
+type Fields = Record<string, SchemaObject>
+
+const text = { type: 'string' }
+const count = { type: 'number', minimum: 0 }
+const archiveId = { type: 'string', pattern: '^[0-9a-f]{8,64}$' }
+
+function record(required: Fields, optional: Fields = {}): SchemaObject {
+  return { type: 'object', required: Object.keys(required), properties: { ...required, ...optional } }
+}
+
+const counts = (...names: string[]): Fields => Object.fromEntries(names.map(name => [name, count]))
+const attempts = { type: 'array', items: record({ strategy: text, verdict: { enum: VERDICTS } }, { detail: text }) }
+const result: Fields = { key: text, tool: text, digest: archiveId, bytes: count, tokens: count, attempts }
+const rewrite: Fields = { strategy: text, kind: text, tokensAfter: count }
+
+const BODIES: Record<EventBody['type'], SchemaObject> = {
+  'result-passed': record({ ...result, reason: { enum: SKIP_REASONS } }),
+  'result-measured': record({ ...result, ...rewrite }),
+  'result-rewritten': record({ ...result, ...rewrite, original: archiveId, rewrite: archiveId }, { target: text }),
+  recalled: record({ tokens: count }, { original: archiveId }),
+  'locale-chosen': record({ locale: { enum: ['zh', 'en'] } }),
+  'session-linked': record({ relation: { enum: ['parent', 'child'] }, session: text }),
+  'history-edited': record(
+    {
+      form: { enum: ['stub', 'removal', 'card', 'summary'] },
+      keys: { type: 'array', minItems: 1, items: text },
+      strategy: text,
+      original: archiveId,
+      ...counts('keepLast', 'tokens', 'tokensAfter'),
+    },
+    { text: archiveId, tool: text },
+  ),
+  'edit-undone': record({ key: text }),
+  'request-sent': record({
+    route: record({}, { provider: text, model: text, ...counts('contextWindow', 'trigger') }),
+    prices: record(counts('cached', 'uncached')),
+    tokens: record(counts('raw', 'sent', 'schema', 'recall', 'notice', 'rawUncached', 'sentUncached', 'wouldSave')),
+    savedBy: { type: 'object', additionalProperties: { type: 'number' } },
+    forRecall: { type: 'boolean' },
+    checkpoints: { type: 'array', items: { type: 'array', items: [count, text], minItems: 2, maxItems: 2 } },
+    attempts,
+  }),
+  'usage-reported': record(counts('input', 'cacheRead', 'cacheWrite', 'output')),
+  'model-asked': record({ digest: text, tokens: count }, { reply: archiveId, failure: text }),
+  'premises-checked': record(
+    { ...counts('premises', 'lost'), watched: { type: 'array', items: text }, attempts },
+    { warning: record({ text: archiveId, original: archiveId }) },
+  ),
+  'warning-placed': record({ text: archiveId }, { after: text }),
+  'candidates-noted': record(
+    { added: { type: 'array', items: record({ key: text, text: archiveId }) } },
+    { dropped: { type: 'array', items: text } },
+  ),
+  'anchors-listed': record({ text: archiveId }),
+  'texts-erased': record({ ids: { type: 'array', items: archiveId }, keys: { type: 'array', items: text } }),
+  compacted: record({}, { summary: text }),
+  failed: record({ part: text, message: text }),
+}
+
+const EVENT_SCHEMA: SchemaObject = {
+  ...record({ v: { const: 1 }, at: count, type: text }),
+  discriminator: { propertyName: 'type' },
+  oneOf: Object.entries(BODIES).map(([type, body]) => ({
+    ...body,
+    properties: { ...body.properties, type: { const: type } },
+  })),
+}
+
+let validator: Promise<ValidateFunction<SessionEvent>> | undefined
+
+/** Compiled on first use: a process that only writes never pays for it. */
+function eventValidator(): Promise<ValidateFunction<SessionEvent>> {
+  validator ??= import('ajv').then(({ default: ajv }) =>
+    new ajv.Ajv({ discriminator: true, validateSchema: false }).compile<SessionEvent>(EVENT_SCHEMA),
+  )
+  return validator
+}
+
+/** The records that are valid events, and how many are not. */
+export async function checkedEvents(records: readonly unknown[]): Promise<{ events: SessionEvent[]; damaged: number }> {
+  const isEvent = records.length > 0 ? await eventValidator() : undefined
+  const events = records.filter((record): record is SessionEvent => isEvent?.(record) === true)
+  return { events, damaged: records.length - events.length }
+}

@@ -1,0 +1,216 @@
+import { billOf } from '../../base/cost.js'
+import { digestOf } from '../../base/text.js'
+import type { RequestSent, Route, Usage } from '../../contract/events/history.js'
+import type { SessionEvent } from '../../contract/events/session.js'
+import { triggerOf } from '../../request/account.js'
+import { isFault } from '../session-state.js'
+
+/**
+ * The totals of one window: an epoch with the same provider, model, context size and trigger line. Token figures are
+ * estimates, but for `usage`. Savings are summed over requests, and may be negative.
+ */
+export interface LedgerWindow {
+  /** Comes from the route and the epoch's number. */
+  readonly windowId: string
+  /** The session's id. */
+  readonly sessionId: string
+  /** The provider's name, if the host gave it. */
+  readonly provider: string | null
+  /** The model's name, if the host gave it. */
+  readonly model: string | null
+  /** The context size, if the host gave it. */
+  readonly contextWindow: number | null
+  /** The request size at which the host compacts. */
+  readonly trigger: number | null
+  /** When the window opened, in milliseconds since 1970. */
+  readonly openedAt: number
+  /** When it last changed. */
+  readonly at: number
+  /** A later window has taken over. */
+  readonly closed: boolean
+  /** Requests to the model. */
+  readonly requests: number
+  /** Results that were rewritten as they arrived. */
+  readonly entries: number
+  /** Tokens that those rewrites took off, each counted once. */
+  readonly entrySaved: number
+  /** Results that were stubbed, and calls that were removed. */
+  readonly prunes: number
+  /** Tokens that those took off, each counted once. */
+  readonly pruneSaved: number
+  /** Turns that became cards. */
+  readonly turns: number
+  /** Tokens that those took off, each counted once. */
+  readonly turnSaved: number
+  /** Calls of the recall tool. */
+  readonly recalls: number
+  /** Tokens of their answers, each counted once. */
+  readonly recallTokens: number
+  /** Tokens of the recall tool's declaration. */
+  readonly schemaTokens: number
+  /** Tokens of our notices. */
+  readonly noticeTokens: number
+  /** Tokens of our own calls to a model. */
+  readonly summaryTokens: number
+  /** Compactions by the host. */
+  readonly compactions: number
+  /** Premises in the text that was compacted or pruned. */
+  readonly premises: number
+  /** Those of them that were lost. */
+  readonly premisesLost: number
+  /** The largest request, as a share of the trigger. */
+  readonly pressurePeak: number
+  /** What the requests would have held without us. */
+  readonly baselineTokens: number
+  /** What rewrites and edits took off the requests, their markers counted. */
+  readonly grossSaved: number
+  /** `grossSaved` less the tool's declaration, recalls and the requests that carry them, notices and summary calls. */
+  readonly netSaved: number
+  /** What the input would have cost without us, in plain input tokens. */
+  readonly baselineBill: number
+  /** What of that was saved, with cache misses counted. */
+  readonly billSaved: number
+  /** What entry rewrites would have saved, had writing been on. */
+  readonly wouldSave: number
+  /** Strategies, sinks, stores and models that failed. */
+  readonly failures: number
+  /** The sum of what the provider reported, if it did. */
+  readonly usage: Usage | null
+}
+
+type Counter = { [Key in keyof LedgerWindow]: LedgerWindow[Key] extends number ? Key : never }[keyof LedgerWindow]
+type Counts = Partial<Record<Counter, number>>
+
+function openWindow(sessionId: string, route: Route, epoch: number, at: number): LedgerWindow {
+  const place = placeOf(route)
+  return {
+    windowId: digestOf(JSON.stringify([place, epoch])).slice(0, 12),
+    sessionId,
+    ...place,
+    ...{
+      openedAt: at,
+      at,
+      closed: false,
+      requests: 0,
+      entries: 0,
+      entrySaved: 0,
+      prunes: 0,
+      pruneSaved: 0,
+      turns: 0,
+      turnSaved: 0,
+    },
+    ...{
+      recalls: 0,
+      recallTokens: 0,
+      schemaTokens: 0,
+      noticeTokens: 0,
+      summaryTokens: 0,
+      compactions: 0,
+      premises: 0,
+      premisesLost: 0,
+      pressurePeak: 0,
+    },
+    ...{
+      baselineTokens: 0,
+      grossSaved: 0,
+      netSaved: 0,
+      baselineBill: 0,
+      billSaved: 0,
+      wouldSave: 0,
+      failures: 0,
+      usage: null,
+    },
+  }
+}
+
+function placeOf(route: Route): Pick<LedgerWindow, 'provider' | 'model' | 'contextWindow' | 'trigger'> {
+  const { provider = null, model = null, contextWindow = null } = route
+  return { provider, model, contextWindow, trigger: triggerOf(route) ?? null }
+}
+
+/** One step of the ledger's fold. The last window is the live one. */
+export function enter(windows: readonly LedgerWindow[], event: SessionEvent, sessionId: string): LedgerWindow[] {
+  const past = windows.slice(0, -1)
+  let live = windows.at(-1) ?? openWindow(sessionId, {}, 0, event.at)
+  if (event.type === 'request-sent' && JSON.stringify({ ...live, ...placeOf(event.route) }) !== JSON.stringify(live)) {
+    const next = openWindow(sessionId, event.route, past.length + Math.sign(live.requests), event.at)
+    // What came before the first request belongs to its window.
+    if (live.requests > 0) past.push({ ...live, closed: true })
+    live = live.requests > 0 ? next : { ...live, ...placeOf(event.route), windowId: next.windowId }
+  }
+  const sums = Object.entries(countsOf(event)).map(([key, count]) => [
+    key,
+    Math.round((live[key as Counter] + count) * 100) / 100,
+  ])
+  const size =
+    event.type === 'usage-reported'
+      ? event.input
+      : event.type === 'request-sent'
+        ? event.tokens.sent + event.tokens.schema
+        : 0
+  const pressurePeak = Math.max(live.pressurePeak, live.trigger ? Math.round((1000 * size) / live.trigger) / 1000 : 0)
+  const usage = event.type === 'usage-reported' ? addUsage(live.usage, event) : live.usage
+  return [...past, { ...live, ...Object.fromEntries(sums), at: event.at, pressurePeak, usage }]
+}
+
+export function windowsOf(sessionId: string, events: readonly SessionEvent[]): LedgerWindow[] {
+  return events.reduce<LedgerWindow[]>((windows, event) => enter(windows, event, sessionId), [])
+}
+
+function addUsage(sum: Usage | null, { input, cacheRead, cacheWrite, output }: Usage): Usage {
+  return {
+    input: input + (sum?.input ?? 0),
+    cacheRead: cacheRead + (sum?.cacheRead ?? 0),
+    cacheWrite: cacheWrite + (sum?.cacheWrite ?? 0),
+    output: output + (sum?.output ?? 0),
+  }
+}
+
+function countsOf(event: SessionEvent): Counts {
+  const failures = 'attempts' in event ? event.attempts.filter(isFault).length : 0
+  switch (event.type) {
+    case 'result-rewritten':
+      return { failures, entries: 1, entrySaved: event.tokens - event.tokensAfter }
+    case 'history-edited': {
+      const saved = event.tokens - event.tokensAfter
+      if (event.form === 'summary') return {}
+      return event.form === 'card' ? { turns: 1, turnSaved: saved } : { prunes: 1, pruneSaved: saved }
+    }
+    case 'request-sent':
+      return { failures, ...requestCounts(event) }
+    case 'model-asked':
+      return {
+        summaryTokens: event.tokens,
+        netSaved: -event.tokens,
+        billSaved: -event.tokens,
+        failures: event.failure ? 1 : 0,
+      }
+    case 'recalled':
+      return { recalls: 1, recallTokens: event.tokens }
+    case 'compacted':
+      return { compactions: 1 }
+    case 'premises-checked':
+      return { failures, premises: event.premises, premisesLost: event.lost }
+    case 'failed':
+      return { failures: 1 }
+    default:
+      return { failures }
+  }
+}
+
+function requestCounts({ tokens, prices, forRecall }: RequestSent): Counts {
+  const baselineTokens = forRecall ? 0 : tokens.raw - tokens.recall
+  const baselineBill = forRecall ? 0 : billOf(baselineTokens, tokens.rawUncached, prices)
+  const actual = tokens.sent + tokens.schema
+  return {
+    requests: 1,
+    schemaTokens: tokens.schema,
+    noticeTokens: tokens.notice,
+    baselineTokens,
+    grossSaved: tokens.raw - (tokens.sent - tokens.notice),
+    netSaved: baselineTokens - actual,
+    baselineBill,
+    billSaved: baselineBill - billOf(actual, tokens.sentUncached, prices),
+    wouldSave: tokens.wouldSave,
+  }
+}

@@ -1,0 +1,65 @@
+import { EventEmitter } from 'eventemitter3'
+import type { HistoryEdited } from '../contract/events/history.js'
+import type { PremisesChecked } from '../contract/events/premises.js'
+import type { EntryDecision, Recalled, SessionEvent } from '../contract/events/session.js'
+import { FAULTS_BEFORE_SWITCH_OFF } from '../gate/consult.js'
+import { isFault } from './session-state.js'
+
+/** What an embedder can subscribe to. Each listener gets the session's id and a payload. */
+export interface Notifications {
+  /** A tool result was rewritten, measured or passed through. */
+  readonly decision: EntryDecision
+  /** Old items were stubbed, removed, summarised or replaced by a card. */
+  readonly edit: HistoryEdited
+  /** The guard checked a compaction or one of our edits. */
+  readonly premises: PremisesChecked
+  /** The model asked for an original. */
+  readonly recall: Recalled
+  /** A strategy, sink or store failed, or an edit of the policy was not taken, and the host carried on. */
+  readonly failure: {
+    /** The part that failed. */
+    readonly part: string
+    /** The cause, in a sentence. */
+    readonly message: string
+  }
+}
+
+/** Receives one kind of notification. */
+export type Listener<Name extends keyof Notifications> = (payload: Notifications[Name], session: string) => unknown
+
+export class Notifier {
+  readonly #emitter = new EventEmitter<keyof Notifications>()
+
+  /** Returns the function that unsubscribes. A listener that throws or rejects disturbs nothing else. */
+  on<Name extends keyof Notifications>(name: Name, listener: Listener<Name>): () => void {
+    const guarded = async (payload: Notifications[Name], session: string): Promise<void> => {
+      try {
+        await listener(payload, session)
+      } catch (error) {
+        if (name !== 'failure') this.emit('failure', { part: `${name} listener`, message: String(error) }, session)
+      }
+    }
+    this.#emitter.on(name, guarded)
+    return () => void this.#emitter.off(name, guarded)
+  }
+
+  emit<Name extends keyof Notifications>(name: Name, payload: Notifications[Name], session: string): void {
+    this.#emitter.emit(name, payload, session)
+  }
+
+  /** Failures are left out: they are announced as they happen, since the store may be what failed. */
+  announce(session: string, event: SessionEvent, faults: ReadonlyMap<string, number>): void {
+    if (event.type === 'history-edited') this.emit('edit', event, session)
+    if (event.type === 'model-asked' && event.failure)
+      this.emit('failure', { part: 'model', message: event.failure }, session)
+    if (event.type === 'premises-checked') this.emit('premises', event, session)
+    if (event.type === 'recalled') this.emit('recall', event, session)
+    if (event.type === 'result-passed' || event.type === 'result-measured' || event.type === 'result-rewritten') {
+      this.emit('decision', event, session)
+    }
+    for (const { strategy, verdict, detail } of 'attempts' in event ? event.attempts.filter(isFault) : []) {
+      const end = (faults.get(strategy) ?? 0) >= FAULTS_BEFORE_SWITCH_OFF ? '; it is now off for this session' : ''
+      this.emit('failure', { part: `strategy ${strategy}`, message: `${verdict}: ${detail}${end}` }, session)
+    }
+  }
+}

@@ -1,0 +1,21 @@
+import type { RecentlyUsed } from '../base/recently-used.js'
+import type { WarningSink } from '../contract/events/premises.js'
+import type { Archive, Clock, EventStore, LegacyArchive, Model, TokenCounter } from '../contract/services.js'
+import type { Conversation } from '../conversation/conversation.js'
+import type { Policy } from '../policy/policy.js'
+import type { Registry } from '../policy/registry.js'
+
+/** What the handlers of host events work with. `policy`, `strategies` and `model` follow the policy file: do not copy them. */
+export interface Runtime {
+  readonly policy: Policy
+  readonly strategies: Registry
+  readonly tokens: TokenCounter
+  readonly clock: Clock
+  readonly model: Model | undefined
+  /** By session. A cache: losing it costs time and changes nothing. */
+  readonly conversations: RecentlyUsed<string, Conversation>
+  readonly store: EventStore
+  readonly archive: Archive
+  readonly warnings: WarningSink
+  readonly legacyArchive: LegacyArchive
+}

@@ -1,0 +1,215 @@
+import type { Locale } from '../base/locale.js'
+import type { HistoryEdited, ModelAsked, RequestSent } from '../contract/events/history.js'
+import type { Attempt, EntryDecision, EventBody, SessionEvent, TextsErased } from '../contract/events/session.js'
+
+/** All that decisions need to know of a session's past: a fold over its events. */
+export interface SessionState {
+  /** Counts the events that change how earlier items go out. */
+  revision: number
+  locale: Locale | undefined
+  parent: string | undefined
+  readonly children: Set<string>
+  /** By result key. */
+  readonly decisions: Map<string, EntryDecision>
+  /** Digest to key, for results that a pointer may point to. */
+  readonly inSight: Map<string, string>
+  /** The archive ids whose markers this session handed out, each with its tool if it is one result. */
+  readonly markers: Map<string, string | undefined>
+  readonly recalled: Set<string>
+  /** The keys of the items whose texts were erased. They are not edited again. */
+  readonly erased: Set<string>
+  readonly recallsByTool: Map<string, { readonly markers: number; readonly recalled: number }>
+  /** How often each strategy threw, overran or was rejected. */
+  readonly faults: Map<string, number>
+  /** By the key of their first item. */
+  readonly edits: Map<string, HistoryEdited>
+  summary: HistoryEdited | undefined
+  requests: number
+  lastRequest: (RequestSent & { readonly at: number }) | undefined
+  /** What the provider counts beyond the messages that we see: its system prompt, tools and images. */
+  unseenTokens: number
+  /** Digests of the host's summaries, and of the manual anchors that a compaction has met. */
+  readonly summaries: Set<string>
+  readonly watched: Set<string>
+  /** Warnings by the archive id of their text, each with the key of the item that it follows, or waiting for a place. */
+  readonly warnings: Map<string, string | undefined>
+  /** Archive ids by item key, in order of arrival: see `CandidatesNoted`. */
+  readonly candidates: Map<string, string>
+  /** The history has not grown since it was last compacted. */
+  justCompacted: boolean
+  /** Archive id of a stored anchor list. */
+  anchorList: string | undefined
+  /** By the digest of the question. */
+  readonly answers: Map<string, ModelAsked>
+  /** Failures in a row, and how many requests had been made at the last. */
+  modelFailures: { readonly count: number; readonly atRequest: number }
+}
+
+export function emptyState(): SessionState {
+  return {
+    revision: 0,
+    locale: undefined,
+    parent: undefined,
+    children: new Set(),
+    decisions: new Map(),
+    inSight: new Map(),
+    markers: new Map(),
+    recalled: new Set(),
+    erased: new Set(),
+    recallsByTool: new Map(),
+    faults: new Map(),
+    edits: new Map(),
+    summary: undefined,
+    requests: 0,
+    lastRequest: undefined,
+    unseenTokens: 0,
+    summaries: new Set(),
+    watched: new Set(),
+    warnings: new Map(),
+    candidates: new Map(),
+    justCompacted: false,
+    anchorList: undefined,
+    answers: new Map(),
+    modelFailures: { count: 0, atRequest: 0 },
+  }
+}
+
+export function isFault({ verdict }: Attempt): boolean {
+  return verdict === 'rejected' || verdict === 'threw' || verdict === 'overran'
+}
+
+const REVISING = new Set<EventBody['type']>([
+  'history-edited',
+  'edit-undone',
+  'compacted',
+  'warning-placed',
+  'recalled',
+  'texts-erased',
+])
+
+export function revises(state: SessionState, event: EventBody): boolean {
+  return REVISING.has(event.type) || ('bytes' in event && state.decisions.has(event.key))
+}
+
+/** One step of the fold. It updates the accumulator in place, so that a step costs the same however long the past. */
+export function evolve(state: SessionState, event: SessionEvent): SessionState {
+  if (revises(state, event)) state.revision++
+  for (const { strategy } of 'attempts' in event ? event.attempts.filter(isFault) : []) {
+    state.faults.set(strategy, (state.faults.get(strategy) ?? 0) + 1)
+  }
+  switch (event.type) {
+    case 'result-passed':
+    case 'result-measured':
+    case 'result-rewritten':
+      noteDecision(state, event)
+      break
+    case 'history-edited':
+      noteEdit(state, event)
+      break
+    case 'edit-undone':
+      state.edits.delete(event.key)
+      break
+    case 'request-sent':
+      state.requests++
+      state.lastRequest = event
+      break
+    case 'usage-reported':
+      if (state.lastRequest) state.unseenTokens = Math.max(0, event.input - state.lastRequest.tokens.sent)
+      break
+    case 'model-asked':
+      state.answers.set(event.digest, event)
+      state.modelFailures = {
+        count: event.reply === undefined ? state.modelFailures.count + 1 : 0,
+        atRequest: state.requests,
+      }
+      break
+    case 'recalled':
+      if (event.original !== undefined && !state.recalled.has(event.original)) {
+        state.recalled.add(event.original)
+        countForTool(state, state.markers.get(event.original), 'recalled')
+      }
+      break
+    case 'locale-chosen':
+      state.locale ??= event.locale
+      break
+    case 'session-linked':
+      if (event.relation === 'parent') state.parent = event.session
+      else state.children.add(event.session)
+      break
+    case 'compacted':
+      state.inSight.clear()
+      state.justCompacted = true
+      if (event.summary !== undefined) state.summaries.add(event.summary)
+      // A warning that the model has read went with the history. One that is waiting still waits.
+      for (const [text, after] of state.warnings) if (after !== undefined) state.warnings.delete(text)
+      break
+    case 'premises-checked':
+      for (const anchor of event.watched) state.watched.add(anchor)
+      if (event.warning) {
+        state.warnings.set(event.warning.text, undefined)
+        noteMarker(state, event.warning.original, undefined)
+      }
+      break
+    case 'warning-placed':
+      if (event.after === undefined) state.warnings.delete(event.text)
+      else state.warnings.set(event.text, event.after)
+      break
+    case 'candidates-noted':
+      for (const key of event.dropped ?? []) state.candidates.delete(key)
+      for (const { key, text } of event.added) state.candidates.set(key, text)
+      if (event.dropped) state.justCompacted = false
+      break
+    case 'texts-erased':
+      noteErasure(state, event)
+      break
+    case 'anchors-listed':
+      state.anchorList = event.text
+      break
+    case 'failed':
+      break
+    default:
+      event satisfies never
+  }
+  return state
+}
+
+function noteDecision(state: SessionState, decision: EntryDecision): void {
+  state.decisions.set(decision.key, decision)
+  const isPointer = decision.type !== 'result-passed' && decision.kind === 'pointer'
+  if (!isPointer) state.inSight.set(decision.digest, decision.key)
+  if (decision.type === 'result-rewritten') noteMarker(state, decision.original, decision.tool)
+}
+
+function noteEdit(state: SessionState, edit: HistoryEdited): void {
+  noteMarker(state, edit.original, edit.tool)
+  if (edit.form === 'summary') {
+    state.summary = edit
+    return
+  }
+  state.edits.set(edit.keys[0] as string, edit)
+  for (const key of edit.keys) {
+    const digest = state.decisions.get(key)?.digest
+    if (digest !== undefined && state.inSight.get(digest) === key) state.inSight.delete(digest)
+  }
+}
+
+function noteErasure(state: SessionState, { ids, keys }: TextsErased): void {
+  for (const key of keys) {
+    state.erased.add(key)
+    state.decisions.delete(key)
+    state.edits.delete(key)
+  }
+  for (const id of ids) state.warnings.delete(id)
+  if (state.summary && ids.includes(state.summary.original)) state.summary = undefined
+}
+
+function noteMarker(state: SessionState, id: string, tool: string | undefined): void {
+  if (!state.markers.has(id)) countForTool(state, tool, 'markers')
+  state.markers.set(id, tool)
+}
+
+function countForTool(state: SessionState, tool: string | undefined, what: 'markers' | 'recalled'): void {
+  if (tool === undefined) return
+  const counts = state.recallsByTool.get(tool) ?? { markers: 0, recalled: 0 }
+  state.recallsByTool.set(tool, Object.freeze({ ...counts, [what]: counts[what] + 1 }))
+}

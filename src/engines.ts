@@ -1,0 +1,48 @@
+import { compose } from './compose.js'
+import type { Model } from './core/contract/services.js'
+import type { Settings } from './core/contract/settings.js'
+import type { Engine } from './core/engine.js'
+
+const MOST_PROBLEMS = 20
+
+/** An engine for each workspace, since each may have its own policy file. Wrong settings never stop the host. */
+export class Engines {
+  /** What is wrong with the settings, for the panel. */
+  readonly problems: string[] = []
+  readonly #settings: Settings
+  readonly #onStart: ((engine: Engine) => void) | undefined
+  readonly #byWorkspace = new Map<string, Promise<Engine>>()
+
+  constructor(settings: Settings, onStart?: (engine: Engine) => void) {
+    this.#onStart = onStart
+    this.#settings = settings
+  }
+
+  for(workspace: string): Promise<Engine> {
+    const engine = this.#byWorkspace.get(workspace) ?? this.#start(workspace)
+    this.#byWorkspace.set(workspace, engine)
+    return engine
+  }
+
+  async close(): Promise<void> {
+    for (const engine of this.#byWorkspace.values()) await (await engine).pipeline.close()
+  }
+
+  async #start(workspace: string): Promise<Engine> {
+    const engine = await compose({ settings: this.#settings, workspace }, { preset: 'recommended', lenient: true })
+    for (const notice of engine.notices) this.note(notice)
+    this.#onStart?.(engine)
+    return engine
+  }
+
+  note(problem: string): void {
+    if (this.problems.includes(problem) || this.problems.length >= MOST_PROBLEMS) return
+    this.problems.push(problem)
+    process.stderr.write(`density-guard: ${problem}\n`)
+  }
+}
+
+/** The engine with a host's model, for as long as the policy names none. */
+export function withHostModel(engine: Engine, model: Model | undefined): Engine {
+  return { ...engine, runtime: Object.create(engine.runtime, { model: { get: () => engine.runtime.model ?? model } }) }
+}

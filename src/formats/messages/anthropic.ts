@@ -1,0 +1,73 @@
+import type { Item } from '../../core/contract/item.js'
+import type { Slot } from '../../core/conversation/view.js'
+import {
+  changed,
+  isUnchanged,
+  isWire,
+  type MessageFormat,
+  objectsIn,
+  stringOf,
+  textOf,
+  type Wire,
+  withText,
+} from './wire.js'
+
+const isResult = (block: unknown): block is Wire => isWire(block) && block.type === 'tool_result'
+
+/** Anthropic Messages. A user message gives an item for each result, and one more for all else that it holds. */
+export const anthropic: MessageFormat = {
+  read({ role, content }: Wire): Item[] {
+    const blocks = objectsIn(content)
+    if (role === 'assistant') {
+      const calls = blocks
+        .filter(block => block.type === 'tool_use')
+        .map(({ id, name, input }) => ({ id: stringOf(id), tool: stringOf(name), args: JSON.stringify(input ?? {}) }))
+      // The provider's own compaction stands for all before it, and its own tools may answer in a later message.
+      const pinned = blocks.some(
+        ({ type }) => type === 'compaction' || /^(?:server|mcp)_tool_use$|._tool_result$/.test(stringOf(type)),
+      )
+      return [{ role, text: textOf(content), calls, pinned }]
+    }
+    const results = blocks.filter(isResult).map(
+      (block): Item => ({
+        role: 'tool',
+        text: textOf(block.content),
+        callId: stringOf(block.tool_use_id),
+        isError: block.is_error === true,
+      }),
+    )
+    if (results.length > 0 && results.length === blocks.length) return results
+    return [...results, { role: role === 'user' ? 'user' : 'system', text: textOf(content) }]
+  },
+  write(message, slots): Wire | undefined {
+    if (slots.every(isUnchanged)) return message
+    if (slots.every(slot => slot.text === undefined)) return undefined
+    const results = slots.values()
+    const content = (message.content as unknown[]).flatMap(block => {
+      if (!isResult(block)) return [block]
+      const slot = results.next().value as Slot
+      if (slot.text === undefined) return []
+      return [isUnchanged(slot) ? block : changed(block, { content: withText(block.content, slot.text) })]
+    })
+    return changed(message, { content })
+  },
+  compose: (role, text) => ({ role, content: [{ type: 'text', text }] }),
+  declare: ({ name, description, parameters }) => ({ name, description, input_schema: parameters }),
+  binding(messages, model): 'now' | 'later' | undefined {
+    if (!bindsPrefix(model)) return undefined
+    const signed = messages.some(({ role, content }) => role === 'assistant' && objectsIn(content).some(isSigned))
+    return signed ? 'now' : 'later'
+  },
+  isForeign: ({ role, tool_calls }) => role === 'tool' || Array.isArray(tool_calls),
+}
+
+/** The models that are known not to check that signed reasoning follows the text it was made for. Any other may. */
+const UNBOUND_MODEL = /claude-(?:[23]|(?:opus|sonnet|haiku)-(?:4|5(?![-.]\d(?!\d))))|deepseek/i
+
+export function bindsPrefix(model: string | undefined): boolean {
+  return model === undefined || !UNBOUND_MODEL.test(model)
+}
+
+function isSigned({ type, signature }: Wire): boolean {
+  return type === 'redacted_thinking' || (type === 'thinking' && Boolean(signature))
+}

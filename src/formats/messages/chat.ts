@@ -1,0 +1,65 @@
+import type { Item, ToolCall } from '../../core/contract/item.js'
+import {
+  changed,
+  fieldsOf,
+  isUnchanged,
+  type MessageFormat,
+  objectsIn,
+  stringOf,
+  textOf,
+  type Wire,
+  withText,
+} from './wire.js'
+
+function readCall(call: Wire): ToolCall {
+  const { name, arguments: args, input } = fieldsOf(call.function ?? call.custom)
+  const given = args ?? input ?? ''
+  return {
+    id: stringOf(call.id),
+    tool: stringOf(name),
+    args: typeof given === 'string' ? given : JSON.stringify(given),
+  }
+}
+
+/** OpenAI Chat Completions, which DeepSeek and most local servers speak too. */
+export const chat: MessageFormat = {
+  read(message: Wire): Item[] {
+    const text = textOf(message.content)
+    if (message.role === 'tool')
+      return [{ role: 'tool', text, callId: stringOf(message.tool_call_id), isError: message.is_error === true }]
+    if (message.role === 'assistant') {
+      // The retired form of a call has no id to pair it by, so it is never taken out.
+      return [
+        {
+          role: 'assistant',
+          text,
+          calls: objectsIn(message.tool_calls).map(readCall),
+          pinned: Boolean(message.function_call),
+        },
+      ]
+    }
+    return [{ role: message.role === 'user' ? 'user' : 'system', text }]
+  },
+  write(message, [slot]): Wire | undefined {
+    if (!slot || isUnchanged(slot)) return message
+    return slot.text === undefined ? undefined : changed(message, { content: withText(message.content, slot.text) })
+  },
+  compose(role, content, history): Wire {
+    // DeepSeek refuses an assistant message without this field when others have it.
+    const reasons = role === 'assistant' && history.some(message => 'reasoning_content' in message)
+    return { role, content, ...(reasons && { reasoning_content: '' }) }
+  },
+  declare: tool => ({ type: 'function', function: tool }),
+  isForeign: ({ content }) => objectsIn(content).some(({ type }) => type === 'tool_use' || type === 'tool_result'),
+}
+
+/** An item as a message, for transcripts that were recorded in another shape. */
+export function toChatMessage({ role, text, calls = [], callId, isError }: Item): Wire {
+  if (role === 'tool') return { role, tool_call_id: callId, content: text, ...(isError && { is_error: true }) }
+  const tool_calls = calls.map(({ id, tool, args }) => ({
+    id,
+    type: 'function',
+    function: { name: tool, arguments: args },
+  }))
+  return { role, content: text, ...(calls.length > 0 && { tool_calls }) }
+}

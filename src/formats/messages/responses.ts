@@ -1,0 +1,36 @@
+import type { Item } from '../../core/contract/item.js'
+import { changed, isUnchanged, type MessageFormat, stringOf, textOf, type Wire, withText } from './wire.js'
+
+const isCall = (type: unknown): boolean => type === 'function_call' || type === 'custom_tool_call'
+const isOutput = (type: unknown): boolean => type === 'function_call_output' || type === 'custom_tool_call_output'
+
+/**
+ * The input items of OpenAI Responses. A reasoning item and the item after it stand or fall together, so nothing that
+ * the model wrote is ever taken out: results are rewritten and stubbed in place.
+ */
+export const responses: MessageFormat = {
+  read({ type, role, content, output, call_id, name, arguments: args, input }: Wire): Item[] {
+    const id = stringOf(call_id)
+    if (isCall(type))
+      return [
+        {
+          role: 'assistant',
+          text: '',
+          calls: [{ id, tool: stringOf(name), args: stringOf(args ?? input) }],
+          pinned: true,
+        },
+      ]
+    if (isOutput(type) && id !== '') return [{ role: 'tool', text: textOf(output), callId: id }]
+    if (role === 'assistant' || type === 'reasoning')
+      return [{ role: 'assistant', text: textOf(content), pinned: true }]
+    return [{ role: role === 'user' ? 'user' : 'system', text: textOf(content) }]
+  },
+  write(message, [slot]): Wire {
+    return !slot || isUnchanged(slot)
+      ? message
+      : changed(message, { output: withText(message.output, slot.text ?? '') })
+  },
+  compose: (role, content) => ({ type: 'message', role, content }),
+  declare: tool => ({ type: 'function', ...tool }),
+  isForeign: ({ role }) => role === 'tool',
+}

@@ -1,0 +1,44 @@
+import type { Item } from '../../core/contract/item.js'
+import { anthropic } from '../messages/anthropic.js'
+import { fieldsOf, stringOf, textOf, type Wire } from '../messages/wire.js'
+import type { LogReader, Recording } from './transcript.js'
+
+const BOOKKEEPING =
+  /^(?:system|summary|progress|file-history-snapshot|queue-operation|attachment|custom-title|ai-title|last-prompt|pr-link|permission-mode|agent-name)$/
+const FROM_THE_HOST =
+  /^\s*(?:<(?:local-command|command-|system-reminder|task-notification|bash-)|\[Request interrupted)/
+
+export const claudeCode: LogReader = {
+  format: 'claude-code',
+  recognises: record => 'parentUuid' in record && 'uuid' in record,
+  read(records: readonly Wire[], recording: Recording): void {
+    // A subagent's own file is all side chain.
+    const sideChain = records.every(record => record.isSidechain !== false)
+    const seen = new Set<unknown>()
+    const answers = new Map<unknown, Wire>()
+    for (const record of records) {
+      if (record.type !== 'user' && record.type !== 'assistant') {
+        if (!BOOKKEEPING.test(stringOf(record.type))) recording.skippedLines++
+        continue
+      }
+      if ((record.isSidechain === true && !sideChain) || record.isApiErrorMessage || seen.has(record.uuid)) continue
+      seen.add(record.uuid ?? record)
+      const message = fieldsOf(record.message)
+      if (record.isCompactSummary) recording.compact(textOf(message.content), recording.history)
+      else if (record.type === 'user')
+        for (const item of anthropic.read(message)) recording.say(attributed(item, record), record.timestamp)
+      else {
+        const [item] = anthropic.read({ ...message, role: 'assistant' }) as [Item]
+        const earlier = answers.get(message.id)
+        if (earlier) recording.extend(earlier, item)
+        else answers.set(message.id ?? record, recording.say(item, record.timestamp))
+        if (/^\w/.test(stringOf(message.model)))
+          recording.route = { provider: 'anthropic', model: stringOf(message.model) }
+      }
+    }
+  },
+}
+
+function attributed(item: Item, { isMeta }: Wire): Item {
+  return item.role === 'user' && (isMeta === true || FROM_THE_HOST.test(item.text)) ? { ...item, role: 'system' } : item
+}

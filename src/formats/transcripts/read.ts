@@ -1,0 +1,82 @@
+import { InputError } from '../../core/base/errors.js'
+import { decodeText } from '../../files/saved-text.js'
+import { decompress, isZstd } from '../dsh/zstd.js'
+import { anthropic } from '../messages/anthropic.js'
+import { chat } from '../messages/chat.js'
+import { fieldsOf, isWire, stringOf, textOf, type Wire } from '../messages/wire.js'
+import { claudeCode } from './claude-code.js'
+import { codex } from './codex.js'
+import { dsh } from './dsh.js'
+import { gptme } from './gptme.js'
+import { Recording, type Transcript } from './transcript.js'
+
+const READERS = [dsh, claudeCode, codex, gptme]
+const FORMAT_NAMES = 'Chat Completions or Anthropic JSON, or a log of DSH, gptme, Claude Code or Codex'
+const ROLE = /^(?:system|developer|user|assistant|tool|function)$/
+
+/** Recognises a recorded session by its content. @throws InputError for an unknown format. */
+export function readTranscript(bytes: Buffer, name: string): Transcript {
+  const recording = new Recording()
+  const { content, torn } = isZstd(bytes) ? decompress(bytes) : { content: bytes, torn: false }
+  if (torn) recording.skippedLines++
+  const text = decodeText(content)
+  const format = readText(text, name, recording)
+  if (format) return { format, route: recording.route, steps: recording.steps, skippedLines: recording.skippedLines }
+  const cause =
+    text.trim() === ''
+      ? 'it is empty'
+      : /^\s*[[{]/.test(text) && parse(text) === undefined
+        ? 'its JSON is malformed or cut short'
+        : 'its format is unknown'
+  throw new InputError(`${name} cannot be read as a transcript: ${cause}. Expected ${FORMAT_NAMES}.`)
+}
+
+function readText(text: string, name: string, recording: Recording): string | undefined {
+  try {
+    return readDocument(parse(text), recording) ?? readLog(text, recording)
+  } catch (error) {
+    // JSON.parse takes any depth, but a call's arguments are written out again, and JSON.stringify does not.
+    if (!(error instanceof RangeError)) throw error
+    throw new InputError(`${name} cannot be read as a transcript: its JSON is too large or nested too deeply.`)
+  }
+}
+
+function parse(text: string): unknown {
+  try {
+    return JSON.parse(text)
+  } catch {
+    return undefined
+  }
+}
+
+/** A list of messages, or a request that holds one. Chat Completions messages are kept as they are. */
+function readDocument(document: unknown, recording: Recording): string | undefined {
+  const { messages = document, system, model } = fieldsOf(document)
+  const isMessage = (value: unknown): value is Wire => isWire(value) && ROLE.test(stringOf(value.role))
+  if (!Array.isArray(messages) || !messages.some(isMessage)) return undefined
+  const valid = messages.filter(isMessage)
+  recording.skippedLines += messages.length - valid.length
+  if (valid.every(gptme.recognises)) {
+    gptme.read(valid, recording)
+    return gptme.format
+  }
+  if (stringOf(model)) recording.route = { model: stringOf(model) }
+  if (system === undefined && !valid.some(chat.isForeign)) {
+    for (const message of valid) recording.steps.push({ message, at: undefined })
+    return 'chat'
+  }
+  if (textOf(system)) recording.say({ role: 'system', text: textOf(system) })
+  for (const item of valid.flatMap(anthropic.read)) recording.say(item)
+  return 'anthropic'
+}
+
+function readLog(text: string, recording: Recording): string | undefined {
+  const lines = text.split(/\r\n?|\n/).filter(line => line.trim() !== '')
+  const records = lines.map(parse).filter(isWire)
+  const reader = READERS.find(({ recognises }) => records.some(recognises))
+  recording.skippedLines += lines.length - records.length
+  // One bare message to a line is a list of messages too, but not the stray lines of a document that was cut short.
+  if (!reader) return records.length * 2 > lines.length ? readDocument(records, recording) : undefined
+  reader.read(records, recording)
+  return reader.format
+}

@@ -1,0 +1,75 @@
+import type { Route } from '../../core/contract/events/history.js'
+import type { Item } from '../../core/contract/item.js'
+import { toChatMessage } from '../messages/chat.js'
+import { stringOf, type Wire } from '../messages/wire.js'
+
+/** A message in Chat Completions shape, and when it was written if the recording says. */
+export interface Said {
+  readonly message: Wire
+  readonly at: number | undefined
+}
+
+/** The host replaced `hidden` by a summary. `history` is what the model saw afterwards. */
+export interface Compaction {
+  readonly summary: string
+  readonly hidden: readonly Wire[]
+  readonly history: readonly Wire[]
+}
+
+export interface Transcript {
+  readonly format: string
+  readonly route: Route
+  readonly steps: readonly (Said | Compaction)[]
+  /** Lines that were torn, or of a type that the reader does not know. */
+  readonly skippedLines: number
+}
+
+/** Reads one host's JSON Lines. */
+export interface LogReader {
+  readonly format: string
+  recognises(record: Wire): boolean
+  read(records: readonly Wire[], recording: Recording): void
+}
+
+/** Collects what a reader finds. */
+export class Recording {
+  readonly steps: (Said | Compaction)[] = []
+  route: Route = {}
+  skippedLines = 0
+  history: Wire[] = []
+
+  say(item: Item, time?: unknown): Wire {
+    const message = toChatMessage(item)
+    const at = typeof time === 'number' ? time : Date.parse(stringOf(time))
+    this.steps.push({ message, at: Number.isFinite(at) ? at : undefined })
+    this.history.push(message)
+    return message
+  }
+
+  /** Adds to an assistant message that a log spreads over several lines. */
+  extend(message: Wire, { text, calls = [] }: Item): void {
+    const { tool_calls: more = [] } = toChatMessage({ role: 'assistant', text, calls })
+    // Neither the calls nor the text so far are copied: one message may have very many lines.
+    const tool_calls = (message.tool_calls as Wire[] | undefined) ?? []
+    for (const call of more as Wire[]) tool_calls.push(call)
+    const before = stringOf(message.content)
+    Object.assign(
+      message,
+      { content: before && text ? `${before}\n${text}` : before || text },
+      tool_calls.length > 0 && { tool_calls },
+    )
+  }
+
+  /** `replacement` takes the place of the first hidden message. A summary is the host's word, not the user's. */
+  compact(
+    summary: string,
+    hidden: readonly Wire[],
+    replacement: readonly Wire[] = [{ role: 'system', content: summary }],
+  ): void {
+    const gone = new Set(hidden)
+    const place = Math.max(0, hidden[0] ? this.history.indexOf(hidden[0]) : this.history.length)
+    const staying = this.history.filter(message => !gone.has(message))
+    this.history = [...staying.slice(0, place), ...replacement, ...staying.slice(place)]
+    this.steps.push({ summary, hidden, history: [...this.history] })
+  }
+}

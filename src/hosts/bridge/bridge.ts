@@ -1,0 +1,111 @@
+import { resolve } from 'node:path'
+import { InputError } from '../../core/base/errors.js'
+import { RecentlyUsed } from '../../core/base/recently-used.js'
+import type { Model, ModelReply } from '../../core/contract/services.js'
+import type { Settings } from '../../core/contract/settings.js'
+import { fixedLocale, rewritesEntries } from '../../core/policy/policy.js'
+import { lookUp } from '../../core/state/record.js'
+import { localeAsked } from '../../core/state/session-locale.js'
+import { Engines, withHostModel } from '../../engines.js'
+import { packageVersion } from '../../files/package-root.js'
+import { textArguments } from '../../formats/gptme/text-tools.js'
+import type { CompactionReport } from '../../formats/messages/compaction.js'
+import { fieldsOf, stringOf, type Wire } from '../../formats/messages/wire.js'
+import { anchorCommand } from '../anchors/tool.js'
+import { densityCommand } from '../density-command.js'
+import { openSession } from '../library/session.js'
+import { callTool, ourTools } from '../tools.js'
+import type { Ask } from './channel.js'
+import { History } from './history.js'
+import { prepare, type Turn } from './prepare.js'
+import { rawCommandsOf, trimmerSettings } from './trimmer.js'
+
+const REMEMBERED_SESSIONS = 64
+/** One request may wait for the store, for strategies and for a summary, each up to its deadline. */
+const DEADLINES_PER_REQUEST = 3
+const LEAST_TIMEOUT_MS = 5000
+
+const OPERATIONS: Record<string, (request: Wire, turn: Turn) => Promise<Wire>> = {
+  prepare,
+  async tools(_, { engine: { pipeline, runtime }, session }): Promise<Wire> {
+    const { policy } = runtime
+    const hasMarkers = await pipeline.submit(
+      session,
+      lookUp(({ markers }) => markers.size > 0),
+    )
+    const [recall, anchor] = ourTools(fixedLocale(policy))
+    return { tools: [rewritesEntries(policy) || hasMarkers ? recall : [], policy.guard === 'off' ? [] : anchor].flat() }
+  },
+  call({ tool, arguments: given }, { engine, session }): Promise<Wire> {
+    const args = typeof given === 'string' ? textArguments(stringOf(tool), given) : given
+    return callTool(openSession(engine, session, {}), stringOf(tool), args)
+  },
+  async command({ name, line }, { engine, session, history }): Promise<Wire> {
+    if (name === 'density') return densityCommand(stringOf(line), engine, session, history.lastRequest)
+    if (name !== 'anchor') throw new InputError('"name" must be "anchor" or "density"')
+    const { pipeline, runtime, workspace } = engine
+    const locale = await pipeline.submit(session, localeAsked(runtime.policy))
+    return anchorCommand(stringOf(line), { anchorsFile: runtime.policy.anchorsFile, workspace, locale })
+  },
+  async usage({ usage }, { engine, session }): Promise<Wire> {
+    await openSession(engine, session, {}).reportUsage(usage)
+    return {}
+  },
+  async compacted(request, { engine, session }): Promise<Wire> {
+    const canRecall = request.canRecall !== false
+    return { ...(await openSession(engine, session, { canRecall }).compacted(request as unknown as CompactionReport)) }
+  },
+}
+
+/** The requests of the line protocol, for one host process. */
+export class Bridge {
+  #host: { readonly engines: Engines; readonly rawCommands: string[]; readonly hasModel: boolean } | undefined
+  #problemsTold = 0
+  readonly #histories = new RecentlyUsed<string, History>(REMEMBERED_SESSIONS)
+
+  async handle(request: Wire, ask: Ask): Promise<Wire> {
+    const [op, workspace] = [stringOf(request.op), resolve(stringOf(request.workspace))]
+    if (op === 'hello') return this.#hello(request, workspace)
+    const operation = Object.hasOwn(OPERATIONS, op) ? OPERATIONS[op] : undefined
+    if (!operation) throw new InputError(`"op" must be one of hello, ${Object.keys(OPERATIONS).join(', ')}`)
+    if (!this.#host) throw new InputError('the first request must be "hello"')
+    const session = stringOf(request.session)
+    if (session === '') throw new InputError('"session" must be text, and not empty')
+    const { engines, rawCommands, hasModel } = this.#host
+    const history = this.#histories.get(session) ?? new History()
+    this.#histories.set(session, history)
+    const engine = withHostModel(await engines.for(workspace), hasModel ? hostModel(ask) : undefined)
+    const reply = await operation(request, { engine, session, history, rawCommands, ask })
+    const problems = engines.problems.slice(this.#problemsTold)
+    this.#problemsTold += problems.length
+    return problems.length > 0 ? { ...reply, problems } : reply
+  }
+
+  async close(): Promise<void> {
+    await this.#host?.engines.close()
+  }
+
+  async #hello({ settings, trimmer, hasModel }: Wire, workspace: string): Promise<Wire> {
+    if (this.#host) throw new InputError('"hello" was said already')
+    const engines: Engines = new Engines(
+      { ...trimmerSettings(trimmer, process.env), ...(fieldsOf(settings) as Settings) },
+      ({ notifier }) => notifier.on('failure', ({ part, message }) => engines.note(`${part} failed: ${message}`)),
+    )
+    this.#host = { engines, rawCommands: rawCommandsOf(trimmer), hasModel: hasModel === true }
+    const { policy } = (await engines.for(workspace)).runtime
+    return {
+      version: packageVersion(),
+      timeoutMs: Math.max(LEAST_TIMEOUT_MS, policy.deadlineMs * DEADLINES_PER_REQUEST),
+      rewrites: rewritesEntries(policy),
+    }
+  }
+}
+
+function hostModel(ask: Ask): Model {
+  return {
+    async complete({ system, prompt, maxTokens }): Promise<ModelReply> {
+      const { text, finished, tokens } = fieldsOf(await ask('model', { system, prompt, maxTokens }))
+      return { text: stringOf(text), finished: finished === true, ...(typeof tokens === 'number' && { tokens }) }
+    },
+  }
+}

@@ -1,0 +1,40 @@
+import { spawnSync } from 'node:child_process'
+import { markerName, RECALL_TOOL, readMarkerId } from '../../core/base/marker.js'
+import { fieldsOf, objectsIn, stringOf, type Wire } from '../../formats/messages/wire.js'
+import { PROTOCOL_VERSION } from '../bridge/channel.js'
+import { SAMPLE, sampleSession, type Trial } from './sample.js'
+
+export const TRIAL_MS = 60_000
+
+function ask(bin: string, hello: Wire, request: Wire): [hello: Wire, reply: Wire] {
+  const lines = [{ op: 'hello', ...hello }, request].map((line, id) =>
+    JSON.stringify({ v: PROTOCOL_VERSION, id, ...line }),
+  )
+  const options = { input: lines.join('\n'), encoding: 'utf8', timeout: TRIAL_MS } as const
+  const { stdout, stderr, status } = spawnSync(process.execPath, [bin, 'bridge'], options)
+  if (status !== 0) throw new Error(`${bin} does not run: ${/^.*error.*$/im.exec(stderr)?.[0] ?? `status ${status}`}`)
+  const replies = stdout.split('\n').flatMap(line => (line === '' ? [] : [fieldsOf(JSON.parse(line))]))
+  const replyTo = (id: number): Wire => fieldsOf(replies.find(reply => reply.id === id)?.ok)
+  return [replyTo(0), replyTo(1)]
+}
+
+/** Takes the sample through one copy of the package, with a host's settings, and recalls it in a second process. */
+export function bridgeTrial(bin: string, settings: unknown): Trial {
+  const session = sampleSession()
+  const messages = [
+    { role: 'user', content: 'Check the change.' },
+    { role: 'assistant', tool_calls: [{ id: '1', function: { name: 'bash', arguments: '{}' } }] },
+    { role: 'tool', tool_call_id: '1', content: SAMPLE },
+  ]
+  const request = { op: 'prepare', session, format: 'chat', keep: 0, messages, tools: [RECALL_TOOL] }
+  const [hello, prepared] = ask(bin, { settings }, request)
+  const sent = stringOf(fieldsOf(objectsIn(prepared.entries).at(-1)?.message).content)
+  const marker = markerName(readMarkerId(sent) ?? '')
+  const [, answer] = ask(bin, { settings }, { op: 'call', session, tool: RECALL_TOOL, arguments: { marker } })
+  return {
+    rewrites: hello.rewrites === true,
+    problems: [prepared.problems ?? []].flat().map(String),
+    sent,
+    recalled: stringOf(answer.text),
+  }
+}

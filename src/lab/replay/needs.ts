@@ -1,0 +1,65 @@
+import { peel } from '../../core/content/envelope.js'
+import { argumentText, fullText, type Item } from '../../core/contract/item.js'
+import type { Slot } from '../../core/conversation/view.js'
+import { isLossless } from '../../core/gate/gate.js'
+
+const SHORTEST_LINE = 30
+
+/** What a call could not have made up: identifiers, and whole lines of some length. */
+function phrasesIn(text: string): string[] {
+  const names = (text.match(/\w[\w.-]{4,98}\w/g) ?? []).filter(word => /[\d_.]|[a-z][A-Z]/.test(word))
+  const isTelling = (line: string): boolean =>
+    (line.length >= SHORTEST_LINE && line.includes(' ')) || (line.match(/[\u4e00-\u9fff]/g)?.length ?? 0) >= 10
+  return [
+    ...names,
+    ...text
+      .split('\n')
+      .map(line => line.trim())
+      .filter(isTelling),
+  ]
+}
+
+/** A phrase that a step used, with the indexes of the results that had told it. */
+type Need = readonly [phrase: string, results: readonly number[]]
+
+/** They do not depend on the policy, so trials of several policies share them. */
+const needsByStep = new WeakMap<Item, readonly Need[]>()
+
+/** Tells whether a step's calls used something that only a tool result had told, and that was no longer in sight. */
+export class Needs {
+  readonly #said = new Set<string>()
+  /** For each phrase, the indexes of the results that hold it. */
+  readonly #read = new Map<string, number[]>()
+  #learnt = 0
+
+  judge(slots: readonly Slot[], step: Item): 'none' | 'met' | 'starved' {
+    const needs = needsByStep.get(step) ?? this.#needsOf(slots, step)
+    needsByStep.set(step, needs)
+    if (needs.length === 0) return 'none'
+    const isWhole = (slot: Slot | undefined): boolean =>
+      slot?.status === 'shown' && (slot.decision?.type !== 'result-rewritten' || isLossless(slot.decision.kind))
+    const inSight = ([phrase, results]: Need): boolean =>
+      results.some(index => isWhole(slots[index])) ||
+      slots.findLastIndex(({ text, before }) => text?.includes(phrase) || before?.text.includes(phrase)) !== -1
+    return needs.every(inSight) ? 'met' : 'starved'
+  }
+
+  #needsOf(slots: readonly Slot[], step: Item): Need[] {
+    for (; this.#learnt < slots.length; this.#learnt++) this.#learn((slots[this.#learnt] as Slot).known.item)
+    const used = new Set(phrasesIn((step.calls ?? []).map(argumentText).join('\n')))
+    return [...used].flatMap((phrase): Need[] => {
+      const results = this.#read.get(phrase)
+      return results && !this.#said.has(phrase) ? [[phrase, [...results]]] : []
+    })
+  }
+
+  #learn(item: Item): void {
+    if (item.role !== 'tool') {
+      for (const phrase of phrasesIn(fullText(item))) this.#said.add(phrase)
+      return
+    }
+    for (const phrase of new Set(phrasesIn(peel(item.text, true).body))) {
+      if (!this.#read.get(phrase)?.push(this.#learnt)) this.#read.set(phrase, [this.#learnt])
+    }
+  }
+}

@@ -1,0 +1,65 @@
+import type { Locale } from '../../core/base/locale.js'
+import { SHORTEST_ID } from '../../core/base/marker.js'
+import type { Route } from '../../core/contract/events/history.js'
+import type { Attempt, SkipReason } from '../../core/contract/events/session.js'
+import type { Proposal } from '../../core/contract/strategies/strategy.js'
+import { screen, tryStrategy } from '../../core/entry/choose.js'
+import type { KeyedResult } from '../../core/entry/tool-result.js'
+import { type InForce, settingsFor } from '../../core/policy/rules.js'
+import type { Runtime } from '../../core/state/runtime.js'
+
+export interface Try {
+  readonly strategy: string
+  readonly priority: number
+  /** `outranked` would have passed, had no strategy before it won. */
+  readonly verdict: 'won' | 'outranked' | 'no-proposal' | Attempt['verdict'] | `off-${NonNullable<InForce['off']>}`
+  readonly detail?: string | undefined
+  readonly kind?: Proposal['kind']
+  readonly tokensAfter?: number
+  readonly text?: string
+}
+
+export interface Explanation {
+  /** Estimated. */
+  readonly tokens: number
+  readonly content: string | null
+  /** Why no strategy was asked, if none was. */
+  readonly skipReason: SkipReason | null
+  readonly winner: string | null
+  readonly tries: readonly Try[]
+}
+
+/** Asks every entry strategy, also those after the winner. Stores nothing. */
+export async function explain(
+  result: KeyedResult,
+  route: Route,
+  locale: Locale,
+  runtime: Runtime,
+): Promise<Explanation> {
+  const { policy, strategies } = runtime
+  const tokens = runtime.tokens.count(result.text)
+  const now = { locale, route, canRecall: true, identicalTo: undefined, faults: new Map() }
+  const screened = screen(result, tokens, now, policy)
+  if ('reason' in screened)
+    return { tokens, content: screened.content ?? null, skipReason: screened.reason, winner: null, tries: [] }
+
+  const [{ subject }, occasion] = [screened, { tool: result.tool, route }]
+  const { content } = subject.input
+  const tries: Try[] = []
+  let winner: string | null = null
+  for (const active of strategies.active('entry', occasion)) {
+    const outcome = await tryStrategy(active, { result, subject, tokens }, now, runtime)
+    const common = { strategy: active.strategy.name, priority: active.priority }
+    if (outcome && 'proposal' in outcome) {
+      const { proposal, tokensAfter, textFor } = outcome
+      const text = textFor(result.digest.slice(0, SHORTEST_ID))
+      tries.push({ ...common, verdict: winner ? 'outranked' : 'won', kind: proposal.kind, tokensAfter, text })
+      winner ??= common.strategy
+    } else tries.push({ ...common, verdict: outcome?.verdict ?? 'no-proposal', detail: outcome?.detail })
+  }
+  for (const strategy of strategies.all.filter(({ phase }) => phase === 'entry')) {
+    const { off, priority } = settingsFor(strategy, policy, occasion)
+    if (off) tries.push({ strategy: strategy.name, priority, verdict: `off-${off}` })
+  }
+  return { tokens, content, skipReason: null, winner, tries: tries.sort((a, b) => b.priority - a.priority) }
+}

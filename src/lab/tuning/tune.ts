@@ -1,0 +1,143 @@
+import { compose, type GuardOptions } from '../../compose.js'
+import type { LoadedPolicy } from '../../config/load.js'
+import { digestOf } from '../../core/base/text.js'
+import { estimateTokens } from '../../core/base/tokens/estimate.js'
+import type { TokenCounter } from '../../core/contract/services.js'
+import { rewritesEntries } from '../../core/policy/policy.js'
+import type { Transcript } from '../../formats/transcripts/transcript.js'
+import { remembering } from '../replay/meter.js'
+import { ReplayClock, replaySession, requestsIn, type SessionReplay } from '../replay/replay.js'
+import { type Changes, type Goal, isBetter, knobsOf, type Score, search, settingsWith, type Trial } from './search.js'
+
+export const LEAST_DATA = { transcripts: 4, requests: 100 } as const
+/** Neither changes the bill much, and one would call a model in every trial. */
+const FOR_EVERY_TRIAL: Changes = { guard: 'off', 'strategies.summarizer.enabled': false }
+
+export interface TuneRequest {
+  readonly transcripts: readonly Transcript[]
+  readonly options: GuardOptions
+  readonly loaded: LoadedPolicy
+  readonly goal: Goal
+  readonly mostTrials: number
+  readonly counter: TokenCounter
+  onProgress(share: number, label: string): void
+}
+
+export interface Tuning {
+  /** `not-confirmed`: the winner of the search was no better on the transcripts that were held back. */
+  readonly verdict: 'better' | 'not-confirmed' | 'nothing-better'
+  readonly searched: number
+  readonly heldBack: number
+  readonly trials: readonly Trial[]
+  readonly present: { readonly searched: Score; readonly heldBack?: Score }
+  readonly winner: { readonly changes: Changes; readonly searched: Score; readonly heldBack?: Score }
+  /** The value that each change replaces. */
+  readonly replaced: Changes
+}
+
+/** Copies of one recording count once, or one could be judged on what was searched. */
+export function usable(transcripts: readonly Transcript[]): Transcript[] {
+  const byDigest = new Map(
+    transcripts.filter(requestsIn).map(transcript => [digestOf(JSON.stringify(transcript.steps)), transcript]),
+  )
+  return [...byDigest].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, transcript]) => transcript)
+}
+
+function scoreOf(replays: readonly SessionReplay[]): Score {
+  const sum = (pick: (replay: SessionReplay) => number): number =>
+    replays.reduce((total, replay) => total + pick(replay), 0)
+  const percent = (part: number, whole: number): number => (whole === 0 ? 0 : Math.round((10_000 * part) / whole) / 100)
+  const saved = (what: 'bill' | 'tokens'): number =>
+    percent(
+      sum(r => r[what].before - r[what].after),
+      sum(r => r[what].before),
+    )
+  const needySteps = sum(replay => replay.needySteps)
+  return {
+    billSaved: saved('bill'),
+    tokensSaved: saved('tokens'),
+    starved: percent(
+      sum(({ steps }) => steps.filter(step => step.starved).length),
+      needySteps,
+    ),
+    needySteps,
+    atWork: [...new Set(replays.flatMap(({ savedBy }) => Object.keys(savedBy)))],
+  }
+}
+
+export async function tune({
+  transcripts,
+  options,
+  loaded,
+  goal,
+  mostTrials,
+  counter,
+  onProgress,
+}: TuneRequest): Promise<Tuning> {
+  // By length, so that both sets have long sessions and short ones.
+  const ordered = transcripts.toSorted((a, b) => requestsIn(b) - requestsIn(a))
+  const [searched, heldBack] = [ordered.filter((_, nth) => nth % 3 !== 1), ordered.filter((_, nth) => nth % 3 === 1)]
+  const [exact, tokens] = [remembering(counter), remembering({ count: estimateTokens })]
+  let runs = 0
+
+  const evaluate = async (changes: Changes, set: readonly Transcript[] = searched): Promise<Score> => {
+    const clock = new ReplayClock()
+    const settings = settingsWith({ ...changes, ...FOR_EVERY_TRIAL }, options.settings)
+    const engine = await compose(
+      { ...options, settings, storage: 'memory', services: { clock, tokens } },
+      { preset: 'recommended', trial: true },
+    )
+    const label = set === heldBack ? 'judging' : `trial ${runs}`
+    const replays: SessionReplay[] = []
+    for (const [nth, transcript] of set.entries()) {
+      const onStep = (share: number): void =>
+        onProgress(Math.min(1, (runs + (nth + share) / set.length) / (mostTrials + 4)), label)
+      replays.push(await replaySession(transcript, { engine, clock, counter: exact, onStep }))
+    }
+    await engine.pipeline.close()
+    runs++
+    return scoreOf(replays)
+  }
+
+  const { policy, parts } = loaded
+  const present = { changes: {}, score: await evaluate({}) }
+  const switchOn = { mode: 'balanced', write: true } as const
+  const start = rewritesEntries(policy) ? present : { changes: switchOn, score: await evaluate(switchOn) }
+  // A policy that starves nothing may be one whose pruner never runs.
+  const knobs = knobsOf({ ...policy, ...start.changes }, parts.strategies, [
+    ...start.score.atWork,
+    ...(policy.mode === 'safe' ? [] : ['pruner']),
+  ])
+  const { best, trials } = await search(start, knobs, goal, mostTrials, changes =>
+    evaluate({ ...start.changes, ...changes }),
+  )
+  const changes = { ...start.changes, ...best.changes }
+  const replaced = {
+    ...Object.fromEntries(knobs.map(knob => [knob.key, knob.present])),
+    mode: policy.mode,
+    write: policy.write,
+  }
+  const found = {
+    searched: searched.length,
+    heldBack: heldBack.length,
+    trials: [...new Set([present, ...trials])],
+    replaced,
+  }
+  if (!isBetter(best.score, present.score, goal) || best.score.starved > goal.maxStarved)
+    return {
+      ...found,
+      verdict: 'nothing-better',
+      present: { searched: present.score },
+      winner: { changes, searched: best.score },
+    }
+
+  const [before, after] = [await evaluate({}, heldBack), await evaluate(changes, heldBack)]
+  const wasOverLimit = present.score.starved > goal.maxStarved
+  const holds = after.starved <= goal.maxStarved && (wasOverLimit || isBetter(after, before, goal))
+  return {
+    ...found,
+    verdict: holds ? 'better' : 'not-confirmed',
+    present: { searched: present.score, heldBack: before },
+    winner: { changes, searched: best.score, heldBack: after },
+  }
+}

@@ -1,0 +1,108 @@
+import { readFileSync } from 'node:fs'
+import { InputError, messageOf, unlessMissing } from '../core/base/errors.js'
+import { replaceUsersFile } from '../files/private-files.js'
+import { decodeWritten, encodingOf, type SavedEncoding } from '../files/saved-text.js'
+
+const LIST_MARK =
+  /^(?:[-*+•·]\s+(?:\[[ xX]\]\s+)?|[•·]|\d{1,3}(?:[.)]\s+|[、．）]\s*|\.(?=[^\d\s]))|[（(]\d{1,3}[)）]\s*)/
+const QUOTED = /^(?:"([^"]*)"|'([^']*)'|“([^“”]*)”|‘([^‘’]*)’|「([^「」]*)」|『([^『』]*)』|`([^`]*)`)$/
+
+/** The anchor on a line of the list, if it has one. */
+export function anchorOn(line: string): string | undefined {
+  const text = line.trim()
+  if (/^(?:[#＃]|<!--|```|[-*=]{3,}$|[-*+]$)/.test(text)) return undefined
+  const bare = text.replace(LIST_MARK, '').trim()
+  return (
+    (
+      QUOTED.exec(bare)
+        ?.slice(1)
+        .find(inner => inner !== undefined) ?? bare
+    ).trim() || undefined
+  )
+}
+
+interface ListFile {
+  /** With their line endings, and the first with its byte order mark. */
+  readonly lines: readonly string[]
+  readonly encoding: SavedEncoding
+}
+
+function open(path: string): ListFile {
+  let bytes: Buffer
+  try {
+    bytes = unlessMissing(() => readFileSync(path)) ?? Buffer.alloc(0)
+  } catch (error) {
+    throw new InputError(`cannot read the anchor list ${path}: ${messageOf(error)}`)
+  }
+  return {
+    lines: decodeWritten(bytes, path).match(/[^\r\n]*(?:\r\n?|\n)|[^\r\n]+/g) ?? [],
+    encoding: encodingOf(bytes),
+  }
+}
+
+async function save(path: string, { lines, encoding }: ListFile): Promise<void> {
+  const { default: iconv } = await import('iconv-lite')
+  replaceUsersFile(path, iconv.encode(lines.join(''), encoding))
+}
+
+/** A list that does not exist is empty. @throws InputError if it cannot be read. */
+export function readAnchors(path: string): string[] {
+  return [...new Set(open(path).lines.flatMap(line => anchorOn(line) ?? []))]
+}
+
+let edits: Promise<unknown> = Promise.resolve()
+
+/** A model may make several calls at once, and each must see the one before. */
+function inTurn<T>(edit: () => Promise<T>): Promise<T> {
+  const result = edits.then(edit)
+  edits = result.catch(() => undefined)
+  return result
+}
+
+function addAnchor(path: string, anchor: string): Promise<boolean> {
+  return inTurn(async () => {
+    const { lines, encoding } = open(path)
+    if (lines.some(line => anchorOn(line) === anchor)) return false
+    const ending = /\r\n?|\n/.exec(lines[0] ?? '')?.[0] ?? '\n'
+    const unfinished = /[^\r\n\ufeff]$/.test(lines.at(-1) ?? '')
+    await save(path, { encoding, lines: [...lines, `${unfinished ? ending : ''}- ${anchor}${ending}`] })
+    return true
+  })
+}
+
+/** The anchor with that text, or if there is none, each that contains it. */
+export function matching(anchors: readonly string[], text: string): string[] {
+  return anchors.filter(anchors.includes(text) ? anchor => anchor === text : anchor => anchor.includes(text))
+}
+
+function removeAnchors(path: string, text: string): Promise<string[]> {
+  return inTurn(async () => {
+    const { lines, encoding } = open(path)
+    const going = matching(
+      lines.flatMap(line => anchorOn(line) ?? []),
+      text,
+    )
+    const gone = new Set(going)
+    const staying = lines.map(line => (gone.has(anchorOn(line) ?? '') ? (/^\ufeff/.exec(line)?.[0] ?? '') : line))
+    if (going.length > 0) await save(path, { encoding, lines: staying })
+    return going
+  })
+}
+
+export interface AnchorList {
+  readonly path?: string
+  read(): Promise<string[]>
+  /** Returns whether it was new. */
+  add(anchor: string): Promise<boolean>
+  /** Returns those that were removed. */
+  remove(text: string): Promise<string[]>
+}
+
+export function fileList(path: string): AnchorList {
+  return {
+    path,
+    read: async () => readAnchors(path),
+    add: anchor => addAnchor(path, anchor),
+    remove: text => removeAnchors(path, text),
+  }
+}

@@ -1,0 +1,142 @@
+import { randomUUID } from 'node:crypto'
+import { closeSync, openSync, readdirSync, readSync, rmSync, statSync } from 'node:fs'
+import { basename, join } from 'node:path'
+import { unlessMissing } from '../core/base/errors.js'
+import { RecentlyUsed } from '../core/base/recently-used.js'
+import type { SessionEvent } from '../core/contract/events/session.js'
+import type { LogSlice } from '../core/contract/services.js'
+import type { ManagedStore } from '../core/contract/storage.js'
+import { checkedEvents } from '../core/state/event-schema.js'
+import { appendPrivately, sessionFileName } from '../files/private-files.js'
+
+/** One append, on one line, so that a crash tears all of its events or none. */
+interface Commit {
+  readonly session: string
+  readonly version: number
+  /** Lets a writer tell its own line from a rival's. */
+  readonly nonce: string
+  readonly events: readonly unknown[]
+}
+
+/** The log is at `version` after its first `offset` bytes. */
+interface Cursor {
+  readonly version: number
+  readonly offset: number
+}
+
+interface Scan {
+  readonly commits: Commit[]
+  readonly cursor: Cursor
+  readonly damaged: number
+  readonly endsMidLine: boolean
+}
+
+const START: Cursor = { version: 0, offset: 0 }
+
+/**
+ * One JSON Lines file for each session. There are no locks to go stale: rivals both append, the first line to claim
+ * a version holds it, and the other writer finds that out by reading back. Readers pass over the losing line.
+ */
+export class FileStore implements ManagedStore {
+  readonly #folder: string
+  readonly #cursors = new RecentlyUsed<string, Cursor>(1024)
+  /** What this process has just written needs no check, whose set-up would double the time of a short command. */
+  readonly #written = new RecentlyUsed<string, true>(256)
+
+  constructor(folder: string) {
+    this.#folder = folder
+  }
+
+  async read(session: string, after: number): Promise<LogSlice> {
+    const scan = this.#scan(session, after)
+    const stored = scan.commits.flatMap(commit => commit.events)
+    const isOwn = scan.commits.every(({ nonce }) => this.#written.get(nonce))
+    const { events, damaged } = isOwn ? { events: stored as SessionEvent[], damaged: 0 } : await checkedEvents(stored)
+    return { events, version: scan.cursor.version, damaged: scan.damaged + damaged }
+  }
+
+  async append(session: string, expected: number, events: readonly SessionEvent[]): Promise<number | 'conflict'> {
+    const before = this.#scan(session, expected)
+    if (before.cursor.version !== expected) return 'conflict'
+    const commit: Commit = { session, version: expected + 1, nonce: randomUUID().slice(0, 8), events }
+    this.#written.set(commit.nonce, true)
+    // The stray character keeps a line that lacks only its line feed from turning into a commit after all.
+    appendPrivately(this.#pathOf(session), `${before.endsMidLine ? '!\n' : ''}${JSON.stringify(commit)}\n`)
+    return this.#scan(session, expected).commits[0]?.nonce === commit.nonce ? commit.version : 'conflict'
+  }
+
+  async sessions(): Promise<string[]> {
+    const names = unlessMissing(() => readdirSync(this.#folder)) ?? []
+    const files = names.filter(name => name.endsWith('.jsonl')).map(name => join(this.#folder, name))
+    const changedAt = new Map(files.map(path => [path, statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0]))
+    return files
+      .sort((a, b) => (changedAt.get(b) ?? 0) - (changedAt.get(a) ?? 0))
+      .flatMap(path => sessionIn(path) ?? [])
+  }
+
+  async remove(session: string): Promise<void> {
+    rmSync(this.#pathOf(session), { force: true })
+  }
+
+  #pathOf(session: string): string {
+    return join(this.#folder, sessionFileName(session))
+  }
+
+  #scan(session: string, after: number): Scan {
+    const known = this.#cursors.get(session)
+    const scan = scanFile(this.#pathOf(session), known && after > 0 && known.version <= after ? known : START)
+    this.#cursors.set(session, scan.cursor)
+    return { ...scan, commits: scan.commits.filter(commit => commit.version > after) }
+  }
+}
+
+/** A plain id is its file's name. Any other has to be read from the file. */
+function sessionIn(path: string): string | undefined {
+  return basename(path).includes('~') ? scanFile(path, START).commits[0]?.session : basename(path, '.jsonl')
+}
+
+function scanFile(path: string, cursor: Cursor): Scan {
+  const size = unlessMissing(() => statSync(path, { throwIfNoEntry: false }))?.size ?? 0
+  const from = size < cursor.offset ? START : cursor
+  const bytes = readRange(path, from.offset, size)
+  const wholeLines = bytes.lastIndexOf('\n') + 1
+  const commits: Commit[] = []
+  let { version } = from
+  let damaged = 0
+  for (const line of bytes.toString('utf8', 0, wholeLines).split('\n').filter(Boolean)) {
+    const commit = parseCommit(line)
+    if (!commit) damaged++
+    else if (commit.version > version) {
+      commits.push(commit)
+      version = commit.version
+    }
+  }
+  return {
+    commits,
+    damaged,
+    cursor: { version, offset: from.offset + wholeLines },
+    endsMidLine: wholeLines < bytes.length,
+  }
+}
+
+function readRange(path: string, from: number, to: number): Buffer {
+  const bytes = Buffer.allocUnsafe(to - from)
+  if (bytes.length === 0) return bytes
+  const file = openSync(path, 'r')
+  try {
+    return bytes.subarray(0, readSync(file, bytes, 0, bytes.length, from))
+  } finally {
+    closeSync(file)
+  }
+}
+
+function parseCommit(line: string): Commit | undefined {
+  try {
+    const commit = JSON.parse(line) as Commit
+    const whole =
+      typeof commit.session === 'string' && Number.isSafeInteger(commit.version) && Array.isArray(commit.events)
+    return whole ? commit : undefined
+  } catch {
+    return undefined
+  }
+}

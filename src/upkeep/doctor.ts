@@ -1,0 +1,58 @@
+import { compose } from '../compose.js'
+import { messageOf } from '../core/base/errors.js'
+import type { Engine } from '../core/engine.js'
+import { packageFile } from '../files/package-root.js'
+import { checkDsh } from '../hosts/dsh/check.js'
+import { checkGptme } from '../hosts/gptme/check.js'
+import { bridgeTrial } from '../hosts/setup/bridge-trial.js'
+import { type Finding, problem } from '../hosts/setup/finding.js'
+import { isSampleSession, judge } from '../hosts/setup/sample.js'
+import { openStorage } from '../storage.js'
+import { checkStorage } from './check-storage.js'
+import { removeDerivedFiles } from './inventory.js'
+
+const NO_HOST: Finding = {
+  part: 'hosts',
+  status: 'note',
+  text: 'the plugin is installed in no host, for this user or this workspace',
+  fix: 'Run `density-guard install dsh` or `density-guard install gptme`.',
+}
+
+async function attempt(part: string, check: () => Finding[] | Promise<Finding[]>): Promise<Finding[]> {
+  try {
+    return await check()
+  } catch (error) {
+    return [problem(part, messageOf(error), 'Mend what it names, and check again.')]
+  }
+}
+
+/** Checks this copy of the package, what is stored, and each host that has the plugin, for the working directory. */
+export async function examine(): Promise<Finding[]> {
+  const engine = await compose({}, { preset: 'recommended', lenient: true })
+  const storage = await attempt('storage', () => checkStorage(engine))
+  const own = await attempt('this copy', () =>
+    judge(
+      'this copy',
+      bridgeTrial(packageFile('dist/bin/density-guard.js'), {}),
+      'DENSITY_MODE, DENSITY_WRITE or strategies.yml',
+    ),
+  )
+  const hosts = [...(await attempt('dsh', checkDsh)), ...(await attempt('gptme', checkGptme))]
+  // A store that fails here has been named above.
+  await removeSamples(engine).catch(() => undefined)
+  await engine.pipeline.close()
+  return [...own, ...storage, ...(hosts.length > 0 ? hosts : [NO_HOST])]
+}
+
+/** They would count in the ledger as savings. */
+async function removeSamples(engine: Engine): Promise<void> {
+  const { store, release } = await openStorage(engine.runtime.policy, engine.home)
+  try {
+    for (const session of (await store.sessions()).filter(isSampleSession)) {
+      removeDerivedFiles(engine, session)
+      await store.remove(session)
+    }
+  } finally {
+    await release()
+  }
+}
