@@ -1,9 +1,9 @@
 import { resolve } from 'node:path'
 import { Container } from 'inversify'
+import { LRUCache } from 'lru-cache'
 import { LivePolicy, stampOf } from './config/live.js'
 import { homeFolder, type LoadedPolicy, loadPolicy } from './config/load.js'
 import { messageOf } from './core/base/errors.js'
-import { RecentlyUsed } from './core/base/recently-used.js'
 import { estimateTokens } from './core/base/tokens/estimate.js'
 import type { Model, Services } from './core/contract/services.js'
 import type { Preset, Settings } from './core/contract/settings.js'
@@ -130,7 +130,7 @@ export async function compose(options: GuardOptions, host: HostOptions = {}): Pr
       store,
       clock,
       tokens: container.get(KEYS.tokens),
-      conversations: new RecentlyUsed(REMEMBERED_CONVERSATIONS),
+      conversations: new LRUCache({ max: REMEMBERED_CONVERSATIONS }),
       archive,
       warnings: warningSink(archive, () => live.current.policy),
       legacyArchive: onDisk ? densityArchive(policy.archiveDir) : () => undefined,

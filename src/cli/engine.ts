@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from 'commander'
+import { LRUCache } from 'lru-cache'
 import { compose, type GuardOptions } from '../compose.js'
 import { PRICE_TABLES } from '../core/base/cost.js'
 import type { Locale } from '../core/base/locale.js'
-import { RecentlyUsed } from '../core/base/recently-used.js'
 import type { Preset, Settings } from '../core/contract/settings.js'
 import type { PolicyLevel } from '../core/contract/strategies/strategy.js'
 import type { Engine } from '../core/engine.js'
@@ -84,7 +84,7 @@ export async function withEngine<T>(
     trial: options.storage === 'memory',
   })
   for (const notice of engine.notices) tell(notice)
-  const toldAt = new RecentlyUsed<string, number>(100)
+  const toldAt = new LRUCache<string, number>({ max: 100 })
   engine.notifier.on('failure', ({ part, message }) => {
     const line = `${part} failed: ${message}`
     if (performance.now() - (toldAt.get(line) ?? -Infinity) < REPEAT_MS) return

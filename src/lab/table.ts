@@ -1,16 +1,14 @@
-function widthOf(text: string): number {
-  return text.length + (text.match(/[\u2e80-\ua4cf\uac00-\ud7a3\uff01-\uff60]/g)?.length ?? 0)
-}
+import stringWidth from 'string-width'
 
 /** Aligned columns for a terminal. The first `textColumns` are set left and the rest, the figures, right. */
 export function formatTable(rows: readonly (readonly string[])[], textColumns: number): string {
   // File names and tool names are the users' text, and must not drive the terminal.
   const safe = rows.map(row => row.map(cell => cell.replace(/[\x00-\x1f\x7f-\x9f]/g, '?')))
   const widths = (safe[0] ?? []).map((_, column) =>
-    safe.reduce((most, row) => Math.max(most, widthOf(row[column] ?? '')), 0),
+    safe.reduce((most, row) => Math.max(most, stringWidth(row[column] ?? '')), 0),
   )
   const pad = (cell: string, column: number): string => {
-    const space = ' '.repeat((widths[column] ?? 0) - widthOf(cell))
+    const space = ' '.repeat((widths[column] ?? 0) - stringWidth(cell))
     return column < textColumns ? cell + space : space + cell
   }
   return safe.map(row => `${row.map(pad).join('  ').trimEnd()}\n`).join('')

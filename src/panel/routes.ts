@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http'
+import { LRUCache } from 'lru-cache'
 import { messageOf } from '../core/base/errors.js'
-import { RecentlyUsed } from '../core/base/recently-used.js'
 import { shorten } from '../core/base/text.js'
 import { textsCitedBy } from '../core/contract/events/cited.js'
 import type { SessionEvent } from '../core/contract/events/session.js'
@@ -30,7 +30,7 @@ interface Log {
 export function panelRoutes(
   source: PanelSource,
 ): (request: IncomingMessage, response: ServerResponse) => Promise<void> {
-  const logs = new RecentlyUsed<string, Log>(2 * MOST_SESSIONS)
+  const logs = new LRUCache<string, Log>({ max: 2 * MOST_SESSIONS })
   const logOf = async (session: string): Promise<Log> => {
     const known = logs.get(session) ?? { version: 0, events: [] }
     const { version, events } = await (await source.engineFor(session)).runtime.store.read(session, known.version)

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
+import { LRUCache } from 'lru-cache'
 import { unlessMissing } from '../core/base/errors.js'
-import { RecentlyUsed } from '../core/base/recently-used.js'
 import type { SessionEvent } from '../core/contract/events/session.js'
 import type { EventStore } from '../core/contract/services.js'
 import { enter, type LedgerWindow } from '../core/state/ledger/windows.js'
@@ -40,7 +40,7 @@ function advance(
 
 /** Writes `<folder>/<session>.jsonl`. It folds what is in the store, so totals carry on across restarts and processes. */
 export function ledgerSink(folder: string, store: EventStore): DerivedSink {
-  const progress = new RecentlyUsed<string, Progress>(512)
+  const progress = new LRUCache<string, Progress>({ max: 512 })
   const pathOf = (session: string): string => join(folder, sessionFileName(session))
   return {
     name: 'ledger',

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto'
 import { closeSync, openSync, readdirSync, readSync, rmSync, statSync } from 'node:fs'
 import { basename, join } from 'node:path'
+import { LRUCache } from 'lru-cache'
 import { unlessMissing } from '../core/base/errors.js'
-import { RecentlyUsed } from '../core/base/recently-used.js'
 import type { SessionEvent } from '../core/contract/events/session.js'
 import type { LogSlice } from '../core/contract/services.js'
 import type { ManagedStore } from '../core/contract/storage.js'
@@ -39,9 +39,9 @@ const START: Cursor = { version: 0, offset: 0 }
  */
 export class FileStore implements ManagedStore {
   readonly #folder: string
-  readonly #cursors = new RecentlyUsed<string, Cursor>(1024)
+  readonly #cursors = new LRUCache<string, Cursor>({ max: 1024 })
   /** What this process has just written needs no check, whose set-up would double the time of a short command. */
-  readonly #written = new RecentlyUsed<string, true>(256)
+  readonly #written = new LRUCache<string, true>({ max: 256 })
 
   constructor(folder: string) {
     this.#folder = folder

@@ -37,10 +37,3 @@ export function withoutBom(text: string): string {
 export function isBinary(text: string): boolean {
   return text.includes('\0') || !text.isWellFormed()
 }
-
-/** Counts how often each key occurs. Keys stay in the order in which they first came. */
-export function tally<Key>(keys: Iterable<Key>): Map<Key, number> {
-  const counts = new Map<Key, number>()
-  for (const key of keys) counts.set(key, (counts.get(key) ?? 0) + 1)
-  return counts
-}

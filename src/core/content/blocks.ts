@@ -1,3 +1,5 @@
+import { addTo } from '../base/groups.js'
+
 /** How a block is delimited. Both patterns are global, and the first group of each is the name that pairs them. */
 export interface BlockSyntax {
   readonly opening: RegExp
@@ -44,7 +46,6 @@ export function replaceBlocks(text: string, syntax: BlockSyntax, replace: (block
 
 function lastFirstByName(text: string, pattern: RegExp): Map<string | undefined, RegExpExecArray[]> {
   const byName = new Map<string | undefined, RegExpExecArray[]>()
-  for (const match of [...text.matchAll(pattern)].reverse())
-    if (!byName.get(match[1])?.push(match)) byName.set(match[1], [match])
+  for (const match of [...text.matchAll(pattern)].reverse()) addTo(byName, match[1], match)
   return byName
 }

@@ -1,4 +1,5 @@
-import { tally, withoutBom } from '../base/text.js'
+import { tally } from '../base/groups.js'
+import { withoutBom } from '../base/text.js'
 import { withoutColours } from './cleanups.js'
 import { findLevel, isLogShaped } from './log-line.js'
 import { findTimestamp } from './timestamps.js'

@@ -1,4 +1,4 @@
-import { tally } from '../base/text.js'
+import { tally } from '../base/groups.js'
 import type { ContentKind } from './classify.js'
 
 const DATA_ENDING = /\.(?:log(?:\.[\w-]+)?|out|err|output|jsonl|ndjson|csv|tsv|geojson|topojson|har)$/

@@ -1,5 +1,5 @@
 import type { Container, ServiceIdentifier } from 'inversify'
-import { RecentlyUsed } from '../base/recently-used.js'
+import { LRUCache } from 'lru-cache'
 import type { Route } from '../contract/events/history.js'
 import type { Services } from '../contract/services.js'
 import type { BoundSink } from '../contract/sink.js'
@@ -39,7 +39,7 @@ export class Registry {
   readonly all: readonly Strategy[]
   readonly #container: Container
   readonly #policy: Policy
-  readonly #chosen = new RecentlyUsed<string, readonly ActiveStrategy[]>(REMEMBERED_OCCASIONS)
+  readonly #chosen = new LRUCache<string, readonly ActiveStrategy[]>({ max: REMEMBERED_OCCASIONS })
 
   constructor(container: Container, policy: Policy) {
     this.all = container.getAll(KEYS.strategy)

@@ -1,3 +1,4 @@
+import { addTo } from '../base/groups.js'
 import { sharedWeight, type Terms, termsOf, totalWeight } from '../content/words/terms.js'
 import type { LostPremise } from '../contract/strategies/anchors.js'
 import { changeIn } from './changes.js'
@@ -79,8 +80,7 @@ export class Remains {
           isProgress: PROGRESS.test(sentence),
           bestMatch: 0,
         }
-        for (const term of clause.terms.keys())
-          if (!this.#clauses.get(term)?.push(clause)) this.#clauses.set(term, [clause])
+        for (const term of clause.terms.keys()) addTo(this.#clauses, term, clause)
       }
     }
     for (const terms of said)

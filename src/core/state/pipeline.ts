@@ -1,7 +1,7 @@
+import { LRUCache } from 'lru-cache'
 import { concatMap, filter, groupBy, lastValueFrom, merge, mergeMap, type Observable, Subject } from 'rxjs'
 import { withDeadline } from '../base/deadline.js'
 import { messageOf } from '../base/errors.js'
-import { RecentlyUsed } from '../base/recently-used.js'
 import type { EventBody, SessionEvent } from '../contract/events/session.js'
 import type { Clock, EventStore } from '../contract/services.js'
 import type { BoundSink } from '../contract/sink.js'
@@ -56,7 +56,7 @@ export class Pipeline {
   readonly #stored = new Subject<Stored>()
   readonly #idle = new Subject<string>()
   readonly #waiting = new Map<string, number>()
-  readonly #logs = new RecentlyUsed<string, SessionLog>(OPEN_SESSIONS)
+  readonly #logs = new LRUCache<string, SessionLog>({ max: OPEN_SESSIONS })
   readonly #jobsDone: Promise<unknown>
   readonly #sinksDone: Promise<unknown>
   #closing: Promise<void> | undefined
@@ -97,7 +97,7 @@ export class Pipeline {
 
   /** The last failure of each session that the store has not taken yet. */
   unsavedFailures(): string[] {
-    return this.#logs.entries().flatMap(([, log]) => log.unsavedFailure ?? [])
+    return [...this.#logs.values()].reverse().flatMap(log => log.unsavedFailure ?? [])
   }
 
   /** Finishes the work in hand and lets the sinks catch up. Later host events get their fallback. */
@@ -117,7 +117,7 @@ export class Pipeline {
   }
 
   async #saveHeldEvents(): Promise<void> {
-    const saves = this.#logs.entries().filter(([, log]) => log.hasUnsaved)
+    const saves = [...this.#logs.entries()].filter(([, log]) => log.hasUnsaved)
     // A store that fails here has been reported already, when it made these events wait.
     await Promise.allSettled(
       saves.map(([session, log]) => this.#commit(session, log, () => ({ events: [], reply: 0 }))),

@@ -1,4 +1,4 @@
-import type { RecentlyUsed } from '../base/recently-used.js'
+import type { LRUCache } from 'lru-cache'
 import type { WarningSink } from '../contract/events/premises.js'
 import type { Archive, Clock, EventStore, LegacyArchive, Model, TokenCounter } from '../contract/services.js'
 import type { Conversation } from '../conversation/conversation.js'
@@ -13,7 +13,7 @@ export interface Runtime {
   readonly clock: Clock
   readonly model: Model | undefined
   /** By session. A cache: losing it costs time and changes nothing. */
-  readonly conversations: RecentlyUsed<string, Conversation>
+  readonly conversations: LRUCache<string, Conversation>
   readonly store: EventStore
   readonly archive: Archive
   readonly warnings: WarningSink

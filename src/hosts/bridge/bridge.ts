@@ -1,6 +1,6 @@
 import { resolve } from 'node:path'
+import { LRUCache } from 'lru-cache'
 import { InputError } from '../../core/base/errors.js'
-import { RecentlyUsed } from '../../core/base/recently-used.js'
 import type { Model, ModelReply } from '../../core/contract/services.js'
 import type { Settings } from '../../core/contract/settings.js'
 import { fixedLocale, rewritesEntries } from '../../core/policy/policy.js'
@@ -61,7 +61,7 @@ const OPERATIONS: Record<string, (request: Wire, turn: Turn) => Promise<Wire>> =
 export class Bridge {
   #host: { readonly engines: Engines; readonly rawCommands: string[]; readonly hasModel: boolean } | undefined
   #problemsTold = 0
-  readonly #histories = new RecentlyUsed<string, History>(REMEMBERED_SESSIONS)
+  readonly #histories = new LRUCache<string, History>({ max: REMEMBERED_SESSIONS })
 
   async handle(request: Wire, ask: Ask): Promise<Wire> {
     const [op, workspace] = [stringOf(request.op), resolve(stringOf(request.workspace))]

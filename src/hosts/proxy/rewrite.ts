@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer'
+import { LRUCache } from 'lru-cache'
 import { isRecallTool } from '../../core/base/marker.js'
-import { RecentlyUsed } from '../../core/base/recently-used.js'
 import type { Item } from '../../core/contract/item.js'
 import type { Engine } from '../../core/engine.js'
 import { anthropic } from '../../formats/messages/anthropic.js'
@@ -58,7 +58,7 @@ export class Rewriter {
   readonly #engine: Engine
   readonly #contextWindow: number | undefined
   /** Where the server holds the history, a result arrives without its call. A cache: without it the result passes. */
-  readonly #calls = new RecentlyUsed<string, Item>(REMEMBERED_CALLS)
+  readonly #calls = new LRUCache<string, Item>({ max: REMEMBERED_CALLS })
 
   constructor(engine: Engine, contextWindow: number | undefined) {
     this.#engine = engine

@@ -1,3 +1,4 @@
+import { addTo } from '../../core/base/groups.js'
 import { peel } from '../../core/content/envelope.js'
 import { argumentText, fullText, type Item } from '../../core/contract/item.js'
 import type { Slot } from '../../core/conversation/view.js'
@@ -59,7 +60,7 @@ export class Needs {
       return
     }
     for (const phrase of new Set(phrasesIn(peel(item.text, true).body))) {
-      if (!this.#read.get(phrase)?.push(this.#learnt)) this.#read.set(phrase, [this.#learnt])
+      addTo(this.#read, phrase, this.#learnt)
     }
   }
 }

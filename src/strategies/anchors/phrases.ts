@@ -1,4 +1,4 @@
-import { tally } from '../../core/base/text.js'
+import { tally } from '../../core/base/groups.js'
 import { fold } from '../../core/content/words/terms.js'
 import type { AnchorInput, Candidate } from '../../core/contract/strategies/anchors.js'
 

@@ -1,3 +1,4 @@
+import { addTo } from '../../core/base/groups.js'
 import { routineKind } from '../../core/content/log-line.js'
 import type { LogLine } from './lines.js'
 
@@ -14,12 +15,6 @@ export function groupByKind(lines: readonly LogLine[], indexes: readonly number[
   const byTemplate = new Map<string, number[]>()
   for (const index of indexes) addTo(byTemplate, templateOf(lines[index] as LogLine), index)
   return [...mergeVariants(mergeVariants(byTemplate)).values()]
-}
-
-function addTo<Item>(groups: Map<string, Item[]>, key: string, item: Item): void {
-  const group = groups.get(key)
-  if (group) group.push(item)
-  else groups.set(key, [item])
 }
 
 /** Level and status open the template, where no merge can blur them. */

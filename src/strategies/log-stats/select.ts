@@ -1,3 +1,4 @@
+import { addTo } from '../../core/base/groups.js'
 import { type Locale, say } from '../../core/base/locale.js'
 import { isLogShaped, routineKind } from '../../core/content/log-line.js'
 import { type Block, errorBlocks } from './error-blocks.js'
@@ -51,7 +52,7 @@ function keepErrors(lines: readonly LogLine[], blocks: readonly Block[], kept: S
       .slice(block.from, block.to)
       .map(line => line.timeless)
       .join('\n')
-    if (!twins.get(key)?.push(block)) twins.set(key, [block])
+    addTo(twins, key, block)
   }
   const shownAt = new Map<string, number>()
   return [...twins.values()].map(same => {

@@ -1,5 +1,5 @@
+import { tally } from '../../core/base/groups.js'
 import { type Locale, say } from '../../core/base/locale.js'
-import { tally } from '../../core/base/text.js'
 import type { LogLine } from './lines.js'
 
 /** Exact counts over every line that the result holds. */

@@ -1,8 +1,9 @@
+import { addTo } from '../../core/base/groups.js'
 import { withoutColours } from '../../core/content/cleanups.js'
 import { fullText, type Item } from '../../core/contract/item.js'
 import type { HistoryEntry } from '../../core/contract/strategies/history.js'
 import { factsOf } from '../result-facts.js'
-import { addTo, type Timeline } from './timeline.js'
+import type { Timeline } from './timeline.js'
 
 const LONGEST_NAME = 100
 

@@ -1,3 +1,4 @@
+import { addTo } from '../../core/base/groups.js'
 import type { Item } from '../../core/contract/item.js'
 import type { HistoryEntry } from '../../core/contract/strategies/history.js'
 import { factsOf, type ResultFacts } from '../result-facts.js'
@@ -82,10 +83,6 @@ export class Timeline {
       unchanged.get(nameOf(changed.path))?.delete(changed.path)
     }
   }
-}
-
-export function addTo<Value>(lists: Map<string, Value[]>, key: string, value: Value): void {
-  if (!lists.get(key)?.push(value)) lists.set(key, [value])
 }
 
 function nameOf(path: string): string {

@@ -1,3 +1,4 @@
+import { addTo } from '../../base/groups.js'
 import type { Json, JsonObject } from '../json/parse.js'
 import { isObject, minify } from '../json/value.js'
 import { type Column, type Columns, columnsOf, LEAST_FILL } from './table-columns.js'
@@ -156,6 +157,6 @@ function isDeclaredStrings({ values }: Column): boolean {
 
 function prefixLines(columns: readonly WrittenColumn[]): string[] {
   const names = new Map<string, string[]>()
-  for (const { prefix, name } of columns) if (prefix && !names.get(prefix)?.push(name)) names.set(prefix, [name])
+  for (const { prefix, name } of columns) if (prefix) addTo(names, prefix, name)
   return [...names].map(([prefix, sharing]) => PREFIX_OPENING + sharing.join(',') + PREFIX_VERB + prefix)
 }
