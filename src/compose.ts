@@ -1,20 +1,22 @@
 import { resolve } from 'node:path'
-import { Container } from 'inversify'
+import { Container, type ServiceIdentifier } from 'inversify'
 import { LRUCache } from 'lru-cache'
 import { LivePolicy, stampOf } from './config/live.js'
-import { homeFolder, type LoadedPolicy, loadPolicy } from './config/load.js'
+import type { LoadedPolicy } from './config/load.js'
+import { loadPolicy } from './config/load.js'
 import { messageOf } from './core/base/errors.js'
 import { estimateTokens } from './core/base/tokens/estimate.js'
+import type { Policy } from './core/contract/policy.js'
 import type { Model, Services } from './core/contract/services.js'
 import type { Preset, Settings } from './core/contract/settings.js'
-import { bindSink, type Sink } from './core/contract/sink.js'
+import type { BoundSink, Sink } from './core/contract/sink.js'
 import type { Strategy } from './core/contract/strategies/strategy.js'
 import type { Engine } from './core/engine.js'
-import type { Policy } from './core/policy/policy.js'
-import { KEYS, Registry } from './core/policy/registry.js'
+import { bindSink, Registry } from './core/policy/registry.js'
 import { Notifier } from './core/state/notifier.js'
 import { Pipeline } from './core/state/pipeline.js'
 import type { Runtime } from './core/state/runtime.js'
+import { homeFolder } from './files/paths.js'
 import { endpointModel } from './models/endpoint.js'
 import { densityArchive } from './sinks/archive/density-archive.js'
 import { MemoryArchive } from './sinks/archive/memory-archive.js'
@@ -28,6 +30,20 @@ import { archiveWithDeadline, storeWithDeadline } from './stores/with-deadlines.
 import { BUILT_IN_STRATEGIES } from './strategies/built-in.js'
 
 const REMEMBERED_CONVERSATIONS = 256
+
+/** The keys under which the container holds each service. `strategy` and `sink` are bound many times. */
+const KEYS: { readonly [Name in keyof Services]: ServiceIdentifier<Services[Name]> } & {
+  readonly strategy: ServiceIdentifier<Strategy>
+  readonly sink: ServiceIdentifier<BoundSink>
+} = {
+  store: Symbol.for('density-guard/store'),
+  archive: Symbol.for('density-guard/archive'),
+  clock: Symbol.for('density-guard/clock'),
+  tokens: Symbol.for('density-guard/tokens'),
+  model: Symbol.for('density-guard/model'),
+  strategy: Symbol.for('density-guard/strategy'),
+  sink: Symbol.for('density-guard/sink'),
+}
 
 /** How to set up a guard. With none of these, and no policy file, it only measures. */
 export interface GuardOptions {
@@ -160,7 +176,11 @@ function oncePerPolicy(live: LivePolicy, services: Container): () => UnderPolicy
     for (const strategy of parts.strategies) container.bind(KEYS.strategy).toConstantValue(strategy)
     if (policy.model) container.bind(KEYS.model).toConstantValue(endpointModel(policy.model, process.env))
     const model = container.get(KEYS.model, { optional: true })
-    made = { from: live.current, parts: { strategies: new Registry(container, policy), model } }
+    const lent = { clock: container.get(KEYS.clock), tokens: container.get(KEYS.tokens) }
+    made = {
+      from: live.current,
+      parts: { strategies: new Registry(container.getAll(KEYS.strategy), lent, policy), model },
+    }
     return made.parts
   }
 }

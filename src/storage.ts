@@ -1,6 +1,6 @@
 import { join } from 'node:path'
+import type { Policy } from './core/contract/policy.js'
 import type { Storage } from './core/contract/storage.js'
-import type { Policy } from './core/policy/policy.js'
 import { FileArchive } from './sinks/archive/file-archive.js'
 import { FileStore } from './stores/file-store.js'
 

@@ -4,9 +4,9 @@ import { InputError } from '../core/base/errors.js'
 import { LIMITS, limitPassedBy } from '../core/base/limits.js'
 import { type Locale, say } from '../core/base/locale.js'
 import type { SkipReason } from '../core/contract/events/session.js'
+import type { Compressed } from '../core/contract/result.js'
 import { skipReasonText } from '../core/contract/skip-reasons.js'
 import type { Engine } from '../core/engine.js'
-import type { Compressed } from '../core/entry/decide.js'
 import { openSession } from '../hosts/library/session.js'
 
 /** With a reading tool, the file counts as the one that was read. */

@@ -1,13 +1,14 @@
 import { existsSync } from 'node:fs'
-import { homedir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
+import type { Policy } from '../core/contract/policy.js'
 import type { Layer, Locate, Preset, Settings } from '../core/contract/settings.js'
 import { checkSettings } from '../core/policy/check.js'
 import { checkParts } from '../core/policy/parts.js'
-import { type Policy, resolvePolicy, withPreset } from '../core/policy/policy.js'
+import { resolvePolicy, withPreset } from '../core/policy/policy.js'
 import type { Parts } from '../core/policy/schema.js'
+import { absolute, isInside } from '../files/paths.js'
 import { loadModules, withoutModules } from './modules.js'
-import { isInside, isTrusted } from './trust.js'
+import { isTrusted } from './trust.js'
 
 export const POLICY_FILE = 'strategies.yml'
 export const PATH_KEYS = ['archiveDir', 'ledgerDir', 'mirrorDir', 'anchorsFile'] as const
@@ -45,10 +46,6 @@ interface Source {
 }
 
 const TRUST_ADVICE = 'Run `density-guard trust` there to allow it.'
-
-export function homeFolder(env: NodeJS.ProcessEnv): string {
-  return env.DENSITY_HOME ? absolute(env.DENSITY_HOME, '.') : join(homedir(), '.density')
-}
 
 /** The places of the policy file. The first that exists is read. */
 export function policyFiles({ configFile, workspace, home }: PolicySources): string[] {
@@ -133,11 +130,4 @@ function readSwitch(value: string | undefined): boolean | string | undefined {
 function withAbsolutePaths(settings: Settings, base: string): Settings {
   const folders = PATH_KEYS.flatMap(key => (!settings[key] ? [] : [[key, absolute(settings[key], base)]]))
   return { ...settings, ...Object.fromEntries(folders) }
-}
-
-function absolute(path: string, base: string): string {
-  return resolve(
-    base,
-    path.replace(/^~(?=$|[/\\])/, () => homedir()),
-  )
 }

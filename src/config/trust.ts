@@ -1,6 +1,6 @@
-import { readFileSync, realpathSync } from 'node:fs'
-import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path'
-import { unlessMissing } from '../core/base/errors.js'
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { realPath } from '../files/paths.js'
 import { writePrivately } from '../files/private-files.js'
 
 interface TrustList {
@@ -28,15 +28,4 @@ export function setTrust(workspace: string, home: string, trusted: boolean): voi
   const others = trustedWorkspaces(home).filter(path => path !== realPath(workspace))
   const list: TrustList = { v: 1, workspaces: trusted ? [...others, realPath(workspace)] : others }
   writePrivately(trustFile(home), `${JSON.stringify(list, null, 2)}\n`)
-}
-
-/** Follows links, since a repository can ship a link that leads out of it. */
-export function isInside(path: string, folder: string): boolean {
-  const way = relative(realPath(folder), realPath(path))
-  return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way)
-}
-
-function realPath(path: string): string {
-  const real = unlessMissing(() => realpathSync(path))
-  return real ?? (dirname(path) === path ? path : join(realPath(dirname(path)), basename(path)))
 }

@@ -1,15 +1,10 @@
-import type { Locale } from '../core/base/locale.js'
 import { isRecallTool } from '../core/base/marker.js'
-import { type RecallRequest, recallTool, type ToolDefinition } from '../core/recall/request.js'
-import { anchorTool } from './anchors/tool.js'
+import type { RecallRequest } from '../core/contract/tools.js'
+import { anchorTool } from '../core/contract/tools.js'
 import type { Session } from './library/session.js'
 
 /** What answers the two tools. */
 export type Tools = Pick<Session, 'recall' | 'anchor'>
-
-export function ourTools(locale: Locale): [recall: ToolDefinition, anchor: ToolDefinition] {
-  return [recallTool(locale), anchorTool(locale)]
-}
 
 /** Answers a model's call of either tool, as text. */
 export async function callTool(

@@ -1,4 +1,4 @@
-import type { SessionSnapshot } from '../core/state/ledger/snapshot.js'
+import type { SessionSnapshot } from '../core/contract/ledger.js'
 
 // What the panel's routes serve. The names that Density's snapshot had are kept.
 

@@ -1,7 +1,8 @@
+import { isFault } from '../core/contract/attempt.js'
 import type { SessionEvent } from '../core/contract/events/session.js'
-import { type Policy, rewritesEntries } from '../core/policy/policy.js'
+import type { Policy } from '../core/contract/policy.js'
+import { rewritesEntries } from '../core/contract/policy.js'
 import { snapshotOf } from '../core/state/ledger/snapshot.js'
-import { isFault } from '../core/state/session-state.js'
 import type { PanelDecision, PanelSession, PanelStep, PanelTimeline } from './model.js'
 
 const MOST_DECISIONS = 300

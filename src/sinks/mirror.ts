@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { type Item, NOT_STORED, renderItems } from '../core/contract/item.js'
+import type { Policy } from '../core/contract/policy.js'
 import type { Slot } from '../core/conversation/view.js'
-import type { Policy } from '../core/policy/policy.js'
 import { mayArchive } from '../core/policy/rules.js'
 import type { PreparedRequest } from '../core/request/request-made.js'
 import { sessionFileName, writePrivately } from '../files/private-files.js'

@@ -1,11 +1,11 @@
 import { type Locale, say } from '../core/base/locale.js'
 import { markerName, RECALL_TOOL, writeMarker } from '../core/base/marker.js'
 import { shorten } from '../core/base/text.js'
-import type { WarningRequest, WarningSink } from '../core/contract/events/premises.js'
+import type { Policy } from '../core/contract/policy.js'
 import type { Archive } from '../core/contract/services.js'
 import { unlessErased } from '../core/contract/storage.js'
 import type { LostPremise } from '../core/contract/strategies/anchors.js'
-import type { Policy } from '../core/policy/policy.js'
+import type { WarningRequest, WarningSink } from '../core/contract/warnings.js'
 
 type Limits = Pick<Policy, 'maxAnchors' | 'maxNoticeChars'>
 

@@ -1,15 +1,10 @@
-import { homedir } from 'node:os'
-import { join, resolve } from 'node:path'
-import { isInside } from '../config/trust.js'
+import { join } from 'node:path'
 import { InputError } from '../core/base/errors.js'
 import type { Engine } from '../core/engine.js'
+import { dshHome, isInside } from '../files/paths.js'
 import { readAnchors } from './anchor-file.js'
 
 export type ListScope = 'workspace' | 'default'
-
-export function dshHome(): string {
-  return resolve(process.env.DSH_HOME || join(homedir(), '.dsh'))
-}
 
 /** @throws InputError if the workspace's list is a link that leads out of the workspace. */
 export function listPath(scope: ListScope, anchorsFile: string, workspace: string): string {

@@ -1,7 +1,9 @@
 import { writeWithTables } from '../core/content/codecs/table-writer.js'
 import { documentIn, type Json } from '../core/content/json/parse.js'
 import { minify } from '../core/content/json/value.js'
-import { defineStrategy, type Proposal, type Strategy } from '../core/contract/strategies/strategy.js'
+import type { Proposal } from '../core/contract/strategies/proposal.js'
+import type { Strategy } from '../core/contract/strategies/strategy.js'
+import { defineStrategy } from '../core/contract/strategies/strategy.js'
 
 /** JSON and JSON Lines as CSV tables where that helps, and without white space where it does not. */
 export const jsonCsv: Strategy = defineStrategy({

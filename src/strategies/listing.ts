@@ -2,7 +2,9 @@ import { GREP_MATCH } from '../core/content/classify.js'
 import { groupMatches } from '../core/content/codecs/group-matches.js'
 import { groupPaths } from '../core/content/codecs/group-paths.js'
 import { ungroupMatches, ungroupPaths } from '../core/content/codecs/listings.js'
-import { defineStrategy, type Proposal, type Strategy } from '../core/contract/strategies/strategy.js'
+import type { Proposal } from '../core/contract/strategies/proposal.js'
+import type { Strategy } from '../core/contract/strategies/strategy.js'
+import { defineStrategy } from '../core/contract/strategies/strategy.js'
 
 const MATCHES = { codec: 'grep/1', group: groupMatches, ungroup: ungroupMatches }
 const PATHS = { codec: 'paths/1', group: groupPaths, ungroup: ungroupPaths }

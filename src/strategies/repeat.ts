@@ -1,4 +1,6 @@
-import { defineStrategy, type Proposal, type Strategy } from '../core/contract/strategies/strategy.js'
+import type { Proposal } from '../core/contract/strategies/proposal.js'
+import type { Strategy } from '../core/contract/strategies/strategy.js'
+import { defineStrategy } from '../core/contract/strategies/strategy.js'
 
 /** A pointer in place of a result that the model can already see. */
 export const repeat: Strategy = defineStrategy({

@@ -1,6 +1,6 @@
 import { once } from 'node:events'
 import type { Command } from 'commander'
-import { fixedLocale } from '../../core/policy/policy.js'
+import { fixedLocale } from '../../core/contract/policy.js'
 import { type PolicyFlags, withConfigFlags, withEngine } from '../engine.js'
 
 export function addMcp(program: Command): void {

@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs'
 import { resolve } from 'node:path'
 import type { Command } from 'commander'
-import { homeFolder } from '../../config/load.js'
 import { setTrust } from '../../config/trust.js'
+import { homeFolder } from '../../files/paths.js'
 import { print, reading } from '../io.js'
 
 export function addTrust(program: Command): void {

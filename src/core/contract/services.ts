@@ -1,15 +1,10 @@
+import type { TokenCounter } from '../base/tokens/counter.js'
 import type { SessionEvent } from './events/session.js'
 
 /** Tells the time, in milliseconds since 1970. */
 export interface Clock {
   /** The present moment. */
   now(): number
-}
-
-/** Counts the tokens of a text. */
-export interface TokenCounter {
-  /** The count, exact or estimated. */
-  count(text: string): number
 }
 
 /** What a read of a session's log found. */

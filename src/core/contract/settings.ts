@@ -1,6 +1,5 @@
 import type { PriceSetting } from '../base/cost.js'
 import type { Locale } from '../base/locale.js'
-import type { PolicyLevel } from './strategies/strategy.js'
 
 /** The settings of one strategy. */
 export interface StrategySettings {
@@ -119,3 +118,8 @@ export interface Layer {
   readonly locate: Locate
   readonly settings: Settings
 }
+
+/** How much a rewrite may lose. Each level also runs the strategies of those before it. */
+export type PolicyLevel = 'strict' | 'quality' | 'aggressive'
+
+export const POLICY_LEVELS: readonly PolicyLevel[] = ['strict', 'quality', 'aggressive']

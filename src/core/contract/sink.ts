@@ -1,7 +1,5 @@
-import { defaultsOf, type OptionSchemas, type OptionsOf } from '../base/options.js'
-import type { Policy } from '../policy/policy.js'
+import type { OptionSchemas, OptionsOf } from '../base/options.js'
 import type { SessionEvent } from './events/session.js'
-import type { Archive } from './services.js'
 
 /** What a sink gets beside the events. */
 export interface SinkContext<Options> {
@@ -34,17 +32,4 @@ export function defineSink<const Schemas extends OptionSchemas = Record<never, n
 export interface BoundSink {
   readonly name: string
   write(session: string, events: readonly SessionEvent[]): void | Promise<void>
-}
-
-/** Nothing if the policy has switched the sink off. */
-export function bindSink(sink: Sink, policy: Policy, archive: Archive): BoundSink | undefined {
-  const { enabled = true, options } = policy.sinks[sink.name] ?? {}
-  const context = Object.freeze({
-    options: Object.freeze({ ...defaultsOf(sink.options), ...options }),
-    async readText(id: string): Promise<string | undefined> {
-      const held = await archive.get(id)
-      return held.status === 'found' ? held.text : undefined
-    },
-  })
-  return enabled ? { name: sink.name, write: (session, events) => sink.write(session, events, context) } : undefined
 }

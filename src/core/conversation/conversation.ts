@@ -1,11 +1,9 @@
 import { digestOf } from '../base/text.js'
+import type { TokenCounter } from '../base/tokens/counter.js'
+import { MESSAGE_TOKENS } from '../base/tokens/counter.js'
 import { fullText, type Item, type ToolCall } from '../contract/item.js'
-import type { TokenCounter } from '../contract/services.js'
 import { type KeyedResult, keyed } from '../entry/tool-result.js'
 import type { Carried } from '../request/carried.js'
-
-/** What a provider adds to each message for its role and delimiters. */
-export const MESSAGE_TOKENS = 4
 
 /** An item with what is costly to work out about it. */
 export interface Known {

@@ -1,8 +1,8 @@
+import { MESSAGE_TOKENS } from '../base/tokens/counter.js'
 import type { HistoryEdited } from '../contract/events/history.js'
 import type { EntryDecision } from '../contract/events/session.js'
 import type { HistoryEntry } from '../contract/strategies/history.js'
 import type { Known } from './conversation.js'
-import { MESSAGE_TOKENS } from './conversation.js'
 
 /** A message of ours, which goes before an item. */
 export interface Insertion {

@@ -1,18 +1,12 @@
+import type { TokenCounter } from '../base/tokens/counter.js'
 import type { EntryDecision, ResultFacts, SkipReason } from '../contract/events/session.js'
-import type { Archive, TokenCounter } from '../contract/services.js'
+import { rewritesEntries } from '../contract/policy.js'
+import type { Compressed } from '../contract/result.js'
+import type { Archive } from '../contract/services.js'
 import { unlessErased } from '../contract/storage.js'
-import { rewritesEntries } from '../policy/policy.js'
 import type { Runtime } from '../state/runtime.js'
 import { type Circumstances, choose } from './choose.js'
 import type { KeyedResult } from './tool-result.js'
-
-/** A tool result as the model gets it. */
-export interface Compressed {
-  /** The text to hand to the model. */
-  readonly text: string
-  /** What was decided, and why. */
-  readonly decision: EntryDecision
-}
 
 function factsOf({ key, tool, digest, text }: KeyedResult, tokens: number): ResultFacts {
   return { key, tool, digest, bytes: Buffer.byteLength(text), tokens, attempts: [] }

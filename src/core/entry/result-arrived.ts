@@ -1,8 +1,9 @@
+import type { Compressed } from '../contract/result.js'
 import type { HostEvent, Outcome } from '../state/pipeline.js'
 import type { Runtime } from '../state/runtime.js'
 import { settleLocale } from '../state/session-locale.js'
 import type { SessionState } from '../state/session-state.js'
-import { type Compressed, decideEntry, passUndecided, repeatDecision } from './decide.js'
+import { decideEntry, passUndecided, repeatDecision } from './decide.js'
 import type { KeyedResult } from './tool-result.js'
 
 export interface Arrival {

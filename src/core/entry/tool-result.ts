@@ -3,22 +3,10 @@ import { digestOf, splitLines } from '../base/text.js'
 import { classify } from '../content/classify.js'
 import { isEditable } from '../content/editable.js'
 import { peel } from '../content/envelope.js'
-import { describeCall, filesPrintedBy } from '../content/tool-call.js'
+import { filesPrintedBy } from '../content/shell.js'
+import { describeCall } from '../content/tool-call.js'
+import type { ToolResult } from '../contract/result.js'
 import type { Subject } from '../gate/gate.js'
-
-/** What a tool returned. */
-export interface ToolResult {
-  /** The text that the model would get. */
-  readonly text: string
-  /** The tool's name. */
-  readonly tool?: string | undefined
-  /** The call's arguments, parsed or as JSON. They tell a read of an editable file from a read of data. */
-  readonly args?: unknown
-  /** The model that will read it, for the policy's `rules`. That of the session's last request if absent. */
-  readonly model?: string | undefined
-  /** The call's id. The same id and text get the same answer again, also after a restart or a change of policy. */
-  readonly callId?: string | undefined
-}
 
 /** A result with its identity in the session. */
 export interface KeyedResult {

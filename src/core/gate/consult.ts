@@ -1,11 +1,8 @@
 import { DeadlineError, withDeadline } from '../base/deadline.js'
 import { messageOf } from '../base/errors.js'
 import { shorten } from '../base/text.js'
-import type { Attempt } from '../contract/events/session.js'
+import type { Attempt } from '../contract/attempt.js'
 import { Rejection } from './rejection.js'
-
-/** A strategy that has failed this often in a session is not asked again in it. */
-export const FAULTS_BEFORE_SWITCH_OFF = 3
 
 /** Runs a strategy's work under its deadline. A synchronous overrun can only be noticed afterwards. */
 export async function consult<T>(work: () => T | Promise<T>, deadlineMs: number): Promise<T> {

@@ -2,7 +2,8 @@ import { say } from '../base/locale.js'
 import { characterBoundary } from '../base/text.js'
 import { CLEANUPS, type Cleanup, clean } from '../content/cleanups.js'
 import { unchangedLines } from '../content/diff-hunks.js'
-import type { EntryInput, ExcerptProposal, KeptLine } from '../contract/strategies/strategy.js'
+import type { EntryInput } from '../contract/strategies/entry.js'
+import type { ExcerptProposal, KeptLine } from '../contract/strategies/proposal.js'
 import { demand } from './rejection.js'
 
 export interface Excerpt {

@@ -8,7 +8,8 @@ import { finder, hardFacts } from '../content/hard-facts.js'
 import { documentIn } from '../content/json/parse.js'
 import { sameValues } from '../content/json/value.js'
 import { isErrorLine } from '../content/log-line.js'
-import type { EntryInput, LosslessProposal, Proposal } from '../contract/strategies/strategy.js'
+import type { EntryInput } from '../contract/strategies/entry.js'
+import type { LosslessProposal, Proposal } from '../contract/strategies/proposal.js'
 import { renderExcerpt } from './excerpt.js'
 import { checkGenerated } from './generated.js'
 import { demand, Rejection } from './rejection.js'
@@ -17,10 +18,6 @@ import { demand, Rejection } from './rejection.js'
 export interface Subject {
   readonly input: EntryInput
   readonly envelope: Envelope
-}
-
-export function isLossless(kind: Proposal['kind']): boolean {
-  return kind === 'exact' || kind === 'same-values' || kind === 'pointer'
 }
 
 /**

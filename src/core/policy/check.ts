@@ -2,8 +2,10 @@ import type { ErrorObject } from 'ajv'
 import { InputError } from '../base/errors.js'
 import { nearest } from '../base/nearest.js'
 import type { Locate, Rule, Settings } from '../contract/settings.js'
+import { POLICY_LEVELS } from '../contract/settings.js'
 import type { Strategy } from '../contract/strategies/strategy.js'
-import { KEY_SCHEMAS, type Parts, POLICY_LEVELS, policySchema, type Schema } from './schema.js'
+import type { Parts, Schema } from './schema.js'
+import { KEY_SCHEMAS, policySchema } from './schema.js'
 
 interface Problem {
   readonly path: readonly string[]

@@ -1,8 +1,9 @@
 import { InputError } from '../base/errors.js'
 import type { OptionSchemas } from '../base/options.js'
+import { POLICY_LEVELS } from '../contract/settings.js'
 import type { Sink } from '../contract/sink.js'
 import type { Strategy } from '../contract/strategies/strategy.js'
-import { type Parts, POLICY_LEVELS } from './schema.js'
+import type { Parts } from './schema.js'
 
 export const METHODS: Record<string, string> = { entry: 'propose', history: 'refine', anchors: 'extract' }
 const SERVICES = ['clock', 'tokens', 'model']

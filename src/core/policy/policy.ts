@@ -1,10 +1,7 @@
 import { join } from 'node:path'
-import type { Locale } from '../base/locale.js'
+import type { Policy } from '../contract/policy.js'
 import type { Layer, Preset, Settings, StrategySettings } from '../contract/settings.js'
 import { mergeSettings } from './rules.js'
-
-/** The settings in force: every key has a value. */
-export type Policy = Required<Omit<Settings, 'extends' | 'model'>> & Pick<Settings, 'model'>
 
 const PRESETS: Record<Preset, Settings> = {
   // Its stubs list the names in a result, which answer more than a long preview does.
@@ -79,17 +76,4 @@ function mergeByName<Given extends Pick<StrategySettings, 'options'>>(
 ): Record<string, Given> {
   const merged = Object.entries(over).map(([name, settings]) => [name, mergeSettings(base[name], settings)])
   return { ...base, ...Object.fromEntries(merged) }
-}
-
-/** The language where no conversation settles `auto`. */
-export function fixedLocale({ locale }: Policy): Locale {
-  return locale === 'zh' ? 'zh' : 'en'
-}
-
-export function rewritesEntries({ mode, write }: Policy): boolean {
-  return write && mode !== 'shadow'
-}
-
-export function editsHistory({ mode, write }: Policy): boolean {
-  return write && mode === 'balanced'
 }

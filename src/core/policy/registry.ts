@@ -1,25 +1,12 @@
-import type { Container, ServiceIdentifier } from 'inversify'
 import { LRUCache } from 'lru-cache'
-import type { Route } from '../contract/events/history.js'
-import type { Services } from '../contract/services.js'
-import type { BoundSink } from '../contract/sink.js'
-import type { Strategy, StrategyContext, StrategyServices } from '../contract/strategies/strategy.js'
-import type { Policy } from './policy.js'
+import { defaultsOf } from '../base/options.js'
+import type { Policy } from '../contract/policy.js'
+import type { Route } from '../contract/route.js'
+import type { Archive } from '../contract/services.js'
+import type { BoundSink, Sink } from '../contract/sink.js'
+import type { StrategyContext, StrategyServices } from '../contract/strategies/base.js'
+import type { Strategy } from '../contract/strategies/strategy.js'
 import { type Occasion, settingsFor } from './rules.js'
-
-/** The keys under which the container holds each service. `strategy` and `sink` are bound many times. */
-export const KEYS: { readonly [Name in keyof Services]: ServiceIdentifier<Services[Name]> } & {
-  readonly strategy: ServiceIdentifier<Strategy>
-  readonly sink: ServiceIdentifier<BoundSink>
-} = {
-  store: Symbol.for('density-guard/store'),
-  archive: Symbol.for('density-guard/archive'),
-  clock: Symbol.for('density-guard/clock'),
-  tokens: Symbol.for('density-guard/tokens'),
-  model: Symbol.for('density-guard/model'),
-  strategy: Symbol.for('density-guard/strategy'),
-  sink: Symbol.for('density-guard/sink'),
-}
 
 /** A strategy as the policy sets it up. */
 export interface ActiveStrategy<Kind extends Strategy = Strategy> {
@@ -32,18 +19,20 @@ export interface ActiveStrategy<Kind extends Strategy = Strategy> {
 
 type OfPhase<Phase> = ActiveStrategy<Extract<Strategy, { phase: Phase }>>
 
+type Lent = Omit<StrategyServices, 'model'>
+
 const REMEMBERED_OCCASIONS = 256
 
-/** The container's strategies under one policy. */
+/** The strategies under one policy. */
 export class Registry {
   readonly all: readonly Strategy[]
-  readonly #container: Container
+  readonly #services: Lent
   readonly #policy: Policy
   readonly #chosen = new LRUCache<string, readonly ActiveStrategy[]>({ max: REMEMBERED_OCCASIONS })
 
-  constructor(container: Container, policy: Policy) {
-    this.all = container.getAll(KEYS.strategy)
-    this.#container = container
+  constructor(all: readonly Strategy[], services: Lent, policy: Policy) {
+    this.all = all
+    this.#services = services
     this.#policy = policy
   }
 
@@ -81,10 +70,7 @@ export class Registry {
     const { off, priority, options } = settingsFor(strategy, this.#policy, occasion)
     if (off) return undefined
     // The model is handed over for each run, wrapped so that the session records what was asked.
-    const services = (strategy.needs ?? []).map(name => [
-      name,
-      name === 'model' ? undefined : this.#container.get<unknown>(KEYS[name]),
-    ])
+    const services = (strategy.needs ?? []).map(name => [name, name === 'model' ? undefined : this.#services[name]])
     const context = Object.freeze({
       options: deepFrozen(options),
       services: Object.freeze(Object.fromEntries(services)),
@@ -100,4 +86,17 @@ function byPriority(a: ActiveStrategy, b: ActiveStrategy): number {
 function deepFrozen<T>(value: T): T {
   if (typeof value === 'object' && value !== null) Object.values(Object.freeze(value)).forEach(deepFrozen)
   return value
+}
+
+/** Nothing if the policy has switched the sink off. */
+export function bindSink(sink: Sink, policy: Policy, archive: Archive): BoundSink | undefined {
+  const { enabled = true, options } = policy.sinks[sink.name] ?? {}
+  const context = Object.freeze({
+    options: Object.freeze({ ...defaultsOf(sink.options), ...options }),
+    async readText(id: string): Promise<string | undefined> {
+      const held = await archive.get(id)
+      return held.status === 'found' ? held.text : undefined
+    },
+  })
+  return enabled ? { name: sink.name, write: (session, events) => sink.write(session, events, context) } : undefined
 }

@@ -1,9 +1,9 @@
 import { defaultsOf } from '../base/options.js'
-import type { Route } from '../contract/events/history.js'
+import type { Policy } from '../contract/policy.js'
+import type { Route } from '../contract/route.js'
 import type { Rule, StrategySettings } from '../contract/settings.js'
+import { POLICY_LEVELS } from '../contract/settings.js'
 import type { Strategy } from '../contract/strategies/strategy.js'
-import type { Policy } from './policy.js'
-import { POLICY_LEVELS } from './schema.js'
 
 /** What a rule goes by. Without a tool, no rule that names tools applies. */
 export interface Occasion {

@@ -1,8 +1,9 @@
 import { PRICE_TABLES } from '../base/cost.js'
 import type { OptionSchemas } from '../base/options.js'
 import type { Settings } from '../contract/settings.js'
+import { POLICY_LEVELS } from '../contract/settings.js'
 import type { Sink } from '../contract/sink.js'
-import type { PolicyLevel, Strategy } from '../contract/strategies/strategy.js'
+import type { Strategy } from '../contract/strategies/strategy.js'
 
 export type Schema = {
   readonly type?: string
@@ -10,8 +11,6 @@ export type Schema = {
   readonly properties?: Readonly<Record<string, Schema>>
   readonly [keyword: string]: unknown
 }
-
-export const POLICY_LEVELS: readonly PolicyLevel[] = ['strict', 'quality', 'aggressive']
 
 const choice = (description: string, ...values: string[]): Schema => ({ description, type: 'string', enum: values })
 const flag = (description: string): Schema => ({ description, type: 'boolean' })

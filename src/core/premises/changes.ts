@@ -1,5 +1,15 @@
 import { fold, sharedWeight, type Terms, termsOf, totalWeight } from '../content/words/terms.js'
-import type { Clause } from './remains.js'
+
+/** A clause of the summary. */
+export interface Clause {
+  readonly text: string
+  readonly terms: Terms
+  /** The terms of its whole sentence. */
+  readonly around: Terms
+  readonly isProgress: boolean
+  /** The most that any one statement shares with it. */
+  bestMatch: number
+}
 
 const NEGATION =
   /[不没无禁别勿非未免否拒避]|取消|保密|\b(?:no|not|never|none|nobody|nothing|neither|nor|without|cannot|avoid\w*|ban\w*|forbid\w*|prohibit\w*|exclud\w*|off|free|untouched|only|(?:un|in)\w+(?:ed|ble))\b|n't/

@@ -1,9 +1,10 @@
 import type { Locale } from '../base/locale.js'
-import type { ModelAsked, Route } from '../contract/events/history.js'
-import type { PremisesChecked, WarningRequest } from '../contract/events/premises.js'
+import type { ModelAsked } from '../contract/events/history.js'
+import type { PremisesChecked } from '../contract/events/premises.js'
 import type { Compacted } from '../contract/events/session.js'
 import { type Item, NOT_STORED, renderItems } from '../contract/item.js'
-import type { LostPremise } from '../contract/strategies/anchors.js'
+import type { Route } from '../contract/route.js'
+import type { Guarded, WarningRequest } from '../contract/warnings.js'
 import { Conversation, type Known } from '../conversation/conversation.js'
 import { mayArchive } from '../policy/rules.js'
 import type { HostEvent, Outcome } from '../state/pipeline.js'
@@ -13,14 +14,6 @@ import { languageSample, settleLocale } from '../state/session-locale.js'
 import type { SessionState } from '../state/session-state.js'
 import { findLost } from './find.js'
 import { passagesOf, summaryDigest } from './passages.js'
-
-/** What the guard found after a compaction. */
-export interface Guarded {
-  /** The premises that were lost, best first: at most `maxAnchors`. */
-  readonly lost: readonly LostPremise[]
-  /** The warning for the model, under `guard: warn` and if anything was lost. */
-  readonly warning: string | undefined
-}
 
 /** Text that is leaving the model's sight, by the host's doing or ours. */
 export interface Hiding {

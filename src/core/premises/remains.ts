@@ -1,19 +1,9 @@
 import { addTo } from '../base/groups.js'
 import { sharedWeight, type Terms, termsOf, totalWeight } from '../content/words/terms.js'
 import type { LostPremise } from '../contract/strategies/anchors.js'
+import type { Clause } from './changes.js'
 import { changeIn } from './changes.js'
 import { sentencesOf } from './passages.js'
-
-/** A clause of the summary. */
-export interface Clause {
-  readonly text: string
-  readonly terms: Terms
-  /** The terms of its whole sentence. */
-  readonly around: Terms
-  readonly isProgress: boolean
-  /** The most that any one statement shares with it. */
-  bestMatch: number
-}
 
 /**
  * A summary rewords freely, so little of a kept premise may be left. But each of its clauses came from somewhere, and

@@ -2,10 +2,10 @@ import { InputError } from '../base/errors.js'
 import { type Locale, say } from '../base/locale.js'
 import { markerName } from '../base/marker.js'
 import { characterBoundary, splitLines } from '../base/text.js'
+import type { TokenCounter } from '../base/tokens/counter.js'
 import { withoutColours } from '../content/cleanups.js'
 import { peel } from '../content/envelope.js'
-import type { TokenCounter } from '../contract/services.js'
-import type { RecallRequest } from './request.js'
+import type { RecallRequest } from '../contract/tools.js'
 import { type Matches, search } from './search.js'
 
 /** With heading and footer a page stays under 8,000 characters, below the size at which hosts prune a result. */

@@ -1,5 +1,6 @@
 import { InputError } from '../base/errors.js'
 import { say } from '../base/locale.js'
+import type { RecallAnswer } from '../contract/tools.js'
 import type { HostEvent, Outcome } from '../state/pipeline.js'
 import type { Runtime } from '../state/runtime.js'
 import { settleLocale } from '../state/session-locale.js'
@@ -7,14 +8,6 @@ import type { SessionState } from '../state/session-state.js'
 import { sessionOriginal } from './originals.js'
 import { recallPage } from './page.js'
 import { readRequest } from './request.js'
-
-/** The answer to a call of `density_recall`. */
-export interface RecallAnswer {
-  /** The text to hand to the model: a page, or what was wrong with the request. */
-  readonly text: string
-  /** Whether the request could not be met. */
-  readonly isError: boolean
-}
 
 /** The host event for a call of `density_recall`. `args` is whatever the model passed. */
 export function recallAsked(session: string, args: unknown, runtime: Runtime): HostEvent<RecallAnswer> {

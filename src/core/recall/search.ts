@@ -1,7 +1,7 @@
 import { type Context, createContext, runInContext } from 'node:vm'
 import { InputError, messageOf } from '../base/errors.js'
 import { type Locale, say } from '../base/locale.js'
-import type { RecallRequest } from './request.js'
+import type { RecallRequest } from '../contract/tools.js'
 
 const SEARCH_TIMEOUT_MS = 1000
 

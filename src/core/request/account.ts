@@ -1,6 +1,7 @@
 import { hasExpired, type Prices } from '../base/cost.js'
 import { isRecallTool } from '../base/marker.js'
-import type { RequestSent, Route } from '../contract/events/history.js'
+import type { RequestSent } from '../contract/events/history.js'
+import type { Route } from '../contract/route.js'
 import type { Known } from '../conversation/conversation.js'
 import { type Slot, sentTokens } from '../conversation/view.js'
 import type { SessionState } from '../state/session-state.js'
@@ -23,10 +24,6 @@ export function isCacheWarm({ lastRequest }: SessionState, route: Route, prices:
   return (
     lastRequest !== undefined && lastRequest.route.model === route.model && !hasExpired(prices, now - lastRequest.at)
   )
-}
-
-export function triggerOf({ trigger, contextWindow }: Route): number | undefined {
-  return trigger ?? (contextWindow === undefined ? undefined : Math.floor(contextWindow * 0.8))
 }
 
 function isRecall({ known }: Slot): boolean {

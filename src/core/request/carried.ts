@@ -1,8 +1,8 @@
 import type { EventBody } from '../contract/events/session.js'
+import type { Policy } from '../contract/policy.js'
 import type { HistoryEntry } from '../contract/strategies/history.js'
 import type { Known } from '../conversation/conversation.js'
 import type { Slot } from '../conversation/view.js'
-import type { Policy } from '../policy/policy.js'
 import { revises, type SessionState } from '../state/session-state.js'
 import type { Totals } from './account.js'
 

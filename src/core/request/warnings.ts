@@ -1,6 +1,6 @@
+import { MESSAGE_TOKENS } from '../base/tokens/counter.js'
 import type { ModelAsked } from '../contract/events/history.js'
 import type { EventBody } from '../contract/events/session.js'
-import { MESSAGE_TOKENS } from '../conversation/conversation.js'
 import type { Slot } from '../conversation/view.js'
 import { guard, type ManualAnchors } from '../premises/guard.js'
 import type { HostEvent, Outcome } from '../state/pipeline.js'

@@ -1,5 +1,7 @@
 import type { SchemaObject, ValidateFunction } from 'ajv'
-import { type EventBody, type SessionEvent, SKIP_REASONS, VERDICTS } from '../contract/events/session.js'
+import { VERDICTS } from '../contract/attempt.js'
+import type { EventBody, SessionEvent } from '../contract/events/session.js'
+import { SKIP_REASONS } from '../contract/events/session.js'
 
 type Fields = Record<string, SchemaObject>
 

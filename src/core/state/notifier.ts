@@ -1,31 +1,7 @@
 import { EventEmitter } from 'eventemitter3'
-import type { HistoryEdited } from '../contract/events/history.js'
-import type { PremisesChecked } from '../contract/events/premises.js'
-import type { EntryDecision, Recalled, SessionEvent } from '../contract/events/session.js'
-import { FAULTS_BEFORE_SWITCH_OFF } from '../gate/consult.js'
-import { isFault } from './session-state.js'
-
-/** What an embedder can subscribe to. Each listener gets the session's id and a payload. */
-export interface Notifications {
-  /** A tool result was rewritten, measured or passed through. */
-  readonly decision: EntryDecision
-  /** Old items were stubbed, removed, summarised or replaced by a card. */
-  readonly edit: HistoryEdited
-  /** The guard checked a compaction or one of our edits. */
-  readonly premises: PremisesChecked
-  /** The model asked for an original. */
-  readonly recall: Recalled
-  /** A strategy, sink or store failed, or an edit of the policy was not taken, and the host carried on. */
-  readonly failure: {
-    /** The part that failed. */
-    readonly part: string
-    /** The cause, in a sentence. */
-    readonly message: string
-  }
-}
-
-/** Receives one kind of notification. */
-export type Listener<Name extends keyof Notifications> = (payload: Notifications[Name], session: string) => unknown
+import { FAULTS_BEFORE_SWITCH_OFF, isFault } from '../contract/attempt.js'
+import type { SessionEvent } from '../contract/events/session.js'
+import type { Listener, Notifications } from '../contract/notifications.js'
 
 export class Notifier {
   readonly #emitter = new EventEmitter<keyof Notifications>()

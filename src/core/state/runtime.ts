@@ -1,8 +1,9 @@
 import type { LRUCache } from 'lru-cache'
-import type { WarningSink } from '../contract/events/premises.js'
-import type { Archive, Clock, EventStore, LegacyArchive, Model, TokenCounter } from '../contract/services.js'
+import type { TokenCounter } from '../base/tokens/counter.js'
+import type { Policy } from '../contract/policy.js'
+import type { Archive, Clock, EventStore, LegacyArchive, Model } from '../contract/services.js'
+import type { WarningSink } from '../contract/warnings.js'
 import type { Conversation } from '../conversation/conversation.js'
-import type { Policy } from '../policy/policy.js'
 import type { Registry } from '../policy/registry.js'
 
 /** What the handlers of host events work with. `policy`, `strategies` and `model` follow the policy file: do not copy them. */

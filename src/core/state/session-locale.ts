@@ -1,7 +1,7 @@
 import { detectLocale, type Locale } from '../base/locale.js'
 import type { EventBody } from '../contract/events/session.js'
 import type { Item } from '../contract/item.js'
-import type { Policy } from '../policy/policy.js'
+import type { Policy } from '../contract/policy.js'
 import type { HostEvent, Outcome } from './pipeline.js'
 import type { SessionState } from './session-state.js'
 

@@ -1,6 +1,7 @@
 import type { Locale } from '../base/locale.js'
+import { isFault } from '../contract/attempt.js'
 import type { HistoryEdited, ModelAsked, RequestSent } from '../contract/events/history.js'
-import type { Attempt, EntryDecision, EventBody, SessionEvent, TextsErased } from '../contract/events/session.js'
+import type { EntryDecision, EventBody, SessionEvent, TextsErased } from '../contract/events/session.js'
 
 /** All that decisions need to know of a session's past: a fold over its events. */
 export interface SessionState {
@@ -72,10 +73,6 @@ export function emptyState(): SessionState {
     answers: new Map(),
     modelFailures: { count: 0, atRequest: 0 },
   }
-}
-
-export function isFault({ verdict }: Attempt): boolean {
-  return verdict === 'rejected' || verdict === 'threw' || verdict === 'overran'
 }
 
 const REVISING = new Set<EventBody['type']>([

@@ -1,6 +1,6 @@
 import { type Locale, say } from '../../core/base/locale.js'
 import { RECALL_TOOL } from '../../core/base/marker.js'
-import type { ToolDefinition } from '../../core/recall/request.js'
+import type { ToolDefinition } from '../../core/contract/tools.js'
 import { fieldsOf, type Wire } from '../messages/wire.js'
 
 /** Tells the model of our tools, where calls are written in the reply's text and no tool list is sent. */

@@ -1,7 +1,8 @@
 import { InputError } from '../../core/base/errors.js'
 import type { Item } from '../../core/contract/item.js'
+import type { Guarded } from '../../core/contract/warnings.js'
 import type { Engine } from '../../core/engine.js'
-import { compactionMade, type Guarded } from '../../core/premises/guard.js'
+import { compactionMade } from '../../core/premises/guard.js'
 import { manualAnchors } from '../../stores/anchor-lists.js'
 import { checkMessages, formatNamed, type PrepareOptions } from './prepare.js'
 

@@ -1,6 +1,6 @@
 import { InputError } from '../../core/base/errors.js'
-import type { Route } from '../../core/contract/events/history.js'
 import type { Item } from '../../core/contract/item.js'
+import type { Route } from '../../core/contract/route.js'
 import type { Slot } from '../../core/conversation/view.js'
 import type { Engine } from '../../core/engine.js'
 import { type ModelRequestDraft, type PreparedRequest, requestMade } from '../../core/request/request-made.js'

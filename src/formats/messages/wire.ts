@@ -1,6 +1,6 @@
 import type { Item } from '../../core/contract/item.js'
+import type { ToolDefinition } from '../../core/contract/tools.js'
 import type { Slot } from '../../core/conversation/view.js'
-import type { ToolDefinition } from '../../core/recall/request.js'
 
 /** An object as it came over the wire. Nothing about it is certain, and unknown fields must survive. */
 export type Wire = Readonly<Record<string, unknown>>

@@ -1,5 +1,5 @@
-import type { Route } from '../../core/contract/events/history.js'
 import type { Item } from '../../core/contract/item.js'
+import type { Route } from '../../core/contract/route.js'
 import { toChatMessage } from '../messages/chat.js'
 import { stringOf, type Wire } from '../messages/wire.js'
 

@@ -1,45 +1,16 @@
 import { InputError, messageOf } from '../../core/base/errors.js'
 import { type Locale, say } from '../../core/base/locale.js'
 import { isBinary } from '../../core/base/text.js'
-import type { ToolDefinition } from '../../core/recall/request.js'
+import type { AnchorAnswer } from '../../core/contract/tools.js'
 import { fieldsOf, stringOf } from '../../formats/messages/wire.js'
 import { type AnchorList, anchorOn, fileList } from '../../stores/anchor-file.js'
 import { type ListScope, listPath } from '../../stores/anchor-lists.js'
-
-/** The answer to a call of `premise_anchor`. */
-export interface AnchorAnswer {
-  /** Whether the request was met. */
-  readonly ok: boolean
-  /** What happened, in a sentence. */
-  readonly message: string
-  /** The list's file, if it is one. */
-  readonly path?: string
-  /** The list as it now is. */
-  readonly entries?: readonly string[]
-}
 
 export interface ListPlace {
   readonly scope: ListScope
   readonly anchorsFile: string
   readonly workspace: string
   readonly locale: Locale
-}
-
-/** Declares `premise_anchor`, with which a model keeps the workspace's list of anchors. */
-export function anchorTool(locale: Locale = 'en'): ToolDefinition {
-  return {
-    name: 'premise_anchor',
-    description: say(
-      locale,
-      "Keep this workspace's list of premises that must survive a compaction. Give content as the conversation words it.",
-      '维护本工作区的前提锚点清单：压缩后若丢失会收到提醒。content 请照对话中的原话填写。',
-    ),
-    parameters: {
-      type: 'object',
-      properties: { action: { type: 'string', enum: ['list', 'add', 'remove'] }, content: { type: 'string' } },
-      required: ['action'],
-    },
-  }
 }
 
 /** Carries out `{action, content}`. It never rejects: `ok` says how it went. */

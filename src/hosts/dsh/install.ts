@@ -1,11 +1,10 @@
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
-import { homeFolder } from '../../config/load.js'
 import { InputError, unlessMissing } from '../../core/base/errors.js'
 import { digestOf } from '../../core/base/text.js'
 import { packageFile } from '../../files/package-root.js'
+import { dshHome, homeFolder } from '../../files/paths.js'
 import { demandProgram, runProgram } from '../../files/programs.js'
-import { dshHome } from '../../stores/anchor-lists.js'
 import { PLUGIN_NAME } from './versions.js'
 
 function checkProfile(profile: string): void {

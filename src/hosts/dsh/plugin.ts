@@ -1,9 +1,9 @@
 // The entry that DSH's loader mounts. A default export would make the loader lose `inject`.
 import type { Engine } from '../../core/engine.js'
 import { Engines } from '../../engines.js'
+import { dshHome } from '../../files/paths.js'
 import { rejectionOf } from '../../panel/local-only.js'
 import { panelRoutes } from '../../panel/routes.js'
-import { dshHome } from '../../stores/anchor-lists.js'
 import { AgentGuard } from './agent-guard.js'
 import { commandsFor } from './commands.js'
 import type { DshAgent, DshContext } from './host.js'

@@ -1,6 +1,6 @@
 import type { Locale } from '../../core/base/locale.js'
-import { type RecallRequest, recallTool } from '../../core/recall/request.js'
-import { type AnchorAnswer, anchorTool } from '../anchors/tool.js'
+import type { AnchorAnswer, RecallRequest } from '../../core/contract/tools.js'
+import { anchorTool, recallTool } from '../../core/contract/tools.js'
 import type { Session } from '../library/session.js'
 import type { DshTool } from './host.js'
 

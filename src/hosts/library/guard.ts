@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto'
 import { compose, type GuardOptions } from '../../compose.js'
-import { fixedLocale } from '../../core/policy/policy.js'
+import type { Listener, Notifications } from '../../core/contract/notifications.js'
+import { fixedLocale } from '../../core/contract/policy.js'
 import { anyOriginal } from '../../core/recall/originals.js'
-import type { Listener, Notifications } from '../../core/state/notifier.js'
 import { openSession, type Session, type SessionOptions } from './session.js'
 
 /** The product, set up by one policy, for any number of sessions. */

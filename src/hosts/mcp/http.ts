@@ -1,8 +1,8 @@
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js'
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js'
+import { fixedLocale } from '../../core/contract/policy.js'
 import type { Engine } from '../../core/engine.js'
-import { fixedLocale } from '../../core/policy/policy.js'
 import { mcpServer } from './server.js'
 import { credentialTools } from './tools.js'
 

@@ -2,8 +2,10 @@ import { Server } from '@modelcontextprotocol/sdk/server/index.js'
 import { CallToolRequestSchema, ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js'
 import type { Locale } from '../../core/base/locale.js'
 import { isRecallTool } from '../../core/base/marker.js'
+import { ourTools } from '../../core/contract/tools.js'
 import { packageVersion } from '../../files/package-root.js'
-import { callTool, ourTools, type Tools } from '../tools.js'
+import type { Tools } from '../tools.js'
+import { callTool } from '../tools.js'
 
 /** The SDK's lower-level server, since it takes the JSON Schemas that every other host gets. */
 export function mcpServer(tools: Tools, locale: Locale): Server {

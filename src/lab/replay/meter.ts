@@ -1,6 +1,6 @@
 import { billOf, type Prices } from '../../core/base/cost.js'
-import type { TokenCounter } from '../../core/contract/services.js'
-import { MESSAGE_TOKENS } from '../../core/conversation/conversation.js'
+import type { TokenCounter } from '../../core/base/tokens/counter.js'
+import { MESSAGE_TOKENS } from '../../core/base/tokens/counter.js'
 
 /** Adds up the requests of one session, under a prefix cache that matches whole messages. */
 export class Meter {

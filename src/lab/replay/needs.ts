@@ -1,8 +1,8 @@
 import { addTo } from '../../core/base/groups.js'
 import { peel } from '../../core/content/envelope.js'
 import { argumentText, fullText, type Item } from '../../core/contract/item.js'
+import { isLossless } from '../../core/contract/strategies/proposal.js'
 import type { Slot } from '../../core/conversation/view.js'
-import { isLossless } from '../../core/gate/gate.js'
 
 const SHORTEST_LINE = 30
 

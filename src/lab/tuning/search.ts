@@ -1,6 +1,6 @@
+import type { Policy } from '../../core/contract/policy.js'
 import type { Settings } from '../../core/contract/settings.js'
 import type { Strategy } from '../../core/contract/strategies/strategy.js'
-import type { Policy } from '../../core/policy/policy.js'
 import { settingsFor } from '../../core/policy/rules.js'
 import { fieldsOf } from '../../formats/messages/wire.js'
 

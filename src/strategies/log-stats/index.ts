@@ -1,5 +1,7 @@
 import { tunable, wholeNumber } from '../../core/base/options.js'
-import { defineStrategy, type KeptLine, type Proposal, type Strategy } from '../../core/contract/strategies/strategy.js'
+import type { KeptLine, Proposal } from '../../core/contract/strategies/proposal.js'
+import type { Strategy } from '../../core/contract/strategies/strategy.js'
+import { defineStrategy } from '../../core/contract/strategies/strategy.js'
 import { spansOfLongLine } from '../long-lines.js'
 import { cleanupsFor, type LogLine, readLines } from './lines.js'
 import { selectLines } from './select.js'

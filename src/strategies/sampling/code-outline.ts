@@ -1,5 +1,7 @@
 import { wholeNumber } from '../../core/base/options.js'
-import { defineStrategy, type Proposal, type Strategy } from '../../core/contract/strategies/strategy.js'
+import type { Proposal } from '../../core/contract/strategies/proposal.js'
+import type { Strategy } from '../../core/contract/strategies/strategy.js'
+import { defineStrategy } from '../../core/contract/strategies/strategy.js'
 
 const DECLARATION =
   /^\s*(?:(?:export|default|public|private|protected|internal|static|abstract|final|async|pub(?:\(\w+\))?) )*(?:class|interface|struct|enum|trait|impl|type|module|namespace|function|func|fn|fun|def)\b|^(?:import|from|package|use|export|const|let|var|#include|#define)\b/

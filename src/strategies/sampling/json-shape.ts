@@ -2,7 +2,9 @@ import { say } from '../../core/base/locale.js'
 import { wholeNumber } from '../../core/base/options.js'
 import { type Json, parseDocument } from '../../core/content/json/parse.js'
 import { minify } from '../../core/content/json/value.js'
-import { defineStrategy, type Proposal, type Strategy } from '../../core/contract/strategies/strategy.js'
+import type { Proposal } from '../../core/contract/strategies/proposal.js'
+import type { Strategy } from '../../core/contract/strategies/strategy.js'
+import { defineStrategy } from '../../core/contract/strategies/strategy.js'
 
 const MOST_MEMBERS = 100
 const LONGEST_SCALAR = 200

@@ -1,4 +1,4 @@
-import type { TokenCounter } from '../../contract/services.js'
+import type { TokenCounter } from './counter.js'
 
 const LONGEST_RUN = 4000
 const SLICE = new RegExp(`.{${LONGEST_RUN}}`, 'gsuy')

@@ -1,17 +1,6 @@
 import type { Prices } from '../../base/cost.js'
-import type { Attempt } from './session.js'
-
-/** Where requests go, and how much fits there. */
-export interface Route {
-  /** The provider's name. */
-  readonly provider?: string
-  /** The model's name. */
-  readonly model?: string
-  /** The model's context size, in tokens. */
-  readonly contextWindow?: number
-  /** The request size at which the host compacts. 80% of `contextWindow` if absent. */
-  readonly trigger?: number
-}
+import type { Attempt } from '../attempt.js'
+import type { Route } from '../route.js'
 
 /** Items that the model had seen were archived, and replaced or taken out. */
 export interface HistoryEdited {

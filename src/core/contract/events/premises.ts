@@ -1,6 +1,4 @@
-import type { Locale } from '../../base/locale.js'
-import type { LostPremise } from '../strategies/anchors.js'
-import type { Attempt } from './session.js'
+import type { Attempt } from '../attempt.js'
 
 /** A warning in the archive. */
 export interface StoredWarning {
@@ -34,20 +32,6 @@ export interface WarningPlaced {
   readonly text: string
   /** The key of the item after which it stands from now on. Absent if the host keeps it in its own history, or it is withdrawn. */
   readonly after?: string
-}
-
-export interface WarningRequest {
-  readonly lost: readonly LostPremise[]
-  readonly range: { readonly by: 'host' | 'us'; readonly items: number; readonly label?: string | undefined }
-  /** What to archive behind the warning's marker. Nothing while storage fails. */
-  readonly hiddenText: string | undefined
-  readonly locale: Locale
-  readonly canRecall: boolean
-}
-
-/** Like the archive, this sink is written before the event that cites it. */
-export interface WarningSink {
-  write(request: WarningRequest): Promise<{ readonly text: string; readonly stored?: StoredWarning }>
 }
 
 /** For a host that reports no compactions, messages that may hold a premise were archived as they arrived. */

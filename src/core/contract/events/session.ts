@@ -1,6 +1,7 @@
 import type { Locale } from '../../base/locale.js'
 import type { ContentKind } from '../../content/classify.js'
-import type { Proposal } from '../strategies/strategy.js'
+import type { Attempt } from '../attempt.js'
+import type { Proposal } from '../strategies/proposal.js'
 import type { HistoryEvent } from './history.js'
 import type { AnchorsListed, CandidatesNoted, PremisesChecked, WarningPlaced } from './premises.js'
 
@@ -23,18 +24,6 @@ export const SKIP_REASONS = [
 
 /** Why a tool result was left as it was. */
 export type SkipReason = (typeof SKIP_REASONS)[number]
-
-export const VERDICTS = ['no-saving', 'no-recall', 'rejected', 'threw', 'overran', 'switched-off'] as const
-
-/** A strategy's try that came to nothing. A strategy that merely had no proposal leaves none. */
-export interface Attempt {
-  /** The strategy's name. */
-  readonly strategy: string
-  /** `rejected`, `threw` and `overran` count against the strategy. */
-  readonly verdict: (typeof VERDICTS)[number]
-  /** The cause, in a sentence. */
-  readonly detail?: string
-}
 
 /** What every event about a tool result says. */
 export interface ResultFacts {

@@ -1,6 +1,6 @@
 import type { OptionSchemas, OptionsOf } from '../../base/options.js'
 import type { Item } from '../item.js'
-import type { StrategyBase, StrategyContext, StrategyServices } from './strategy.js'
+import type { StrategyBase, StrategyContext, StrategyServices } from './base.js'
 
 /** A stretch of conversation that may hold premises. */
 export interface Passage {

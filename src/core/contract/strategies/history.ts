@@ -2,7 +2,7 @@ import type { Prices } from '../../base/cost.js'
 import type { Locale } from '../../base/locale.js'
 import type { OptionSchemas, OptionsOf } from '../../base/options.js'
 import type { Item, ToolCall } from '../item.js'
-import type { StrategyBase, StrategyContext, StrategyServices } from './strategy.js'
+import type { StrategyBase, StrategyContext, StrategyServices } from './base.js'
 
 /** An item of the history, and how it stands. */
 export interface HistoryEntry {

@@ -1,82 +1,11 @@
 import { billOf } from '../../base/cost.js'
 import { digestOf } from '../../base/text.js'
-import type { RequestSent, Route, Usage } from '../../contract/events/history.js'
+import { isFault } from '../../contract/attempt.js'
+import type { RequestSent, Usage } from '../../contract/events/history.js'
 import type { SessionEvent } from '../../contract/events/session.js'
-import { triggerOf } from '../../request/account.js'
-import { isFault } from '../session-state.js'
-
-/**
- * The totals of one window: an epoch with the same provider, model, context size and trigger line. Token figures are
- * estimates, but for `usage`. Savings are summed over requests, and may be negative.
- */
-export interface LedgerWindow {
-  /** Comes from the route and the epoch's number. */
-  readonly windowId: string
-  /** The session's id. */
-  readonly sessionId: string
-  /** The provider's name, if the host gave it. */
-  readonly provider: string | null
-  /** The model's name, if the host gave it. */
-  readonly model: string | null
-  /** The context size, if the host gave it. */
-  readonly contextWindow: number | null
-  /** The request size at which the host compacts. */
-  readonly trigger: number | null
-  /** When the window opened, in milliseconds since 1970. */
-  readonly openedAt: number
-  /** When it last changed. */
-  readonly at: number
-  /** A later window has taken over. */
-  readonly closed: boolean
-  /** Requests to the model. */
-  readonly requests: number
-  /** Results that were rewritten as they arrived. */
-  readonly entries: number
-  /** Tokens that those rewrites took off, each counted once. */
-  readonly entrySaved: number
-  /** Results that were stubbed, and calls that were removed. */
-  readonly prunes: number
-  /** Tokens that those took off, each counted once. */
-  readonly pruneSaved: number
-  /** Turns that became cards. */
-  readonly turns: number
-  /** Tokens that those took off, each counted once. */
-  readonly turnSaved: number
-  /** Calls of the recall tool. */
-  readonly recalls: number
-  /** Tokens of their answers, each counted once. */
-  readonly recallTokens: number
-  /** Tokens of the recall tool's declaration. */
-  readonly schemaTokens: number
-  /** Tokens of our notices. */
-  readonly noticeTokens: number
-  /** Tokens of our own calls to a model. */
-  readonly summaryTokens: number
-  /** Compactions by the host. */
-  readonly compactions: number
-  /** Premises in the text that was compacted or pruned. */
-  readonly premises: number
-  /** Those of them that were lost. */
-  readonly premisesLost: number
-  /** The largest request, as a share of the trigger. */
-  readonly pressurePeak: number
-  /** What the requests would have held without us. */
-  readonly baselineTokens: number
-  /** What rewrites and edits took off the requests, their markers counted. */
-  readonly grossSaved: number
-  /** `grossSaved` less the tool's declaration, recalls and the requests that carry them, notices and summary calls. */
-  readonly netSaved: number
-  /** What the input would have cost without us, in plain input tokens. */
-  readonly baselineBill: number
-  /** What of that was saved, with cache misses counted. */
-  readonly billSaved: number
-  /** What entry rewrites would have saved, had writing been on. */
-  readonly wouldSave: number
-  /** Strategies, sinks, stores and models that failed. */
-  readonly failures: number
-  /** The sum of what the provider reported, if it did. */
-  readonly usage: Usage | null
-}
+import type { LedgerWindow } from '../../contract/ledger.js'
+import type { Route } from '../../contract/route.js'
+import { triggerOf } from '../../contract/route.js'
 
 type Counter = { [Key in keyof LedgerWindow]: LedgerWindow[Key] extends number ? Key : never }[keyof LedgerWindow]
 type Counts = Partial<Record<Counter, number>>

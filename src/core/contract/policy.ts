@@ -1,0 +1,18 @@
+import type { Locale } from '../base/locale.js'
+import type { Settings } from './settings.js'
+
+/** The settings in force: every key has a value. */
+export type Policy = Required<Omit<Settings, 'extends' | 'model'>> & Pick<Settings, 'model'>
+
+/** The language where no conversation settles `auto`. */
+export function fixedLocale({ locale }: Policy): Locale {
+  return locale === 'zh' ? 'zh' : 'en'
+}
+
+export function rewritesEntries({ mode, write }: Policy): boolean {
+  return write && mode !== 'shadow'
+}
+
+export function editsHistory({ mode, write }: Policy): boolean {
+  return write && mode === 'balanced'
+}

@@ -1,0 +1,104 @@
+import type { Locale } from '../base/locale.js'
+import { say } from '../base/locale.js'
+import { RECALL_TOOL } from '../base/marker.js'
+
+/** The arguments of `density_recall`. */
+export interface RecallRequest {
+  /** The marker, whole or just its `#density-…` name. */
+  readonly marker: string
+  /** Text to look for, in any case. */
+  readonly query?: string | undefined
+  /** A regular expression to look for, in any case. */
+  readonly pattern?: string | undefined
+  /** Lines to show on each side of a match. */
+  readonly context?: number | undefined
+  /** Answer with the number of matches alone. */
+  readonly count?: boolean | undefined
+  /** A line or a range, such as `120-160`, numbered as in an excerpt's gaps. */
+  readonly lines?: string | undefined
+  /** `tail` shows the end. The others start at `offset`. */
+  readonly mode?: 'auto' | 'head' | 'tail' | 'range' | undefined
+  /** The character at which to go on: the `nextCursor` of the page before. */
+  readonly offset?: number | undefined
+  /** The size of a page, from 256 to 8192. No page is longer than 8,000 characters. */
+  readonly maxTokens?: number | undefined
+}
+
+/** A tool as model APIs declare it. */
+export interface ToolDefinition {
+  /** The name by which the model calls it. */
+  readonly name: string
+  /** What the model is told about it. */
+  readonly description: string
+  /** The JSON Schema of its arguments. */
+  readonly parameters: Record<string, unknown>
+}
+
+/** Declares `density_recall`. It is sent with every request, so every word of it costs. */
+export function recallTool(locale: Locale = 'en'): ToolDefinition {
+  const [text, integer] = [{ type: 'string' }, { type: 'integer' }]
+  return {
+    name: RECALL_TOOL,
+    description: say(
+      locale,
+      'Get the original of a #density marker, or only some lines (4-9) or regex matches.',
+      '取回 #density 标记的原文，可限定行（4-9）或正则',
+    ),
+    parameters: {
+      type: 'object',
+      properties: {
+        marker: text,
+        lines: text,
+        query: text,
+        pattern: text,
+        context: integer,
+        count: { type: 'boolean' },
+        mode: text,
+        offset: integer,
+        maxTokens: integer,
+      },
+      required: ['marker'],
+    },
+  }
+}
+
+/** The answer to a call of `density_recall`. */
+export interface RecallAnswer {
+  /** The text to hand to the model: a page, or what was wrong with the request. */
+  readonly text: string
+  /** Whether the request could not be met. */
+  readonly isError: boolean
+}
+
+/** The answer to a call of `premise_anchor`. */
+export interface AnchorAnswer {
+  /** Whether the request was met. */
+  readonly ok: boolean
+  /** What happened, in a sentence. */
+  readonly message: string
+  /** The list's file, if it is one. */
+  readonly path?: string
+  /** The list as it now is. */
+  readonly entries?: readonly string[]
+}
+
+/** Declares `premise_anchor`, with which a model keeps the workspace's list of anchors. */
+export function anchorTool(locale: Locale = 'en'): ToolDefinition {
+  return {
+    name: 'premise_anchor',
+    description: say(
+      locale,
+      "Keep this workspace's list of premises that must survive a compaction. Give content as the conversation words it.",
+      '维护本工作区的前提锚点清单：压缩后若丢失会收到提醒。content 请照对话中的原话填写。',
+    ),
+    parameters: {
+      type: 'object',
+      properties: { action: { type: 'string', enum: ['list', 'add', 'remove'] }, content: { type: 'string' } },
+      required: ['action'],
+    },
+  }
+}
+
+export function ourTools(locale: Locale): [recall: ToolDefinition, anchor: ToolDefinition] {
+  return [recallTool(locale), anchorTool(locale)]
+}
