@@ -3,11 +3,19 @@ import { execFileSync, spawnSync } from 'node:child_process'
 import { chmodSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
+import { Ajv } from 'ajv'
+import standaloneCode from 'ajv/dist/standalone/index.js'
 import { build } from 'esbuild'
 
 rmSync('dist', { recursive: true, force: true })
 const { status } = spawnSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: 'inherit' })
 if (status !== 0) process.exit(1)
+
+const { EVENT_SCHEMA } = await import('../dist/lib/core/state/event-schema.js')
+const ajv = new Ajv({ discriminator: true, code: { source: true, esm: true } }).addSchema(EVENT_SCHEMA, 'event')
+// The copy in src is for the bundles and the tests, and git ignores it.
+for (const folder of ['src', 'dist/lib'])
+  writeFileSync(`${folder}/core/state/event-validator.js`, standaloneCode(ajv, { isEvent: 'event' }))
 
 const command = {
   bundle: true,

@@ -25,8 +25,8 @@ import { metricsSink } from './sinks/metrics.js'
 import { writeMirror } from './sinks/mirror.js'
 import { warningSink } from './sinks/warnings.js'
 import { metricsFolder, openStorage } from './storage.js'
+import { guardedArchive, guardedStore } from './stores/guarded.js'
 import { MemoryStore } from './stores/memory-store.js'
-import { archiveWithDeadline, storeWithDeadline } from './stores/with-deadlines.js'
 import { BUILT_IN_STRATEGIES } from './strategies/built-in.js'
 
 const REMEMBERED_CONVERSATIONS = 256
@@ -102,8 +102,8 @@ export async function compose(options: GuardOptions, host: HostOptions = {}): Pr
     ? await openStorage(policy, home)
     : { store: new MemoryStore(), archive: new MemoryArchive(), release: async (): Promise<void> => undefined }
   const container = bindServices(storage, options.services)
-  const store = storeWithDeadline(container.get(KEYS.store), policy.deadlineMs)
-  const archive = archiveWithDeadline(container.get(KEYS.archive), policy.deadlineMs)
+  const store = guardedStore(container.get(KEYS.store), policy.deadlineMs)
+  const archive = guardedArchive(container.get(KEYS.archive), policy.deadlineMs)
   // A process on a shared database keeps nothing of its own; `stats` folds the ledger from the events.
   const derived =
     onDisk && policy.store === 'files'

@@ -6,7 +6,7 @@ import { unlessMissing } from '../core/base/errors.js'
 import type { SessionEvent } from '../core/contract/events/session.js'
 import type { LogSlice } from '../core/contract/services.js'
 import type { ManagedStore } from '../core/contract/storage.js'
-import { checkedEvents } from '../core/state/event-schema.js'
+import { checkedEvents } from '../core/state/event-check.js'
 import { appendPrivately, sessionFileName } from '../files/private-files.js'
 
 /** One append, on one line, so that a crash tears all of its events or none. */
@@ -27,7 +27,8 @@ interface Cursor {
 interface Scan {
   readonly commits: Commit[]
   readonly cursor: Cursor
-  readonly damaged: number
+  /** The lines that are no commits. */
+  readonly damaged: string[]
   readonly endsMidLine: boolean
 }
 
@@ -40,8 +41,6 @@ const START: Cursor = { version: 0, offset: 0 }
 export class FileStore implements ManagedStore {
   readonly #folder: string
   readonly #cursors = new LRUCache<string, Cursor>({ max: 1024 })
-  /** What this process has just written needs no check, whose set-up would double the time of a short command. */
-  readonly #written = new LRUCache<string, true>({ max: 256 })
 
   constructor(folder: string) {
     this.#folder = folder
@@ -49,17 +48,19 @@ export class FileStore implements ManagedStore {
 
   async read(session: string, after: number): Promise<LogSlice> {
     const scan = this.#scan(session, after)
-    const stored = scan.commits.flatMap(commit => commit.events)
-    const isOwn = scan.commits.every(({ nonce }) => this.#written.get(nonce))
-    const { events, damaged } = isOwn ? { events: stored as SessionEvent[], damaged: 0 } : await checkedEvents(stored)
-    return { events, version: scan.cursor.version, damaged: scan.damaged + damaged }
+    const { events, damaged } = checkedEvents(scan.commits.flatMap(commit => commit.events))
+    return { events, version: scan.cursor.version, damaged: scan.damaged.length + damaged }
+  }
+
+  async records(session: string): Promise<unknown[]> {
+    const { commits, damaged } = this.#scan(session, 0)
+    return [...commits.flatMap(commit => commit.events), ...damaged]
   }
 
   async append(session: string, expected: number, events: readonly SessionEvent[]): Promise<number | 'conflict'> {
     const before = this.#scan(session, expected)
     if (before.cursor.version !== expected) return 'conflict'
     const commit: Commit = { session, version: expected + 1, nonce: randomUUID().slice(0, 8), events }
-    this.#written.set(commit.nonce, true)
     // The stray character keeps a line that lacks only its line feed from turning into a commit after all.
     appendPrivately(this.#pathOf(session), `${before.endsMidLine ? '!\n' : ''}${JSON.stringify(commit)}\n`)
     return this.#scan(session, expected).commits[0]?.nonce === commit.nonce ? commit.version : 'conflict'
@@ -102,10 +103,10 @@ function scanFile(path: string, cursor: Cursor): Scan {
   const wholeLines = bytes.lastIndexOf('\n') + 1
   const commits: Commit[] = []
   let { version } = from
-  let damaged = 0
+  const damaged: string[] = []
   for (const line of bytes.toString('utf8', 0, wholeLines).split('\n').filter(Boolean)) {
     const commit = parseCommit(line)
-    if (!commit) damaged++
+    if (!commit) damaged.push(line)
     else if (commit.version > version) {
       commits.push(commit)
       version = commit.version

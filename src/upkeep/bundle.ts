@@ -2,16 +2,13 @@ import { isDeepStrictEqual } from 'node:util'
 import { InputError } from '../core/base/errors.js'
 import { readMarkerId } from '../core/base/marker.js'
 import { digestOf, withoutBom } from '../core/base/text.js'
-import { textsCitedBy } from '../core/contract/events/cited.js'
 import { type Storage, unlessErased } from '../core/contract/storage.js'
-import { checkedEvents } from '../core/state/event-schema.js'
-import type { Runtime } from '../core/state/runtime.js'
+import { checkedEvents } from '../core/state/event-check.js'
 import { fieldsOf, type Wire } from '../formats/messages/wire.js'
+import { textsCitedIn, wholeLog } from './whole-log.js'
 
 const FORMAT = 'density-guard-export'
 const VERSION = 1
-
-type Stores = Pick<Runtime, 'store' | 'archive'>
 
 export interface Moved {
   readonly sessions: string[]
@@ -21,7 +18,7 @@ export interface Moved {
 
 /** JSON Lines: a header, each session after the texts that it cites, and a last line by which a cut file is known. */
 export async function exportSessions(
-  { store, archive }: Stores,
+  storage: Storage,
   sessions: readonly string[],
   write: (line: string) => Promise<void>,
 ): Promise<Moved> {
@@ -30,16 +27,16 @@ export async function exportSessions(
   const line = (record: Wire): Promise<void> => write(`${JSON.stringify(record)}\n`)
   await line({ format: FORMAT, v: VERSION })
   for (const session of sessions) {
-    const { events, damaged } = await store.read(session, 0)
-    if (damaged > 0) moved.problems.push(`${session}: ${damaged} damaged record(s) are left out`)
-    for (const id of new Set(events.flatMap(textsCitedBy).filter(cited => !written.has(cited)))) {
+    const log = await wholeLog(storage, session)
+    if (log.damaged > 0) moved.problems.push(`${session}: ${log.damaged} damaged record(s) are left out`)
+    for (const id of [...textsCitedIn(log)].filter(cited => !written.has(cited))) {
       written.add(id)
-      const held = await archive.get(id)
+      const held = await storage.archive.get(id)
       if (held.status === 'found') await line({ id, text: held.text })
       else if (held.status === 'erased') await line({ id, erased: true })
       else moved.problems.push(`${session}: the text ${id} is ${held.status}`)
     }
-    await line({ session, events })
+    await line({ session, events: log.undamaged })
     moved.sessions.push(session)
   }
   await line({ end: sessions.length })
@@ -47,7 +44,8 @@ export async function exportSessions(
 }
 
 /** It can be run again: a session that is there already only gets the events that it lacks. */
-export async function importSessions({ store, archive }: Storage, lines: AsyncIterable<string>): Promise<Moved> {
+export async function importSessions(storage: Storage, lines: AsyncIterable<string>): Promise<Moved> {
+  const { store, archive } = storage
   const moved: Moved = { sessions: [], problems: [] }
   const displaced = new Set<string>()
   let [number, state]: [number, 'start' | 'body' | 'end'] = [0, 'start']
@@ -69,14 +67,14 @@ export async function importSessions({ store, archive }: Storage, lines: AsyncIt
       if (!digestOf(text).startsWith(id)) refuse(`the text ${id} was altered`)
       if (((await unlessErased(archive.put(text, id))) ?? id) !== id) displaced.add(id)
     } else if (typeof session === 'string' && session !== '' && Array.isArray(given)) {
-      const { events, damaged } = await checkedEvents(given)
+      const { damaged } = checkedEvents(given)
       if (damaged > 0) refuse(`${damaged} event(s) are not valid`)
-      const held = await store.read(session, 0)
-      const agrees = held.events.slice(0, events.length).every((event, nth) => isDeepStrictEqual(event, events[nth]))
-      const lacking = events.slice(held.events.length)
-      if (events.flatMap(textsCitedBy).some(cited => displaced.has(cited)))
+      const [{ version }, { undamaged: held }] = [await store.read(session, 0), await wholeLog(storage, session)]
+      const agrees = held.slice(0, given.length).every((event, nth) => isDeepStrictEqual(event, given[nth]))
+      const lacking = given.slice(held.length)
+      if ([...displaced].some(cited => line.includes(`"${cited}"`)))
         moved.problems.push(`${session} is left out: one of its markers stands for another text in this store`)
-      else if (!agrees || (lacking.length > 0 && (await store.append(session, held.version, lacking)) === 'conflict'))
+      else if (!agrees || (lacking.length > 0 && (await store.append(session, version, lacking)) === 'conflict'))
         moved.problems.push(`${session} is left out: this store has a session of that id with other events`)
       else moved.sessions.push(session)
     } else refuse('it is cut short or altered')

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { messageOf } from '../core/base/errors.js'
+import type { Storage } from '../core/contract/storage.js'
 import type { Engine } from '../core/engine.js'
 import { writePrivately } from '../files/private-files.js'
 import { type Finding, ok, problem } from '../hosts/setup/finding.js'
@@ -22,10 +23,10 @@ const some = (names: readonly string[]): string =>
 const ifAny = (names: readonly string[], status: Finding['status'], what: string, fix: string): Finding[] =>
   names.length === 0 ? [] : [{ part: PART, status, text: `${what}: ${some(names)}`, fix }]
 
-export async function checkStorage(engine: Engine): Promise<Finding[]> {
-  const { store, archive, policy } = engine.runtime
+export async function checkStorage(engine: Engine, storage: Storage): Promise<Finding[]> {
+  const [{ policy }, { archive }] = [engine.runtime, storage]
   const files = policy.store === 'files' ? checkFiles(engine) : []
-  const sessions = await inventoryOf(store)
+  const sessions = await inventoryOf(storage)
   const texts = { found: [] as string[], missing: [] as string[], damaged: [] as string[], erased: [] as string[] }
   for (const id of new Set(sessions.flatMap(({ cites }) => [...cites]))) texts[(await archive.get(id)).status].push(id)
   const mends =
@@ -37,6 +38,12 @@ export async function checkStorage(engine: Engine): Promise<Finding[]> {
       'note',
       'damaged records are passed over in the logs of',
       'The sessions still open. What those records decided is decided anew.',
+    ),
+    ...ifAny(
+      sessions.filter(({ later }) => later > 0).map(({ id }) => id),
+      'note',
+      'events of a later release are kept, but not used, in the logs of',
+      'Upgrade density-guard here before you go on with those sessions.',
     ),
     ...ifAny(texts.missing, 'problem', 'texts are missing from the archive', mends),
     ...ifAny(texts.damaged, 'problem', 'texts in the archive are corrupt', mends),

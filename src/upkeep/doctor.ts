@@ -1,5 +1,6 @@
 import { compose } from '../compose.js'
 import { messageOf } from '../core/base/errors.js'
+import type { Storage } from '../core/contract/storage.js'
 import type { Engine } from '../core/engine.js'
 import { packageFile } from '../files/package-root.js'
 import { checkDsh } from '../hosts/dsh/check.js'
@@ -29,7 +30,8 @@ async function attempt(part: string, check: () => Finding[] | Promise<Finding[]>
 /** Checks this copy of the package, what is stored, and each host that has the plugin, for the working directory. */
 export async function examine(): Promise<Finding[]> {
   const engine = await compose({}, { preset: 'recommended', lenient: true })
-  const storage = await attempt('storage', () => checkStorage(engine))
+  const storage = await openStorage(engine.runtime.policy, engine.home)
+  const stored = await attempt('storage', () => checkStorage(engine, storage))
   const own = await attempt('this copy', () =>
     judge(
       'this copy',
@@ -39,20 +41,16 @@ export async function examine(): Promise<Finding[]> {
   )
   const hosts = [...(await attempt('dsh', checkDsh)), ...(await attempt('gptme', checkGptme))]
   // A store that fails here has been named above.
-  await removeSamples(engine).catch(() => undefined)
+  await removeSamples(engine, storage).catch(() => undefined)
+  await storage.release()
   await engine.pipeline.close()
-  return [...own, ...storage, ...(hosts.length > 0 ? hosts : [NO_HOST])]
+  return [...own, ...stored, ...(hosts.length > 0 ? hosts : [NO_HOST])]
 }
 
 /** They would count in the ledger as savings. */
-async function removeSamples(engine: Engine): Promise<void> {
-  const { store, release } = await openStorage(engine.runtime.policy, engine.home)
-  try {
-    for (const session of (await store.sessions()).filter(isSampleSession)) {
-      removeDerivedFiles(engine, session)
-      await store.remove(session)
-    }
-  } finally {
-    await release()
+async function removeSamples(engine: Engine, { store }: Storage): Promise<void> {
+  for (const session of (await store.sessions()).filter(isSampleSession)) {
+    removeDerivedFiles(engine, session)
+    await store.remove(session)
   }
 }

@@ -9,6 +9,7 @@ import { densityFiles } from '../sinks/archive/density-archive.js'
 import { mirrorFiles } from '../sinks/mirror.js'
 import { filesIn, isDraft, ownFolders } from './files.js'
 import { inventoryOf, removeDerivedFiles } from './inventory.js'
+import { wholeLog } from './whole-log.js'
 
 export type Target =
   { readonly id: string } | { readonly sessions: readonly string[] } | { matches(text: string): boolean }
@@ -94,15 +95,15 @@ async function matcherFor(
   return text => text.includes(original) || text.includes(asJson)
 }
 
-async function ownTexts(sessions: readonly string[], { store }: Storage, plan: Erasure): Promise<Set<string>> {
-  const all = await inventoryOf(store)
+async function ownTexts(sessions: readonly string[], storage: Storage, plan: Erasure): Promise<Set<string>> {
+  const all = await inventoryOf(storage)
   const own = all.filter(({ id }) => sessions.includes(id))
   const ids = new Set(own.flatMap(({ cites }) => [...cites]))
   for (const other of all.filter(entry => !own.includes(entry)))
     for (const id of other.cites) if (ids.delete(id)) plan.shared.add(id)
   for (const { id } of own) {
     plan.sessions.add(id)
-    plan.steps.push(() => store.remove(id))
+    plan.steps.push(() => storage.store.remove(id))
   }
   return ids
 }
@@ -113,14 +114,17 @@ async function ownTexts(sessions: readonly string[], { store }: Storage, plan: E
  */
 async function followCitations(
   ids: Set<string>,
-  { store, archive }: Storage,
+  storage: Storage,
   matches: (text: string) => boolean,
   plan: Erasure,
 ): Promise<string[]> {
+  const { store, archive } = storage
+  const unread: (readonly string[])[] = []
   const citing = new Map<string, SessionEvent[]>()
   for (const session of await store.sessions()) {
-    const { events } = await store.read(session, 0)
-    if (matches(JSON.stringify(events))) plan.matchingLogs.add(session)
+    const { events, undamaged, unread: cited } = await wholeLog(storage, session)
+    if (matches(JSON.stringify(undamaged))) plan.matchingLogs.add(session)
+    for (const together of cited) unread.push(together)
     citing.set(
       session,
       events.filter(event => textsCitedBy(event).length > 0),
@@ -130,6 +134,7 @@ async function followCitations(
   const textOf = (id = ''): Promise<string> => archive.peek(id)
   for (let before = 0; before < ids.size; ) {
     before = ids.size
+    for (const together of unread) if (together.some(id => ids.has(id))) for (const id of together) ids.add(id)
     for (const events of citing.values()) {
       const hits = events.filter(event => event.type !== 'candidates-noted' && isHit(event))
       for (const id of hits.flatMap(textsCitedBy)) ids.add(id)

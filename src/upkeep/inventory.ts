@@ -1,11 +1,11 @@
 import { rmSync } from 'node:fs'
 import { join } from 'node:path'
-import { textsCitedBy } from '../core/contract/events/cited.js'
-import type { EventStore } from '../core/contract/services.js'
+import type { Storage } from '../core/contract/storage.js'
 import type { Engine } from '../core/engine.js'
 import { sessionFileName } from '../files/private-files.js'
 import { mirrorFiles } from '../sinks/mirror.js'
 import { metricsFolder } from '../storage.js'
+import { textsCitedIn, wholeLog } from './whole-log.js'
 
 /** What upkeep needs to know of a session, which is far less than its events. */
 export interface SessionEntry {
@@ -19,20 +19,24 @@ export interface SessionEntry {
   /** It holds a credential's anchor list. */
   readonly isList: boolean
   readonly damaged: number
+  /** How many of its events a later release wrote. */
+  readonly later: number
 }
 
-export async function inventoryOf(store: EventStore): Promise<SessionEntry[]> {
+export async function inventoryOf(storage: Storage): Promise<SessionEntry[]> {
   const entries: SessionEntry[] = []
-  for (const id of await store.sessions()) {
-    const { events, damaged } = await store.read(id, 0)
+  for (const id of await storage.store.sessions()) {
+    const log = await wholeLog(storage, id)
+    const { events, undamaged, damaged, lastAt, bytes } = log
     entries.push({
       id,
-      lastAt: events.reduce((last, { at }) => Math.max(last, at), 0),
-      bytes: Buffer.byteLength(JSON.stringify(events)),
-      cites: new Set(events.flatMap(textsCitedBy)),
+      lastAt,
+      bytes,
+      cites: textsCitedIn(log),
       relatives: events.flatMap(event => (event.type === 'session-linked' ? event.session : [])),
       isList: events.some(({ type }) => type === 'anchors-listed'),
       damaged,
+      later: undamaged.length - events.length,
     })
   }
   return entries

@@ -40,16 +40,18 @@ describe('the file store', () => {
     })
   })
 
-  test('an event that does not fit its schema is counted and passed over', async () => {
+  test('an event that does not fit its schema is damage, one of a later release is none, and both are kept', async () => {
     const folder = scratch()
     const events = [
       { v: 1, at: 1, type: 'recalled', tokens: 'many' },
       { ...failure('newer'), v: 2 },
+      { v: 1, at: 1, type: 'dreamt' },
       null,
       failure('ok'),
     ]
     appendFileSync(join(folder, 's.jsonl'), `${JSON.stringify({ session: 's', version: 1, nonce: 'n', events })}\n`)
-    expect(await new FileStore(folder).read('s', 0)).toEqual({ events: [failure('ok')], version: 1, damaged: 3 })
+    expect(await new FileStore(folder).read('s', 0)).toEqual({ events: [failure('ok')], version: 1, damaged: 2 })
+    expect(await new FileStore(folder).records('s')).toEqual(events)
   })
 
   test('processes that race on one session lose no acknowledged event and repeat none', async () => {

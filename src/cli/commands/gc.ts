@@ -29,14 +29,15 @@ export function addGc(program: Command): void {
     .action(async ({ maxAge, maxSize, live, dryRun = false, json, ...flags }: Flags) => {
       await withEngine(flags, async engine => {
         const { policy } = engine.runtime
-        const { store, archive, release } = await openStorage(policy, engine.home)
+        const storage = await openStorage(policy, engine.home)
+        const { store, archive, release } = storage
         const quota = {
           now: Date.now(),
           maxAgeMs: maxAge * 24 * HOUR_MS,
           maxBytes: maxSize * MIB,
           liveMs: live * HOUR_MS,
         }
-        const { texts, ...plan } = planCollection(await inventoryOf(store), await archive.list(), quota)
+        const { texts, ...plan } = planCollection(await inventoryOf(storage), await archive.list(), quota)
         const drafts = staleDrafts(ownFolders(engine).flatMap(filesIn), quota.now)
         if (!dryRun) {
           // Sessions first, so that a crash leaves texts that nothing cites, and no marker without its text.

@@ -21,7 +21,7 @@ export function addExport(program: Command): void {
     .argument('[sessions...]', 'their ids (default: all)')
     .option('--out <file>', 'a new file that only you can read (default: standard output)')
     .action(async (named: string[], flags: PolicyFlags & { out?: string }) => {
-      await withEngine(flags, async ({ runtime }) => {
+      await withEngine(flags, async ({ runtime, home }) => {
         const [all, { out }] = [await runtime.store.sessions(), flags]
         const unknown = named.find(session => sessionsCalled(session, all).length === 0)
         if (unknown !== undefined) throw new InputError(`there is no session "${unknown}"`)
@@ -30,14 +30,9 @@ export function addExport(program: Command): void {
           if (file !== undefined) writeFileSync(file, line)
           else if (!process.stdout.write(line)) await once(process.stdout, 'drain')
         }
-        report(
-          'exported',
-          await exportSessions(
-            runtime,
-            named.length > 0 ? named.flatMap(name => sessionsCalled(name, all)) : all.toReversed(),
-            write,
-          ),
-        )
+        const sessions = named.length > 0 ? named.flatMap(name => sessionsCalled(name, all)) : all.toReversed()
+        const storage = await openStorage(runtime.policy, home)
+        report('exported', await exportSessions(storage, sessions, write).finally(storage.release))
         if (file !== undefined) closeSync(file)
       })
     })

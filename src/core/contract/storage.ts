@@ -1,5 +1,10 @@
 import type { Archive, EventStore } from './services.js'
 
+/** The event store or the archive failed. Any other error in a decision is the product's own. */
+export class StorageError extends Error {
+  override name = 'StorageError'
+}
+
 /** The archive refuses a text that its owner has erased, so that a host which still has it cannot bring it back. */
 export class ErasedError extends Error {
   override name = 'ErasedError'
@@ -33,6 +38,8 @@ export interface ManagedArchive extends Archive {
 }
 
 export interface ManagedStore extends EventStore {
+  /** All of a session's log, unchecked, with its events in order. What is not even JSON comes as its text. */
+  records(session: string): Promise<unknown[]>
   remove(session: string): Promise<void>
 }
 

@@ -18,6 +18,8 @@ export function checkPlan(plan: readonly Edit[], entries: readonly HistoryEntry[
   const leaving = new Map<number, Edit>()
   const keepsPairs = pairingOf(entries)
   for (const edit of plan as readonly Edit[]) {
+    demand(['stub', 'removal', 'card', 'summary'].includes(edit.form), 'an edit has no known form')
+    checkNumbers(edit)
     if (edit.form === 'stub') {
       const entry = entries[edit.index]
       demand(entry?.item.role === 'tool' && isInSight(entry), 'it stubs something that is no result in sight')
@@ -41,6 +43,14 @@ export function checkPlan(plan: readonly Edit[], entries: readonly HistoryEntry[
   for (const summary of summaries) checkSummary(summary, entries, leaving)
 }
 
+/** Strategies are often plain JavaScript, and these numbers end up in events. */
+function checkNumbers(edit: Edit): void {
+  const places = edit.form === 'summary' ? edit.indexes : edit.form === 'stub' ? [edit.index] : [edit.from, edit.to]
+  const keepLast = edit.form === 'summary' ? 0 : (edit.keepLast ?? 0)
+  demand(places.every(Number.isInteger), 'the place of an edit is not a whole number')
+  demand(Number.isFinite(keepLast) && keepLast >= 0, '"keepLast" must be a number, 0 or more')
+}
+
 type Pairing = (from: number, to: number) => boolean
 
 /** Tells whether a span holds both or neither of each call and its result, by looking at that span alone. */
@@ -55,7 +65,6 @@ export function pairingOf(entries: readonly HistoryEntry[]): Pairing {
 }
 
 function checkSpan({ form, from, to, text }: SpanEdit, entries: readonly HistoryEntry[], keepsPairs: Pairing): void {
-  demand(form === 'removal' || form === 'card', 'an edit has no known form')
   demand(entries[from] && entries[to] && from < to, 'a span is empty, or reaches the end of the history')
   const span = entries.slice(from, to)
   demand(

@@ -1,6 +1,6 @@
-import type { SchemaObject, ValidateFunction } from 'ajv'
+import type { SchemaObject } from 'ajv'
 import { VERDICTS } from '../contract/attempt.js'
-import type { EventBody, SessionEvent } from '../contract/events/session.js'
+import type { EventBody } from '../contract/events/session.js'
 import { SKIP_REASONS } from '../contract/events/session.js'
 
 type Fields = Record<string, SchemaObject>
@@ -62,7 +62,8 @@ const BODIES: Record<EventBody['type'], SchemaObject> = {
   failed: record({ part: text, message: text }),
 }
 
-const EVENT_SCHEMA: SchemaObject = {
+/** The build compiles this into `event-validator.js`. */
+export const EVENT_SCHEMA: SchemaObject = {
   ...record({ v: { const: 1 }, at: count, type: text }),
   discriminator: { propertyName: 'type' },
   oneOf: Object.entries(BODIES).map(([type, body]) => ({
@@ -71,19 +72,4 @@ const EVENT_SCHEMA: SchemaObject = {
   })),
 }
 
-let validator: Promise<ValidateFunction<SessionEvent>> | undefined
-
-/** Compiled on first use: a process that only writes never pays for it. */
-function eventValidator(): Promise<ValidateFunction<SessionEvent>> {
-  validator ??= import('ajv').then(({ default: ajv }) =>
-    new ajv.Ajv({ discriminator: true, validateSchema: false }).compile<SessionEvent>(EVENT_SCHEMA),
-  )
-  return validator
-}
-
-/** The records that are valid events, and how many are not. */
-export async function checkedEvents(records: readonly unknown[]): Promise<{ events: SessionEvent[]; damaged: number }> {
-  const isEvent = records.length > 0 ? await eventValidator() : undefined
-  const events = records.filter((record): record is SessionEvent => isEvent?.(record) === true)
-  return { events, damaged: records.length - events.length }
-}
+export const isEventType = (type: string): boolean => Object.hasOwn(BODIES, type)

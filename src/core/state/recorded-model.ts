@@ -63,7 +63,11 @@ async function ask(
     return failed(shorten(messageOf(error), 200), 0)
   }
   const text = reply.text.trim().toWellFormed()
-  const spent = reply.tokens ?? tokens.count(`${request.system}\n${request.prompt}\n${text}`)
+  const { tokens: reported = Number.NaN } = reply
+  const spent =
+    Number.isFinite(reported) && reported >= 0
+      ? reported
+      : tokens.count(`${request.system}\n${request.prompt}\n${text}`)
   if (!reply.finished || text === '')
     return failed(reply.finished ? 'the reply was empty' : 'the reply was cut off', spent)
   const id = await unlessErased(archive.put(text))

@@ -1,5 +1,6 @@
 import type { EventBody, SessionEvent } from '../contract/events/session.js'
 import type { Clock, EventStore } from '../contract/services.js'
+import { demandReadable } from './event-check.js'
 import { emptyState, evolve, type SessionState } from './session-state.js'
 
 /** One process's view of one session: its state, kept in step with the store, and able to outlast the store's faults. */
@@ -67,6 +68,8 @@ export class SessionLog {
 
   #stamp(bodies: readonly EventBody[]): SessionEvent[] {
     const at = this.#clock.now()
-    return bodies.map(body => Object.freeze({ ...body, v: 1, at }))
+    const events = bodies.map((body): SessionEvent => Object.freeze({ ...body, v: 1, at }))
+    events.forEach(demandReadable)
+    return events
   }
 }

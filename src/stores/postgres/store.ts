@@ -2,7 +2,7 @@ import { textsCitedBy } from '../../core/contract/events/cited.js'
 import type { SessionEvent } from '../../core/contract/events/session.js'
 import type { LogSlice } from '../../core/contract/services.js'
 import type { ManagedStore } from '../../core/contract/storage.js'
-import { checkedEvents } from '../../core/state/event-schema.js'
+import { checkedEvents } from '../../core/state/event-check.js'
 import type { Database } from './database.js'
 
 /** A column of text takes no NUL and no half of a character, so an odd id is kept as a JSON string. */
@@ -28,7 +28,13 @@ export class PostgresStore implements ManagedStore {
     )
     if (rows.length === 0 && after > 0) return { ...(await this.read(session, 0)), events: [] }
     const records = rows.flatMap(({ events }) => (events === null ? [] : parsed(events)))
-    return { ...(await checkedEvents(records)), version: rows.at(-1)?.version ?? 0 }
+    return { ...checkedEvents(records), version: rows.at(-1)?.version ?? 0 }
+  }
+
+  async records(session: string): Promise<unknown[]> {
+    const sql = 'SELECT events FROM density_events WHERE session = $1 ORDER BY version'
+    const rows = await this.#database.query<{ events: string }>(sql, [stored(session)])
+    return rows.flatMap(({ events }) => parsed(events))
   }
 
   async append(session: string, expected: number, events: readonly SessionEvent[]): Promise<number | 'conflict'> {

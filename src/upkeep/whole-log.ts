@@ -1,0 +1,49 @@
+import { textsCitedBy } from '../core/contract/events/cited.js'
+import type { SessionEvent } from '../core/contract/events/session.js'
+import type { Storage } from '../core/contract/storage.js'
+import { checkedEvents, isLaterEvent } from '../core/state/event-check.js'
+
+/** A session's log with what this release cannot read in it: events of a later release, and damage. */
+export interface WholeLog {
+  readonly events: readonly SessionEvent[]
+  /** Those and the later ones, in order. */
+  readonly undamaged: readonly unknown[]
+  readonly damaged: number
+  /** For each record that cannot be read, the texts that it may cite. */
+  readonly unread: readonly (readonly string[])[]
+  readonly lastAt: number
+  /** Of all records, as JSON. */
+  readonly bytes: number
+}
+
+const LIKE_AN_ID = /(?<![0-9a-z])[0-9a-f]{8,64}(?![0-9a-z])/g
+const TIME = /(?<="at":)\d+/g
+
+export async function wholeLog({ store, archive }: Storage, session: string): Promise<WholeLog> {
+  const records = await store.records(session)
+  const { events, damaged } = checkedEvents(records)
+  const known = new Set<unknown>(events)
+  const others = records
+    .filter(record => !known.has(record))
+    .map(record => (typeof record === 'string' ? record : JSON.stringify(record)))
+  // Which fields cite a text is not known, so any id counts that the archive has heard of.
+  const unread: string[][] = []
+  for (const text of others) {
+    const ids: string[] = []
+    for (const id of new Set(text.match(LIKE_AN_ID))) if ((await archive.get(id)).status !== 'missing') ids.push(id)
+    unread.push(ids)
+  }
+  const times = [...events.map(({ at }) => at), ...others.flatMap(text => text.match(TIME) ?? []).map(Number)]
+  return {
+    events,
+    undamaged: records.filter(record => known.has(record) || isLaterEvent(record)),
+    damaged,
+    unread,
+    lastAt: times.reduce((last, at) => Math.max(last, at), 0),
+    bytes: Buffer.byteLength(JSON.stringify(records)),
+  }
+}
+
+export function textsCitedIn({ events, unread }: WholeLog): Set<string> {
+  return new Set([...events.flatMap(textsCitedBy), ...unread.flat()])
+}
