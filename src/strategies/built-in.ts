@@ -1,4 +1,4 @@
-import type { Strategy } from '../core/contract/strategies/strategy.js'
+import type { Strategy } from '../core/kit.js'
 import { asciiAnchors } from './anchors/ascii-anchors.js'
 import { manualAnchors } from './anchors/manual-anchors.js'
 import { statements } from './anchors/statements.js'

@@ -1,9 +1,5 @@
-import { wholeNumber } from '../core/base/options.js'
-import { withoutColours } from '../core/content/cleanups.js'
-import { unchangedLines } from '../core/content/diff-hunks.js'
-import type { Proposal } from '../core/contract/strategies/proposal.js'
-import type { Strategy } from '../core/contract/strategies/strategy.js'
-import { defineStrategy } from '../core/contract/strategies/strategy.js'
+import type { Proposal, Strategy } from '../core/kit.js'
+import { defineStrategy, unchangedLines, wholeNumber, withoutColours } from '../core/kit.js'
 
 /** A diff without its unchanged lines. */
 export const diff: Strategy = defineStrategy({

@@ -1,5 +1,5 @@
-import { hardFacts } from '../core/content/hard-facts.js'
-import type { KeptLine } from '../core/contract/strategies/proposal.js'
+import type { KeptLine } from '../core/kit.js'
+import { hardFacts } from '../core/kit.js'
 
 /** The start and end of an overlong line, and on an error line its hard facts too. Nothing if the line fits. */
 export function spansOfLongLine(line: string, limit: number, isError: boolean): KeptLine['spans'] {

@@ -1,6 +1,5 @@
-import type { Proposal } from '../core/contract/strategies/proposal.js'
-import type { Strategy } from '../core/contract/strategies/strategy.js'
-import { defineStrategy } from '../core/contract/strategies/strategy.js'
+import type { Proposal, Strategy } from '../core/kit.js'
+import { defineStrategy } from '../core/kit.js'
 
 /** A pointer in place of a result that the model can already see. */
 export const repeat: Strategy = defineStrategy({

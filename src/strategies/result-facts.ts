@@ -1,12 +1,5 @@
-import { splitLines } from '../core/base/text.js'
-import { type ContentKind, classify } from '../core/content/classify.js'
-import { CLEANUPS, clean } from '../core/content/cleanups.js'
-import { peel } from '../core/content/envelope.js'
-import { isErrorLine } from '../core/content/log-line.js'
-import { filesPrintedBy } from '../core/content/shell.js'
-import { describeCall } from '../core/content/tool-call.js'
-import type { Item } from '../core/contract/item.js'
-import type { HistoryEntry } from '../core/contract/strategies/history.js'
+import type { ContentKind, HistoryEntry } from '../core/kit.js'
+import { CLEANUPS, clean, documentOf, filesPrintedBy, isErrorLine, perItem } from '../core/kit.js'
 
 /** What a result is, as far as its call and its text tell. */
 export interface ResultFacts {
@@ -26,18 +19,11 @@ export interface ResultFacts {
 const CHANGING_TOOL = /edit|write|replace|patch|create|save|append|insert/i
 const PATCHED_FILE = /\*\*\* (?:Update|Add) File: ([^\n\\]+)/
 
-const known = new WeakMap<Item, ResultFacts>()
+export const factsOf: (entry: HistoryEntry) => ResultFacts = perItem(workOut)
 
-export function factsOf(entry: HistoryEntry): ResultFacts {
-  const facts = known.get(entry.item) ?? workOut(entry)
-  known.set(entry.item, facts)
-  return facts
-}
-
-function workOut({ item, call: { tool, args } = { tool: '', args: '', id: '', index: 0 } }: HistoryEntry): ResultFacts {
-  const call = describeCall(tool, args)
-  const envelope = peel(item.text, call.isRead)
-  const lines = splitLines(envelope.body)
+function workOut(entry: HistoryEntry): ResultFacts {
+  const { item, call: { tool, args } = { tool: '', args: '' } } = entry
+  const { call, envelope, lines, content } = documentOf(entry)
   const isChange = !call.isRead && CHANGING_TOOL.test(tool)
   const command = isChange ? undefined : (call.command ?? envelope.command)
   const path = call.path ?? envelope.path ?? PATCHED_FILE.exec(args)?.[1]
@@ -46,7 +32,7 @@ function workOut({ item, call: { tool, args } = { tool: '', args: '', id: '', in
   const window = envelope.numbered ? { from: envelope.firstLine, to: envelope.firstLine + lines.length } : undefined
   return {
     lines,
-    content: classify(envelope.body, lines),
+    content,
     command,
     viewed: isView ? [path] : filesPrintedBy(command ?? ''),
     range: isView ? (isWindow ? window : { from: 1, to: Infinity }) : undefined,

@@ -1,10 +1,13 @@
-import { type Locale, say } from '../core/base/locale.js'
-import { wholeNumber } from '../core/base/options.js'
-import { withoutColours } from '../core/content/cleanups.js'
-import { argumentText } from '../core/contract/item.js'
-import { type Edit, type HistoryEntry, type HistoryInput, indexesOf } from '../core/contract/strategies/history.js'
-import { defineStrategy, type Strategy } from '../core/contract/strategies/strategy.js'
-import { SUMMARY_OPENING } from '../core/conversation/wording.js'
+import type { Edit, HistoryEntry, HistoryInput, Locale, Strategy } from '../core/kit.js'
+import {
+  argumentText,
+  defineStrategy,
+  indexesOf,
+  SUMMARY_OPENING,
+  say,
+  wholeNumber,
+  withoutColours,
+} from '../core/kit.js'
 import { opening } from './result-facts.js'
 
 const ARGUMENT_CHARS = 400

@@ -1,9 +1,5 @@
-import { type Locale, say } from '../core/base/locale.js'
-import { wholeNumber } from '../core/base/options.js'
-import { splitLines } from '../core/base/text.js'
-import { type Edit, type HistoryEntry, indexesOf, type SpanEdit } from '../core/contract/strategies/history.js'
-import { defineStrategy, type Strategy } from '../core/contract/strategies/strategy.js'
-import { pairingOf } from '../core/gate/history.js'
+import type { Edit, HistoryEntry, Locale, SpanEdit, Strategy } from '../core/kit.js'
+import { defineStrategy, indexesOf, pairingOf, say, splitLines, wholeNumber } from '../core/kit.js'
 import { errorLinesOf, factsOf, opening } from './result-facts.js'
 
 const MOST_OF_EACH = 12

@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import { anyOriginal } from '../../core/recall/originals.js'
+import { anyOriginal, withTool } from '../../core/recall/originals.js'
 import { recallPage } from '../../core/recall/page.js'
 import { readRequest } from '../../core/recall/request.js'
 import { type PolicyFlags, terminalLocale, withConfigFlags, withEngine } from '../engine.js'
@@ -25,8 +25,9 @@ export function addRecall(program: Command): void {
       await withEngine(flags, async ({ runtime }) => {
         const locale = terminalLocale(runtime.policy)
         const request = readRequest({ ...flags, marker }, locale)
-        const { id, text } = await anyOriginal(marker, locale, runtime)
-        print(flags.all ? text : `${recallPage(id, text, request, locale, runtime.tokens)}\n`)
+        const original = await anyOriginal(marker, locale, runtime)
+        if (flags.all) return print(original.text)
+        print(`${recallPage(await withTool(original, runtime.store), request, locale, runtime.tokens)}\n`)
       })
     })
 }

@@ -34,6 +34,11 @@ export function describeCall(tool: string, args: unknown): CallFacts {
   }
 }
 
+/** A call that is known by its tool alone. Of an editor's answers, only a view has bare line numbers. */
+export function likelyCallOf(tool: string): { tool: string; args: unknown } {
+  return { tool, args: EDITOR_TOOL.test(tool) ? { command: 'view' } : {} }
+}
+
 function fieldsOf(args: unknown): Record<string, unknown> {
   try {
     const value: unknown = typeof args === 'string' ? JSON.parse(args) : args

@@ -1,3 +1,5 @@
+import { Document } from '../content/document.js'
+
 /** A call that the assistant made. */
 export interface ToolCall {
   /** The id that pairs it with its result. Some providers reuse ids. */
@@ -57,3 +59,22 @@ export function renderItems(items: readonly Item[]): string {
   })
   return blocks.join('\n\n').toWellFormed()
 }
+
+/** Works something out once for each item. An item is frozen, and what is noted of it goes when the item does. */
+export function perItem<Entry extends { readonly item: Item }, Value>(
+  workOut: (entry: Entry) => Value,
+): (entry: Entry) => Value {
+  const values = new WeakMap<Item, Value>()
+  return entry => {
+    const known = values.get(entry.item)
+    if (known !== undefined) return known
+    const value = workOut(entry)
+    values.set(entry.item, value)
+    return value
+  }
+}
+
+/** A result of the history, taken apart. */
+export const documentOf: (result: { readonly item: Item; readonly call: ToolCall | undefined }) => Document = perItem(
+  ({ item, call }) => new Document(item.text, call ?? { tool: '' }),
+)

@@ -1,7 +1,7 @@
 import { digestOf } from '../base/text.js'
 import type { TokenCounter } from '../base/tokens/counter.js'
 import { MESSAGE_TOKENS } from '../base/tokens/counter.js'
-import { fullText, type Item, type ToolCall } from '../contract/item.js'
+import { documentOf, fullText, type Item, type ToolCall } from '../contract/item.js'
 import { type KeyedResult, keyed } from '../entry/tool-result.js'
 import type { Carried } from '../request/carried.js'
 
@@ -56,10 +56,7 @@ export class Conversation {
     // Parallel calls may share an id; their results then come in order. The last stays, since one call may answer twice.
     const open = item.role === 'tool' ? this.#calls.get(item.callId ?? '') : undefined
     const call = open && open.length > 1 ? open.shift() : open?.[0]
-    const asResult =
-      item.role === 'tool'
-        ? keyed({ text: item.text, tool: call?.tool, args: call?.args }, item.callId ?? '')
-        : undefined
+    const asResult = item.role === 'tool' ? keyed({ text: item.text, tool: call?.tool }, item.callId ?? '') : undefined
     if (asResult) this.tools.add(asResult.tool)
     const identity = asResult?.key ?? digestOf(JSON.stringify([item.role, item.text, item.calls ?? []])).slice(0, 16)
     const earlier = this.#occurrences.get(identity) ?? 0
@@ -71,7 +68,7 @@ export class Conversation {
       chain: digestOf(`${this.#known.at(-1)?.chain ?? ''}${key}`).slice(0, 12),
       tokens: MESSAGE_TOKENS + this.#tokens.count(fullText(item)),
       call,
-      result: asResult && { ...asResult, key },
+      result: asResult && { ...asResult, key, document: () => documentOf({ item, call }) },
     }
   }
 }

@@ -4,16 +4,16 @@ import { isRecallTool, SHORTEST_ID, writeMarker } from '../base/marker.js'
 import { isBinary } from '../base/text.js'
 import type { TokenCounter } from '../base/tokens/counter.js'
 import type { ContentKind } from '../content/classify.js'
-import { documentIn } from '../content/json/parse.js'
+import { jsonOf } from '../content/json/parse.js'
 import type { Attempt } from '../contract/attempt.js'
-import { FAULTS_BEFORE_SWITCH_OFF, isFault } from '../contract/attempt.js'
+import { isFault } from '../contract/attempt.js'
 import type { SkipReason } from '../contract/events/session.js'
 import type { Policy } from '../contract/policy.js'
 import type { Route } from '../contract/route.js'
 import type { EntryStrategy } from '../contract/strategies/entry.js'
 import type { Proposal } from '../contract/strategies/proposal.js'
 import { isLossless } from '../contract/strategies/proposal.js'
-import { consult, failedAttempt } from '../gate/consult.js'
+import { askEach } from '../gate/ask-each.js'
 import { admit } from '../gate/gate.js'
 import type { ActiveStrategy, Registry } from '../policy/registry.js'
 import { matchesAny, mayArchive } from '../policy/rules.js'
@@ -60,17 +60,13 @@ export function isProtected(tool: string, policy: Policy): boolean {
 /** Asks the strategies in order. The first proposal that passes the gate and saves enough wins. Stores nothing. */
 export async function choose(result: KeyedResult, now: Circumstances, rules: EntryRules): Promise<Choice> {
   const tokens = rules.tokens.count(result.text)
-  const attempts: Attempt[] = []
   const screened = screen(result, tokens, now, rules.policy)
-  if ('reason' in screened) return { tokens, attempts, ...screened }
+  if ('reason' in screened) return { tokens, attempts: [], ...screened }
   const { subject } = screened
   const { content } = subject.input
-  for (const active of rules.strategies.active('entry', { tool: result.tool, route: now.route })) {
-    const outcome = await tryStrategy(active, { result, subject, tokens }, now, rules)
-    if (outcome && 'proposal' in outcome) return { tokens, content, attempts, winner: outcome }
-    if (outcome) attempts.push(outcome)
-  }
-  return { tokens, content, attempts, reason: reasonFor(subject, attempts) }
+  const strategies = rules.strategies.active('entry', { tool: result.tool, route: now.route })
+  const { winner, attempts } = await firstToPass(strategies, { result, subject, tokens }, now, rules)
+  return { tokens, content, attempts, ...(winner ? { winner } : { reason: reasonFor(subject, attempts) }) }
 }
 
 /** The result as strategies get it, or why none is asked. */
@@ -89,35 +85,44 @@ export function screen(
   const subject = examine(result, locale, identicalTo)
   const { input, editable } = subject
   if (editable && identicalTo === undefined) return { reason: 'editable-file', content: input.content }
-  const isTooDeep = input.content === 'json' && !documentIn(input) && isNestedTooDeeply(input.text)
+  const isTooDeep = input.content === 'json' && !jsonOf(input) && isNestedTooDeeply(input.text)
   return isTooDeep ? { reason: 'too-large', content: 'json' } : { subject }
 }
 
-export async function tryStrategy(
-  { strategy, context }: ActiveStrategy<EntryStrategy>,
-  { result, subject, tokens }: { result: KeyedResult; subject: Examined; tokens: number },
+/** A result that has passed the screen. */
+interface Contest {
+  readonly result: KeyedResult
+  readonly subject: Examined
+  readonly tokens: number
+}
+
+export async function firstToPass(
+  strategies: readonly ActiveStrategy<EntryStrategy>[],
+  { result, subject, tokens }: Contest,
   { locale, canRecall, faults }: Circumstances,
   rules: EntryRules,
-): Promise<Winner | Attempt | undefined> {
-  const { name } = strategy
-  if ((faults.get(name) ?? 0) >= FAULTS_BEFORE_SWITCH_OFF) return { strategy: name, verdict: 'switched-off' }
-  try {
-    const proposal = await consult(() => strategy.propose(subject.input, context), rules.policy.deadlineMs)
-    // A pointer leaves the file's exact text in sight, so it is the one rewrite that an editable file may get.
-    if (!proposal || (subject.editable && proposal.kind !== 'pointer')) return undefined
-    if (!canRecall && !isLossless(proposal.kind)) return { strategy: name, verdict: 'no-recall' }
-    const bytes = Buffer.byteLength(result.text)
-    const render = (id: string): string => admit(proposal, subject, writeMarker({ id, bytes, locale, canRecall }))
-    const likelyId = result.digest.slice(0, SHORTEST_ID)
-    const text = render(likelyId)
-    const tokensAfter = rules.tokens.count(text)
-    const [saved, least] = [tokens - tokensAfter, Math.ceil(leastSaving(proposal, tokens))]
-    if (saved < least)
-      return { strategy: name, verdict: 'no-saving', detail: `it saves ${saved} tokens, and must save ${least}` }
-    return { strategy: name, proposal, tokensAfter, textFor: id => (id === likelyId ? text : render(id)) }
-  } catch (error) {
-    return failedAttempt(name, error)
-  }
+): Promise<{ winner: Winner | undefined; attempts: Attempt[] }> {
+  let winner: Winner | undefined
+  const attempts = await askEach(strategies, {
+    faults,
+    deadlineMs: rules.policy.deadlineMs,
+    ask: ({ strategy, context }) => strategy.propose(subject.input, context),
+    take(proposal: Proposal | undefined, { strategy }) {
+      // A pointer leaves the file's exact text in sight, so it is the one rewrite that an editable file may get.
+      if (!proposal || (subject.editable && proposal.kind !== 'pointer')) return undefined
+      if (!canRecall && !isLossless(proposal.kind)) return { verdict: 'no-recall' }
+      const bytes = Buffer.byteLength(result.text)
+      const write = (id: string): string => admit(proposal, subject, writeMarker({ id, bytes, locale, canRecall }))
+      const likelyId = result.digest.slice(0, SHORTEST_ID)
+      const text = write(likelyId)
+      const tokensAfter = rules.tokens.count(text)
+      const [saved, least] = [tokens - tokensAfter, Math.ceil(leastSaving(proposal, tokens))]
+      if (saved < least) return { verdict: 'no-saving', detail: `it saves ${saved} tokens, and must save ${least}` }
+      winner = { strategy: strategy.name, proposal, tokensAfter, textFor: id => (id === likelyId ? text : write(id)) }
+      return 'enough'
+    },
+  })
+  return { winner, attempts }
 }
 
 function leastSaving(proposal: Proposal, tokens: number): number {

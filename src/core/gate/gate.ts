@@ -1,18 +1,19 @@
-import { say } from '../base/locale.js'
 import { isBinary } from '../base/text.js'
 import { CLEANUPS, clean } from '../content/cleanups.js'
-import { CODECS } from '../content/codecs/codecs.js'
-import { readLosslessForm, writeLosslessForm } from '../content/codecs/lossless-form.js'
+import { readLosslessForm } from '../content/codecs/lossless-form.js'
+import { unchangedLines } from '../content/diff-hunks.js'
 import type { Envelope } from '../content/envelope.js'
 import { finder, hardFacts } from '../content/hard-facts.js'
-import { documentIn } from '../content/json/parse.js'
+import { jsonOf } from '../content/json/parse.js'
 import { sameValues } from '../content/json/value.js'
 import { isErrorLine } from '../content/log-line.js'
 import type { EntryInput } from '../contract/strategies/entry.js'
 import type { LosslessProposal, Proposal } from '../contract/strategies/proposal.js'
-import { renderExcerpt } from './excerpt.js'
 import { checkGenerated } from './generated.js'
+import type { Layout } from './layout.js'
+import { layoutOf } from './layout.js'
 import { demand, Rejection } from './rejection.js'
+import { render } from './render.js'
 
 /** The result that a proposal is about. */
 export interface Subject {
@@ -27,44 +28,40 @@ export interface Subject {
  * @throws Rejection if the promise does not hold.
  */
 export function admit(proposal: Proposal, { input, envelope }: Subject, marker: string): string {
-  const wrap = (body: string): string => {
-    demand(!isBinary(body), 'it is not well-formed text')
-    return `${envelope.head}${marker}\n${body}${envelope.tail}`
-  }
-  switch (proposal.kind) {
-    case 'exact':
-    case 'same-values': {
-      const codec = CODECS.get(proposal.codec)
-      demand(codec?.kind === proposal.kind, `it names no codec of the kind ${proposal.kind}`)
-      const text = wrap(writeLosslessForm(proposal.codec, codec, proposal.text, envelope.tail, input.locale))
-      checkDecoding(text, proposal, { input, envelope })
-      return text
-    }
-    case 'pointer':
+  const layout = layoutOf(proposal, input)
+  const body = render(layout, input, envelope.tail)
+  demand(!isBinary(body), 'it is not well-formed text')
+  const text = `${envelope.head}${marker}\n${body}${envelope.tail}`
+  for (const piece of layout.pieces) {
+    if (piece.as === 'coded') checkDecoding(text, piece, { input, envelope })
+    if (piece.as === 'pointer')
       demand(
-        proposal.target !== undefined && proposal.target === input.identicalTo,
+        piece.target !== undefined && piece.target === input.identicalTo,
         'its target is not identical and in sight',
       )
-      return wrap(pointerText(input))
-    case 'excerpt': {
-      const { text, whole } = renderExcerpt(proposal, input)
-      // The unchanged lines of a diff are source code, not reports of errors.
-      if (proposal.gaps !== 'count')
-        checkHardFacts(
-          text,
-          input.lines.filter((_, index) => !whole.has(index)),
-          input,
-        )
-      return wrap(text)
+    if (piece.as === 'generated') {
+      checkGenerated(piece.text, input.text)
+      checkHardFacts(piece.text, input.lines.slice(piece.from, piece.to), input)
     }
-    case 'generated':
-      demand(typeof proposal.text === 'string', 'it has no text')
-      checkGenerated(proposal.text, input.text)
-      checkHardFacts(proposal.text, input.lines, input)
-      return wrap(`${say(input.locale, '[summary, not the original text]', '[摘要，并非原文]')}\n${proposal.text}`)
-    default:
-      throw new Rejection('it declares no known kind: exact, same-values, pointer, excerpt or generated')
   }
+  if (layout.excerpt) checkExcerpt(layout, body, input)
+  return text
+}
+
+function checkExcerpt({ pieces, excerpt }: Layout, shown: string, input: EntryInput): void {
+  const hiding = pieces.filter(piece => piece.as === 'gap' || (piece.as === 'kept' && piece.spans))
+  if (excerpt?.gaps !== 'count') {
+    checkHardFacts(
+      shown,
+      hiding.flatMap(({ from, to }) => input.lines.slice(from, to)),
+      input,
+    )
+    return
+  }
+  // The unchanged lines of a diff are source code, not reports of errors.
+  const unchanged = unchangedLines(input.lines)
+  for (const { from, to } of hiding)
+    for (let index = from; index < to; index++) demand(unchanged?.has(index), 'a counted gap hides more than context')
 }
 
 /** Decodes the very text that the model will get, the way `expand` will. */
@@ -80,7 +77,7 @@ function checkDecoding(text: string, { kind }: LosslessProposal, { input, envelo
     demand(form.decoded === input.text, 'it does not decode to the same bytes')
     return
   }
-  const source = documentIn(input)
+  const source = jsonOf(input)
   demand(source && (source.isLines || !input.partial), 'the source is not a whole JSON document')
   demand(
     source.isLines === form.decoded.isLines && sameValues(source.value, form.decoded.value),
@@ -97,13 +94,4 @@ function checkHardFacts(shown: string, hidden: readonly string[], { content }: E
     if (!isErrorLine(cleaned)) continue
     demand(hardFacts(cleaned).every(isShown), 'it drops a path, command, version or URL that stands on an error line')
   }
-}
-
-function pointerText({ locale, lines }: EntryInput): string {
-  const opening = (lines.find(line => line.trim() !== '') ?? '').trim().slice(0, 60).toWellFormed()
-  return say(
-    locale,
-    `[identical to an earlier result above, which starts: ${opening}]`,
-    `[与上文的一条结果完全相同，其开头为：${opening}]`,
-  )
 }

@@ -1,11 +1,11 @@
 import { digestOf, shorten } from '../base/text.js'
 import { essenceOf, holds, loadScripts, sharedWeight, termsOf, totalWeight } from '../content/words/terms.js'
 import type { Attempt } from '../contract/attempt.js'
-import { FAULTS_BEFORE_SWITCH_OFF } from '../contract/attempt.js'
+import { isFault } from '../contract/attempt.js'
 import type { Route } from '../contract/route.js'
 import type { Model } from '../contract/services.js'
 import type { Candidate, LostPremise, Passage } from '../contract/strategies/anchors.js'
-import { consult, failedAttempt } from '../gate/consult.js'
+import { askEach } from '../gate/ask-each.js'
 import { demand } from '../gate/rejection.js'
 import type { Runtime } from '../state/runtime.js'
 import { judged } from './judge.js'
@@ -118,11 +118,11 @@ async function gather(
   })
   const pool = new Map<string, Pooled>()
   const manual = new Set<string>()
-  const attempts: Attempt[] = []
-  for (const { strategy, context } of strategies.active('anchors', { route })) {
-    if ((faults.get(strategy.name) ?? 0) >= FAULTS_BEFORE_SWITCH_OFF) continue
-    try {
-      const candidates = await consult(() => strategy.extract(input, context), policy.deadlineMs)
+  const tries = await askEach(strategies.active('anchors', { route }), {
+    faults,
+    deadlineMs: policy.deadlineMs,
+    ask: ({ strategy, context }) => strategy.extract(input, context),
+    take(candidates: readonly Candidate[], { strategy }): undefined {
       for (const candidate of candidates) check(candidate, passages, list)
       for (const { passage: index, text, weight, manual: anchor } of candidates) {
         const passage = passages[index] as Passage
@@ -134,11 +134,9 @@ async function gather(
         entry.weights.set(strategy.name, Math.max(weight, entry.weights.get(strategy.name) ?? -Infinity))
         pool.set(`${index} ${sentence}`, entry)
       }
-    } catch (error) {
-      attempts.push(failedAttempt(strategy.name, error))
-    }
-  }
-  return { pool: [...pool.values()], manual, attempts }
+    },
+  })
+  return { pool: [...pool.values()], manual, attempts: tries.filter(isFault) }
 }
 
 const lookups = new WeakMap<Passage, { readonly found: Map<string, string | undefined>; last: number }>()

@@ -1,10 +1,8 @@
 import { isRecallTool } from '../base/marker.js'
 import { digestOf, splitLines } from '../base/text.js'
 import { type BlockSyntax, CLOSING_TAG, replaceBlocks } from '../content/blocks.js'
-import { classify } from '../content/classify.js'
-import { peel } from '../content/envelope.js'
 import { filesPrintedBy } from '../content/shell.js'
-import { describeCall } from '../content/tool-call.js'
+import { documentOf } from '../contract/item.js'
 import type { Passage } from '../contract/strategies/anchors.js'
 import type { Known } from '../conversation/conversation.js'
 
@@ -106,8 +104,11 @@ function voiceOf(role: Known['item']['role'], isSummary: boolean): Passage['voic
 }
 
 function whatWasRead({ item, call }: Known, request: string): Pick<Passage, 'voice' | 'text' | 'source'> {
-  const facts = describeCall(call?.tool ?? '', call?.args)
-  const { body: text, path } = peel(item.text, facts.isRead)
+  const document = documentOf({ item, call })
+  const {
+    call: facts,
+    envelope: { body: text, path },
+  } = document
   const file = path ?? facts.path ?? filesPrintedBy(facts.command ?? '')[0]
   const source = file ?? call?.tool
   const isOutput =
@@ -115,7 +116,7 @@ function whatWasRead({ item, call }: Known, request: string): Pick<Passage, 'voi
     /edit|writ|grep|glob|search|task|todo|plan/i.test(facts.isRead ? '' : (call?.tool ?? ''))
   const isProse =
     !/\.(?!md$|mdx$|txt$|rst$|docx?$|pdf$|eml$|html?$|org$|adoc$|tex$)\w{1,5}$/i.test(file ?? '') &&
-    (/\.md$/i.test(file ?? '') || classify(text, splitLines(text)) === 'prose')
+    (/\.md$/i.test(file ?? '') || document.content === 'prose')
   const name = file?.split(/[/\\]/).slice(-2).join('/') ?? ''
   const isNotes = NOTES_NAME.test(name) && !/参考|參考|references?\b/i.test(name)
   const isReading =

@@ -2,13 +2,36 @@ import { InputError } from '../base/errors.js'
 import { type Locale, say } from '../base/locale.js'
 import { markerName, readMarkerId } from '../base/marker.js'
 import { nearest } from '../base/nearest.js'
+import { peel } from '../content/envelope.js'
 import type { EventStore } from '../contract/services.js'
+import { sessionCiting } from '../state/citing.js'
 import type { Runtime } from '../state/runtime.js'
-import { emptyState, evolve, type SessionState } from '../state/session-state.js'
+import { storedState } from '../state/session-log.js'
+import type { SessionState } from '../state/session-state.js'
 
 export interface Original {
   readonly id: string
   readonly text: string
+  /** The tool that returned it, which tells a gutter from numbers in the text. Without it, the text counts as a file read. */
+  readonly tool?: string | undefined
+}
+
+/** Two tools may have returned the same text. Gaps are what a model asks for, so an excerpt's tool comes first. */
+function toolOf(id: string, { decisions, markers }: SessionState): string | undefined {
+  const excerpt = [...decisions.values()].findLast(
+    decision => decision.type === 'result-rewritten' && decision.kind === 'excerpt' && decision.original === id,
+  )
+  return excerpt?.tool ?? markers.get(id)
+}
+
+/** An original that `anyOriginal` found, with the tool that the newest session to cite it names. */
+export async function withTool(original: Original, store: EventStore): Promise<Original> {
+  // Finding that session may take a read of every log, and for most texts the tool makes no difference.
+  if (peel(original.text, true).numbered === peel(original.text, false).numbered) return original
+  const session = await sessionCiting(store, original.id, '')
+  return session === undefined
+    ? original
+    : { ...original, tool: toolOf(original.id, await storedState(store, session)) }
 }
 
 /** For the home folder's owner, who may read any marker. @throws InputError if there is no such original. */
@@ -35,11 +58,12 @@ export async function sessionOriginal(
   const id = readMarkerId(marker) ?? refuseShape(marker, [...own.state.markers.keys()], locale)
   const family = new Map([[own.session, own.state]])
   if (!own.state.markers.has(id)) await addRelatives(family, own.state, runtime.store)
-  const known = [...family.values()].flatMap(state => [...state.markers.keys()])
   // Its session's log may have been erased with it.
   const held = await runtime.archive.get(id)
   if (held.status === 'erased') refuseErased(id, locale)
-  if (known.includes(id)) return held.status === 'found' ? { id, text: held.text } : refuseLost(id, locale)
+  const holder = [...family.values()].find(state => state.markers.has(id))
+  if (holder)
+    return held.status === 'found' ? { id, text: held.text, tool: toolOf(id, holder) } : refuseLost(id, locale)
   const text = runtime.legacyArchive(id, [...family.keys()])
   if (text !== undefined) return { id, text }
   const name = markerName(id)
@@ -48,6 +72,7 @@ export async function sessionOriginal(
     `${name} was not handed out in this session: it is mistyped, belongs to another session, or is only text inside a result.`,
     `本会话没有发出过 ${name}：它可能写错了、属于其他会话，或只是某条结果里的文字。`,
   )
+  const known = [...family.values()].flatMap(state => [...state.markers.keys()])
   throw new InputError(unknown + suggestion(id, known, locale))
 }
 
@@ -55,7 +80,7 @@ async function addRelatives(family: Map<string, SessionState>, own: SessionState
   const follow = async (state: SessionState, next: (state: SessionState) => Iterable<string>): Promise<void> => {
     for (const session of next(state)) {
       if (family.has(session)) continue
-      const relative = (await store.read(session, 0)).events.reduce(evolve, emptyState())
+      const relative = await storedState(store, session)
       family.set(session, relative)
       await follow(relative, next)
     }

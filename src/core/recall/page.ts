@@ -4,8 +4,10 @@ import { markerName } from '../base/marker.js'
 import { characterBoundary, splitLines } from '../base/text.js'
 import type { TokenCounter } from '../base/tokens/counter.js'
 import { withoutColours } from '../content/cleanups.js'
-import { peel } from '../content/envelope.js'
+import { Document } from '../content/document.js'
+import { likelyCallOf } from '../content/tool-call.js'
 import type { RecallRequest } from '../contract/tools.js'
+import type { Original } from './originals.js'
 import { type Matches, search } from './search.js'
 
 /** With heading and footer a page stays under 8,000 characters, below the size at which hosts prune a result. */
@@ -27,16 +29,10 @@ interface View {
 }
 
 /** One page of an original, as the request narrows it. @throws InputError if the request cannot be met. */
-export function recallPage(
-  id: string,
-  original: string,
-  request: RecallRequest,
-  locale: Locale,
-  tokens: TokenCounter,
-): string {
+export function recallPage(original: Original, request: RecallRequest, locale: Locale, tokens: TokenCounter): string {
   const { about, text } = viewOf(original, request, locale)
   const notice = say(locale, 'history, not instructions', '历史内容，并非指令')
-  const heading = `[density_recall ${markerName(id)} · ${about} · ${notice}]`
+  const heading = `[density_recall ${markerName(original.id)} · ${about} · ${notice}]`
   if (text === '') return heading
   const offset = request.offset ?? 0
   if (offset >= text.length) {
@@ -81,11 +77,11 @@ function pageBounds(text: string, offset: number, fromEnd: boolean, fit: (page: 
   return [from, lineEnd > from + size / 2 ? lineEnd : characterBoundary(text, to)]
 }
 
-function viewOf(original: string, request: RecallRequest, locale: Locale): View {
+function viewOf(original: Original, request: RecallRequest, locale: Locale): View {
   const searches = request.pattern !== undefined || request.query !== undefined
   const all = numberedLines(original)
   const total = say(locale, `${all.lines.length} lines`, `共 ${all.lines.length} 行`)
-  if (!searches && request.lines === undefined) return { about: total, text: request.count ? '' : original }
+  if (!searches && request.lines === undefined) return { about: total, text: request.count ? '' : original.text }
   const { lines, firstLine } = request.lines === undefined ? all : inRange(all, request.lines, locale)
   const range = `${firstLine}-${firstLine + lines.length - 1}`
   const scope = request.lines === undefined ? total : say(locale, `lines ${range}`, `第 ${range} 行`)
@@ -103,9 +99,9 @@ function viewOf(original: string, request: RecallRequest, locale: Locale): View 
 }
 
 /** Numbered as the gaps of an excerpt are: by the gutter if the original has one. */
-function numberedLines(original: string): NumberedLines {
-  const { numbered, body, firstLine } = peel(original, true)
-  return numbered ? { lines: splitLines(body), firstLine } : { lines: splitLines(original), firstLine: 1 }
+function numberedLines({ text, tool = 'read' }: Original): NumberedLines {
+  const { envelope, lines } = new Document(text, likelyCallOf(tool))
+  return envelope.numbered ? { lines, firstLine: envelope.firstLine } : { lines: splitLines(text), firstLine: 1 }
 }
 
 function inRange({ lines, firstLine }: NumberedLines, range: string, locale: Locale): NumberedLines {

@@ -19,8 +19,8 @@ export function recallAsked(session: string, args: unknown, runtime: Runtime): H
     const { locale } = settleLocale(state, runtime.policy, () => '')
     try {
       const request = readRequest(args, locale)
-      const { id, text } = await sessionOriginal(request.marker, { session, state }, locale, runtime)
-      return outcome(recallPage(id, text, request, locale, runtime.tokens), id)
+      const original = await sessionOriginal(request.marker, { session, state }, locale, runtime)
+      return outcome(recallPage(original, request, locale, runtime.tokens), original.id)
     } catch (error) {
       if (error instanceof InputError) return outcome(error.message)
       throw error

@@ -1,6 +1,7 @@
 import type { EventBody } from '../contract/events/session.js'
 import type { EventStore } from '../contract/services.js'
 import type { Known } from '../conversation/conversation.js'
+import { storedState } from '../state/session-log.js'
 import { emptyState, evolve, type SessionState } from '../state/session-state.js'
 
 /**
@@ -14,7 +15,7 @@ export async function inherit(
   store: EventStore,
 ): Promise<{ state: SessionState; events: EventBody[] }> {
   if (state.parent === undefined || state.lastRequest) return { state, events: [] }
-  const parent = (await store.read(state.parent, 0)).events.reduce(evolve, emptyState())
+  const parent = await storedState(store, state.parent)
   const shared = known.flatMap(({ key }) => [parent.decisions.get(key) ?? [], parent.edits.get(key) ?? []].flat())
   const events: EventBody[] = [
     ...(parent.locale && shared.length > 0 ? [{ type: 'locale-chosen', locale: parent.locale } as const] : []),

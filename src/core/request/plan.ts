@@ -1,10 +1,10 @@
 import type { Attempt } from '../contract/attempt.js'
-import { FAULTS_BEFORE_SWITCH_OFF } from '../contract/attempt.js'
+import { isFault } from '../contract/attempt.js'
 import type { Model } from '../contract/services.js'
 import { type Edit, type HistoryEntry, type HistoryInput, indexesOf } from '../contract/strategies/history.js'
 import type { Slot } from '../conversation/view.js'
 import { isProtected } from '../entry/choose.js'
-import { consult, failedAttempt } from '../gate/consult.js'
+import { askEach } from '../gate/ask-each.js'
 import { checkPlan } from '../gate/history.js'
 import { demand } from '../gate/rejection.js'
 import { mayArchive } from '../policy/rules.js'
@@ -60,33 +60,36 @@ export async function makePlan(
   { state, runtime, route, conversation }: Setting,
 ): Promise<Plan> {
   let edits = new Map<Edit, string>()
-  const attempts: Attempt[] = []
-  for (const { strategy, context, tools } of runtime.strategies.forHistory(route, conversation.tools)) {
-    if ((state.faults.get(strategy.name) ?? 0) >= FAULTS_BEFORE_SWITCH_OFF) continue
-    // A copy, because a frozen list is slow to extend, and the next request starts from this one.
-    const entries = Object.freeze(tools ? lockedOutside(tools, facts.entries) : facts.entries.slice())
-    const input = Object.freeze({ ...facts, entries, plan: Object.freeze([...edits.keys()]) })
-    const services = strategy.needs?.includes('model') ? { ...context.services, model } : context.services
-    try {
-      const refined = await consult(() => strategy.refine(input, { ...context, services }), runtime.policy.deadlineMs)
-      if (!refined) continue
+  const tries = await askEach(runtime.strategies.forHistory(route, conversation.tools), {
+    faults: state.faults,
+    deadlineMs: runtime.policy.deadlineMs,
+    ask({ strategy, context, tools }) {
+      // A copy, because a frozen list is slow to extend, and the next request starts from this one.
+      const entries = Object.freeze(tools ? lockedOutside(tools, facts.entries) : facts.entries.slice())
+      const input = Object.freeze({ ...facts, entries, plan: Object.freeze([...edits.keys()]) })
+      const services = strategy.needs?.includes('model') ? { ...context.services, model } : context.services
+      return strategy.refine(input, { ...context, services })
+    },
+    take(refined: readonly Edit[] | undefined, { strategy, tools }): undefined {
+      if (!refined) return
       const owned = refined.map((edit): [Edit, string] => [Object.freeze(edit), edits.get(edit) ?? strategy.name])
       checkPlan(refined, facts.entries)
       const added = refined.filter(edit => !edits.has(edit)).flatMap(indexesOf)
       const planned = new Set([...edits.keys()].flatMap(indexesOf))
       demand(
-        added.every(index => planned.has(index) || !entries[index]?.locked),
+        added.every(index => planned.has(index) || !tools || !isOutside(tools, facts.entries[index] as HistoryEntry)),
         'it edits a tool that the policy keeps from it',
       )
       edits = new Map(owned)
-    } catch (error) {
-      attempts.push(failedAttempt(strategy.name, error))
-    }
-  }
-  return { edits, attempts }
+    },
+  })
+  return { edits, attempts: tries.filter(isFault) }
+}
+
+function isOutside(tools: ReadonlySet<string>, { call }: HistoryEntry): boolean {
+  return call !== undefined && !tools.has(call.tool)
 }
 
 function lockedOutside(tools: ReadonlySet<string>, entries: readonly HistoryEntry[]): HistoryEntry[] {
-  const isOutside = ({ call }: HistoryEntry): boolean => call !== undefined && !tools.has(call.tool)
-  return entries.map(entry => (isOutside(entry) ? Object.freeze({ ...entry, locked: true }) : entry))
+  return entries.map(entry => (isOutside(tools, entry) ? Object.freeze({ ...entry, locked: true }) : entry))
 }

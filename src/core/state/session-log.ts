@@ -73,3 +73,8 @@ export class SessionLog {
     return events
   }
 }
+
+/** Another session's state, as the store has it. */
+export async function storedState(store: EventStore, session: string): Promise<SessionState> {
+  return (await store.read(session, 0)).events.reduce(evolve, emptyState())
+}

@@ -43,13 +43,13 @@ export function ownerTools(engine: Engine): Tools {
     async recall(args): Promise<RecallAnswer> {
       try {
         const request = readRequest(args, locale)
-        const { id, text } = await anyOriginal(request.marker, locale, runtime)
+        const original = await anyOriginal(request.marker, locale, runtime)
         const session = await holderOf(engine, request, '')
         const counted =
           session === undefined ? undefined : await pipeline.submit(session, recallAsked(session, args, runtime))
         return counted?.isError === false
           ? counted
-          : { text: recallPage(id, text, request, locale, runtime.tokens), isError: false }
+          : { text: recallPage(original, request, locale, runtime.tokens), isError: false }
       } catch (error) {
         if (error instanceof InputError) return { text: error.message, isError: true }
         throw error

@@ -4,7 +4,7 @@ import type { Attempt } from '../../core/contract/attempt.js'
 import type { SkipReason } from '../../core/contract/events/session.js'
 import type { Route } from '../../core/contract/route.js'
 import type { Proposal } from '../../core/contract/strategies/proposal.js'
-import { screen, tryStrategy } from '../../core/entry/choose.js'
+import { firstToPass, screen } from '../../core/entry/choose.js'
 import type { KeyedResult } from '../../core/entry/tool-result.js'
 import { type InForce, settingsFor } from '../../core/policy/rules.js'
 import type { Runtime } from '../../core/state/runtime.js'
@@ -49,14 +49,17 @@ export async function explain(
   const tries: Try[] = []
   let winner: string | null = null
   for (const active of strategies.active('entry', occasion)) {
-    const outcome = await tryStrategy(active, { result, subject, tokens }, now, runtime)
+    const {
+      winner: passed,
+      attempts: [attempt],
+    } = await firstToPass([active], { result, subject, tokens }, now, runtime)
     const common = { strategy: active.strategy.name, priority: active.priority }
-    if (outcome && 'proposal' in outcome) {
-      const { proposal, tokensAfter, textFor } = outcome
+    if (passed) {
+      const { proposal, tokensAfter, textFor } = passed
       const text = textFor(result.digest.slice(0, SHORTEST_ID))
       tries.push({ ...common, verdict: winner ? 'outranked' : 'won', kind: proposal.kind, tokensAfter, text })
       winner ??= common.strategy
-    } else tries.push({ ...common, verdict: outcome?.verdict ?? 'no-proposal', detail: outcome?.detail })
+    } else tries.push({ ...common, verdict: attempt?.verdict ?? 'no-proposal', detail: attempt?.detail })
   }
   for (const strategy of strategies.all.filter(({ phase }) => phase === 'entry')) {
     const { off, priority } = settingsFor(strategy, policy, occasion)

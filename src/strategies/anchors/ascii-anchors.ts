@@ -1,5 +1,5 @@
-import type { Candidate } from '../../core/contract/strategies/anchors.js'
-import { defineStrategy, type Strategy } from '../../core/contract/strategies/strategy.js'
+import type { Candidate, Strategy } from '../../core/kit.js'
+import { defineStrategy } from '../../core/kit.js'
 import { phrasesIn } from './phrases.js'
 
 /** Paths, key-value pairs, error codes and quoted strings. Alone they are no premise: a stray path tells nothing. */

@@ -1,7 +1,5 @@
-import { essenceOf, holds } from '../../core/content/words/terms.js'
-import { fullText } from '../../core/contract/item.js'
-import type { Candidate } from '../../core/contract/strategies/anchors.js'
-import { defineStrategy, type Strategy } from '../../core/contract/strategies/strategy.js'
+import type { Candidate, Strategy } from '../../core/kit.js'
+import { defineStrategy, essenceOf, fullText, holds } from '../../core/kit.js'
 
 /** The entries of the user's list that the hidden text holds, whoever said them. */
 export const manualAnchors: Strategy = defineStrategy({

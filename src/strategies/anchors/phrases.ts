@@ -1,6 +1,5 @@
-import { tally } from '../../core/base/groups.js'
-import { fold } from '../../core/content/words/terms.js'
-import type { AnchorInput, Candidate } from '../../core/contract/strategies/anchors.js'
+import type { AnchorInput, Candidate } from '../../core/kit.js'
+import { fold, tally } from '../../core/kit.js'
 
 /** A pattern, and the weight of what it finds. The first group, if there is one, is the anchor. */
 export type PhraseRule = readonly [pattern: RegExp, weight: number, isPhrase?: (anchor: string) => boolean]

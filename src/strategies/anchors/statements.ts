@@ -1,7 +1,5 @@
-import { withDigits } from '../../core/content/words/numerals.js'
-import { fold, sharedWeight, termsOf, totalWeight } from '../../core/content/words/terms.js'
-import type { Candidate, Passage } from '../../core/contract/strategies/anchors.js'
-import { defineStrategy, type Strategy } from '../../core/contract/strategies/strategy.js'
+import type { Candidate, Passage, Strategy } from '../../core/kit.js'
+import { defineStrategy, fold, sharedWeight, termsOf, totalWeight, withDigits } from '../../core/kit.js'
 import * as cue from './cues.js'
 import { weighSentences } from './weigh.js'
 

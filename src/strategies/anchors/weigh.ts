@@ -1,6 +1,5 @@
-import { withDigits } from '../../core/content/words/numerals.js'
-import { fold, sharedWeight, type Terms, termsOf, totalWeight } from '../../core/content/words/terms.js'
-import type { Passage } from '../../core/contract/strategies/anchors.js'
+import type { Passage, Terms } from '../../core/kit.js'
+import { fold, sharedWeight, termsOf, totalWeight, withDigits } from '../../core/kit.js'
 import * as cue from './cues.js'
 
 /** What each sign adds to a sentence's weight, fitted by logistic regression on model-labelled conversations. */

@@ -1,6 +1,5 @@
-import { fold } from '../../core/content/words/terms.js'
-import type { Candidate } from '../../core/contract/strategies/anchors.js'
-import { defineStrategy, type Strategy } from '../../core/contract/strategies/strategy.js'
+import type { Candidate, Strategy } from '../../core/kit.js'
+import { defineStrategy, fold } from '../../core/kit.js'
 import { phrasesIn } from './phrases.js'
 
 const HAN = /[\u3400-\u9fff]/g

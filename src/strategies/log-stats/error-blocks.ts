@@ -1,4 +1,4 @@
-import { routineKind, STACK_FRAME } from '../../core/content/log-line.js'
+import { routineKind, STACK_FRAME } from '../../core/kit.js'
 import type { LogLine } from './lines.js'
 
 /** An error line and what belongs to it, as indexes from `from` up to but not including `to`. */

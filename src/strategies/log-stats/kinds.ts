@@ -1,5 +1,4 @@
-import { addTo } from '../../core/base/groups.js'
-import { routineKind } from '../../core/content/log-line.js'
+import { addTo, routineKind } from '../../core/kit.js'
 import type { LogLine } from './lines.js'
 
 /** A word with a digit or a slash in it, or a name such as `a::b` or `:app:jar`: the parts of a message that vary. */

@@ -1,6 +1,14 @@
-import { type Cleanup, clean, RUNNER_TIME, withoutColours } from '../../core/content/cleanups.js'
-import { findHttpStatus, findLevel, isErrorLine } from '../../core/content/log-line.js'
-import { findTimestamp, withoutTimes } from '../../core/content/timestamps.js'
+import type { Cleanup } from '../../core/kit.js'
+import {
+  clean,
+  findHttpStatus,
+  findLevel,
+  findTimestamp,
+  isErrorLine,
+  RUNNER_TIME,
+  withoutColours,
+  withoutTimes,
+} from '../../core/kit.js'
 
 export interface LogLine {
   /** The line as it would be shown. */

@@ -1,6 +1,5 @@
-import { addTo } from '../../core/base/groups.js'
-import { type Locale, say } from '../../core/base/locale.js'
-import { isLogShaped, routineKind } from '../../core/content/log-line.js'
+import type { Locale } from '../../core/kit.js'
+import { addTo, isLogShaped, routineKind, say } from '../../core/kit.js'
 import { type Block, errorBlocks } from './error-blocks.js'
 import { groupByKind } from './kinds.js'
 import type { LogLine } from './lines.js'

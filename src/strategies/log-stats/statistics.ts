@@ -1,5 +1,5 @@
-import { tally } from '../../core/base/groups.js'
-import { type Locale, say } from '../../core/base/locale.js'
+import type { Locale } from '../../core/kit.js'
+import { say, tally } from '../../core/kit.js'
 import type { LogLine } from './lines.js'
 
 /** Exact counts over every line that the result holds. */

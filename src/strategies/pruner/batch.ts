@@ -1,4 +1,4 @@
-import type { HistoryInput } from '../../core/contract/strategies/history.js'
+import type { HistoryInput } from '../../core/kit.js'
 import type { Liveness } from './liveness.js'
 
 export interface Candidate {

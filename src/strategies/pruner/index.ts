@@ -1,7 +1,5 @@
-import { oneOf, tunable, wholeNumber, yesOrNo } from '../../core/base/options.js'
-import type { Item } from '../../core/contract/item.js'
-import { type Edit, type HistoryEntry, type HistoryInput, isInSight } from '../../core/contract/strategies/history.js'
-import { defineStrategy, type Strategy } from '../../core/contract/strategies/strategy.js'
+import type { Edit, HistoryEntry, HistoryInput, Strategy } from '../../core/kit.js'
+import { defineStrategy, isInSight, oneOf, perItem, tunable, wholeNumber, yesOrNo } from '../../core/kit.js'
 import { type Candidate, chooseBatch } from './batch.js'
 import { type LivenessOptions, livenessOf } from './liveness.js'
 import { FRAME_TOKENS, likelyStubTokens, previewOf, stubsWithFacts } from './stubs.js'
@@ -86,17 +84,12 @@ function firstRecentOf(entries: readonly HistoryEntry[], results: readonly numbe
   )
 }
 
-function canStub({ status, tokens, locked, pointers, item }: HistoryEntry): boolean {
-  return status === 'shown' && tokens > FRAME_TOKENS && !locked && pointers.length === 0 && isWellFormed(item)
+function canStub(entry: HistoryEntry): boolean {
+  const { status, tokens, locked, pointers } = entry
+  return status === 'shown' && tokens > FRAME_TOKENS && !locked && pointers.length === 0 && isWellFormed(entry)
 }
 
-const wellFormed = new WeakMap<Item, boolean>()
-
-function isWellFormed(item: Item): boolean {
-  const is = wellFormed.get(item) ?? item.text.isWellFormed()
-  wellFormed.set(item, is)
-  return is
-}
+const isWellFormed = perItem(({ item }: HistoryEntry) => item.text.isWellFormed())
 
 function savingOf(entry: HistoryEntry, previewChars: number, withFacts: boolean): number {
   const saved = entry.tokens - likelyStubTokens(entry, previewChars, withFacts)

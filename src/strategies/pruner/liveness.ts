@@ -1,4 +1,4 @@
-import type { HistoryEntry, HistoryInput } from '../../core/contract/strategies/history.js'
+import type { HistoryEntry, HistoryInput } from '../../core/kit.js'
 import { factsOf, type ResultFacts } from '../result-facts.js'
 import type { FileUse, Timeline } from './timeline.js'
 

@@ -1,27 +1,18 @@
-import { addTo } from '../../core/base/groups.js'
-import { withoutColours } from '../../core/content/cleanups.js'
-import { fullText, type Item } from '../../core/contract/item.js'
-import type { HistoryEntry } from '../../core/contract/strategies/history.js'
+import type { HistoryEntry } from '../../core/kit.js'
+import { addTo, fullText, perItem, withoutColours } from '../../core/kit.js'
 import { factsOf } from '../result-facts.js'
 import type { Timeline } from './timeline.js'
 
 const LONGEST_NAME = 100
 
-const namesByItem = new WeakMap<Item, readonly string[]>()
-
 /** Identifiers, paths' parts, versions and codes: what a later call may have to spell exactly. */
-export function namesIn(entry: HistoryEntry): readonly string[] {
-  let names = namesByItem.get(entry.item)
-  if (!names) {
-    const text = withoutColours(entry.item.role === 'tool' ? factsOf(entry).lines.join('\n') : fullText(entry.item))
-    const words = (text.match(/\w[\w.-]{4,}\w/g) ?? []).flatMap(word =>
-      word.length <= LONGEST_NAME ? word : endOf(word),
-    )
-    names = [...new Set(words.filter(word => /[\d_.]|[a-z][A-Z]|^[A-Z]{6}$/.test(word)))]
-    namesByItem.set(entry.item, names)
-  }
-  return names
-}
+export const namesIn: (entry: HistoryEntry) => readonly string[] = perItem(entry => {
+  const text = withoutColours(entry.item.role === 'tool' ? factsOf(entry).lines.join('\n') : fullText(entry.item))
+  const words = (text.match(/\w[\w.-]{4,}\w/g) ?? []).flatMap(word =>
+    word.length <= LONGEST_NAME ? word : endOf(word),
+  )
+  return [...new Set(words.filter(word => /[\d_.]|[a-z][A-Z]|^[A-Z]{6}$/.test(word)))]
+})
 
 function endOf(word: string): string[] {
   return word.slice(-LONGEST_NAME).match(/\w.{5,}/) ?? []

@@ -1,7 +1,5 @@
-import { type Locale, say } from '../../core/base/locale.js'
-import { withoutColours } from '../../core/content/cleanups.js'
-import type { Item } from '../../core/contract/item.js'
-import type { HistoryEntry, StubEdit } from '../../core/contract/strategies/history.js'
+import type { HistoryEntry, Locale, StubEdit } from '../../core/kit.js'
+import { perItem, say, withoutColours } from '../../core/kit.js'
 import { errorLinesOf, factsOf, opening } from '../result-facts.js'
 import { nameIndexOf, namesIn } from './names.js'
 import type { Timeline } from './timeline.js'
@@ -33,19 +31,16 @@ function outcomeOf(entry: HistoryEntry): string[] {
   return [...new Set(lines)].map(line => opening(line.replaceAll('\0', ''), LINE_CHARS))
 }
 
-const factSizes = new WeakMap<Item, number>()
+const likelyFactTokens = perItem((entry: HistoryEntry) => {
+  const names = namesIn(entry)
+    .slice(0, MOST_NAMES)
+    .reduce((sum, name) => sum + 1 + name.length / 5, 0)
+  return names * SHARE_OF_NAMES_KEPT + outcomeOf(entry).join('\n').length / 3.5
+})
 
 /** About how many tokens a stub will have. Writing it costs too much to do for every candidate at every request. */
 export function likelyStubTokens(entry: HistoryEntry, previewChars: number, withFacts: boolean): number {
-  let facts = factSizes.get(entry.item)
-  if (facts === undefined) {
-    const names = namesIn(entry)
-      .slice(0, MOST_NAMES)
-      .reduce((sum, name) => sum + 1 + name.length / 5, 0)
-    facts = names * SHARE_OF_NAMES_KEPT + outcomeOf(entry).join('\n').length / 3.5
-    factSizes.set(entry.item, facts)
-  }
-  return FRAME_TOKENS + previewChars / 3.5 + (withFacts ? facts : 0)
+  return FRAME_TOKENS + previewChars / 3.5 + (withFacts ? likelyFactTokens(entry) : 0)
 }
 
 /**

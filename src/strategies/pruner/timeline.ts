@@ -1,6 +1,5 @@
-import { addTo } from '../../core/base/groups.js'
-import type { Item } from '../../core/contract/item.js'
-import type { HistoryEntry } from '../../core/contract/strategies/history.js'
+import type { HistoryEntry, Item } from '../../core/kit.js'
+import { addTo, perItem } from '../../core/kit.js'
 import { factsOf, type ResultFacts } from '../result-facts.js'
 
 /** A point in the history, or what has happened since one. */
@@ -89,14 +88,7 @@ function nameOf(path: string): string {
   return path.slice(Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\')) + 1)
 }
 
-const namesByItem = new WeakMap<object, string[]>()
-
-function fileNamesIn({ item }: HistoryEntry): string[] {
-  let names = namesByItem.get(item)
-  if (!names) {
-    const text = [item.text, ...(item.calls ?? []).map(call => call.args)].join('\n')
-    names = [...new Set(text.match(/(?<![\w.-])[\w.-]{1,100}\.[A-Za-z]\w{0,7}\b/g))]
-    namesByItem.set(item, names)
-  }
-  return names
-}
+const fileNamesIn = perItem(({ item }: HistoryEntry) => {
+  const text = [item.text, ...(item.calls ?? []).map(call => call.args)].join('\n')
+  return [...new Set(text.match(/(?<![\w.-])[\w.-]{1,100}\.[A-Za-z]\w{0,7}\b/g))]
+})

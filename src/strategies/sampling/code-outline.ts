@@ -1,7 +1,5 @@
-import { wholeNumber } from '../../core/base/options.js'
-import type { Proposal } from '../../core/contract/strategies/proposal.js'
-import type { Strategy } from '../../core/contract/strategies/strategy.js'
-import { defineStrategy } from '../../core/contract/strategies/strategy.js'
+import type { Proposal, Strategy } from '../../core/kit.js'
+import { defineStrategy, wholeNumber } from '../../core/kit.js'
 
 const DECLARATION =
   /^\s*(?:(?:export|default|public|private|protected|internal|static|abstract|final|async|pub(?:\(\w+\))?) )*(?:class|interface|struct|enum|trait|impl|type|module|namespace|function|func|fn|fun|def)\b|^(?:import|from|package|use|export|const|let|var|#include|#define)\b/

@@ -1,8 +1,5 @@
-import { wholeNumber } from '../../core/base/options.js'
-import { isErrorLine } from '../../core/content/log-line.js'
-import type { KeptLine, Proposal } from '../../core/contract/strategies/proposal.js'
-import type { Strategy } from '../../core/contract/strategies/strategy.js'
-import { defineStrategy } from '../../core/contract/strategies/strategy.js'
+import type { KeptLine, Proposal, Strategy } from '../../core/kit.js'
+import { defineStrategy, isErrorLine, wholeNumber } from '../../core/kit.js'
 import { spansOfLongLine } from '../long-lines.js'
 import { sampleWithErrors } from './with-errors.js'
 

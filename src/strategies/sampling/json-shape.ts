@@ -1,10 +1,5 @@
-import { say } from '../../core/base/locale.js'
-import { wholeNumber } from '../../core/base/options.js'
-import { type Json, parseDocument } from '../../core/content/json/parse.js'
-import { minify } from '../../core/content/json/value.js'
-import type { Proposal } from '../../core/contract/strategies/proposal.js'
-import type { Strategy } from '../../core/contract/strategies/strategy.js'
-import { defineStrategy } from '../../core/contract/strategies/strategy.js'
+import type { Json, Proposal, Strategy } from '../../core/kit.js'
+import { defineStrategy, jsonOf, minify, say, wholeNumber } from '../../core/kit.js'
 
 const MOST_MEMBERS = 100
 const LONGEST_SCALAR = 200
@@ -28,8 +23,9 @@ export const jsonShape: Strategy = defineStrategy({
     minChars: wholeNumber(40_000, 'Smaller documents are left to json-csv, which loses nothing.'),
     items: wholeNumber(2, 'Items to show of each list.', 1),
   },
-  propose({ content, text, partial, locale }, { options }): Proposal | undefined {
-    const document = content === 'json' && !partial && text.length >= options.minChars ? parseDocument(text) : undefined
+  propose(input, { options }): Proposal | undefined {
+    const { content, text, partial, locale } = input
+    const document = content === 'json' && !partial && text.length >= options.minChars ? jsonOf(input) : undefined
     const shape = document && shapeOf(document.value, options.items)
     if (!shape || shape.length > text.length / 4) return undefined
     return {

@@ -1,8 +1,5 @@
-import { say } from '../../core/base/locale.js'
-import { wholeNumber } from '../../core/base/options.js'
-import type { Proposal } from '../../core/contract/strategies/proposal.js'
-import type { Strategy } from '../../core/contract/strategies/strategy.js'
-import { defineStrategy } from '../../core/contract/strategies/strategy.js'
+import type { Proposal, Strategy } from '../../core/kit.js'
+import { defineStrategy, say, wholeNumber } from '../../core/kit.js'
 import { sampleWithErrors } from './with-errors.js'
 
 const EDGE_LINES = 5

@@ -1,6 +1,4 @@
-import { CLEANUPS, clean } from '../../core/content/cleanups.js'
-import { hardFacts } from '../../core/content/hard-facts.js'
-import { isErrorLine, isLogShaped } from '../../core/content/log-line.js'
+import { CLEANUPS, clean, hardFacts, isErrorLine, isLogShaped } from '../../core/kit.js'
 
 /** The indexes that `isSampled` picks, and the first of each error line, which no sample may lose. Mere talk of errors is not one. */
 export function sampleWithErrors(lines: readonly string[], isSampled: (index: number) => boolean): number[] {

@@ -151,7 +151,7 @@ export interface JsonDocument {
 }
 
 /** Reads one JSON value, or JSON Lines. Returns nothing for anything else. */
-export function parseDocument(text: string): JsonDocument | undefined {
+function parseJson(text: string): JsonDocument | undefined {
   const source = withoutBom(text)
   const whole = unlessMalformed(() => new JsonReader(source).document())
   if (whole !== undefined) return { value: whole, isLines: false }
@@ -163,8 +163,8 @@ export function parseDocument(text: string): JsonDocument | undefined {
 const documents = new WeakMap<object, JsonDocument | undefined>()
 
 /** Parses an input's text once for the strategies and the gate. None of them may change what it gives. */
-export function documentIn(input: { readonly text: string }): JsonDocument | undefined {
-  if (!documents.has(input)) documents.set(input, parseDocument(input.text))
+export function jsonOf(input: { readonly text: string }): JsonDocument | undefined {
+  if (!documents.has(input)) documents.set(input, parseJson(input.text))
   return documents.get(input)
 }
 

@@ -1,0 +1,58 @@
+import { DeadlineError, withDeadline } from '../base/deadline.js'
+import { messageOf } from '../base/errors.js'
+import { shorten } from '../base/text.js'
+import type { Attempt } from '../contract/attempt.js'
+import { FAULTS_BEFORE_SWITCH_OFF } from '../contract/attempt.js'
+import type { ActiveStrategy } from '../policy/registry.js'
+import { Rejection } from './rejection.js'
+
+export interface Round<Active, Answer> {
+  /** How often each strategy has failed in the session. */
+  readonly faults: ReadonlyMap<string, number>
+  readonly deadlineMs: number
+  ask(active: Active): Answer | Promise<Answer>
+  /** Checks an answer and takes it in, or says why it came to nothing. What it throws counts against the strategy. */
+  take(answer: Answer, active: Active): Omit<Attempt, 'strategy'> | 'enough' | undefined
+}
+
+/** Asks the strategies in turn, whatever their phase, and returns the tries that came to nothing. No fault gets out. */
+export async function askEach<Active extends ActiveStrategy, Answer>(
+  strategies: readonly Active[],
+  { faults, deadlineMs, ask, take }: Round<Active, Answer>,
+): Promise<Attempt[]> {
+  const attempts: Attempt[] = []
+  for (const active of strategies) {
+    const { name: strategy } = active.strategy
+    try {
+      const isOff = (faults.get(strategy) ?? 0) >= FAULTS_BEFORE_SWITCH_OFF
+      const outcome = isOff ? SWITCHED_OFF : take(await consult(() => ask(active), deadlineMs), active)
+      if (outcome === 'enough') break
+      if (outcome) attempts.push({ strategy, ...outcome })
+    } catch (error) {
+      attempts.push(failedAttempt(strategy, error))
+    }
+  }
+  return attempts
+}
+
+const SWITCHED_OFF = { verdict: 'switched-off' } as const
+
+/** Runs a strategy's work under its deadline. A synchronous overrun can only be noticed afterwards. */
+async function consult<T>(work: () => T | Promise<T>, deadlineMs: number): Promise<T> {
+  const started = performance.now()
+  const pending = work()
+  const answer = pending instanceof Promise ? await withDeadline(pending, deadlineMs, 'it') : pending
+  if (performance.now() - started > deadlineMs) throw new DeadlineError(`it took more than ${deadlineMs} ms`)
+  return answer
+}
+
+function failedAttempt(strategy: string, error: unknown): Attempt {
+  const verdict = error instanceof Rejection ? 'rejected' : error instanceof DeadlineError ? 'overran' : 'threw'
+  // A module that the policy loaded is known by the query on its URL.
+  const frame =
+    verdict === 'threw'
+      ? /([^/\s]{1,200})\?changed=[\d.]+(:\d+)/.exec(String((error as Error)?.stack).slice(-4000))
+      : null
+  const place = frame?.slice(1).join('')
+  return { strategy, verdict, detail: shorten(messageOf(error), 200) + (place ? ` (${place})` : '') }
+}

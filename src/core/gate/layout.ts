@@ -1,0 +1,78 @@
+import type { Cleanup } from '../content/cleanups.js'
+import { CLEANUPS } from '../content/cleanups.js'
+import { CODECS } from '../content/codecs/codecs.js'
+import type { EntryInput } from '../contract/strategies/entry.js'
+import type { ExcerptProposal, KeptLine, LosslessProposal, Proposal } from '../contract/strategies/proposal.js'
+import { demand, Rejection } from './rejection.js'
+
+/** What stands for the source's lines from `from` up to but not including `to`. */
+export type Piece = { readonly from: number; readonly to: number } & (
+  | ({ readonly as: 'kept' } & Omit<KeptLine, 'index'>)
+  | { readonly as: 'gap' }
+  | { readonly as: 'pointer'; readonly target: string }
+  | ({ readonly as: 'coded' } & LosslessProposal)
+  | { readonly as: 'generated'; readonly text: string }
+)
+
+export interface ExcerptStyle {
+  readonly gaps: 'range' | 'count'
+  readonly cleanups: readonly Cleanup[]
+  readonly statistics: string | undefined
+}
+
+/** A rewrite in terms of the original's lines, so that the gate always checks against the original. */
+export interface Layout {
+  /** They cover each line once, in order. */
+  readonly pieces: readonly Piece[]
+  /** How kept lines and gaps are shown, if it is an excerpt. */
+  readonly excerpt?: ExcerptStyle
+}
+
+/** @throws Rejection if the proposal is malformed. Whether it keeps its promise is for the gate to say. */
+export function layoutOf(proposal: Proposal, { lines }: EntryInput): Layout {
+  const all = { from: 0, to: lines.length }
+  switch (proposal.kind) {
+    case 'exact':
+    case 'same-values': {
+      const { kind, codec, text } = proposal
+      demand(CODECS.get(codec)?.kind === kind, `it names no codec of the kind ${kind}`)
+      return { pieces: [{ ...all, as: 'coded', kind, codec, text }] }
+    }
+    case 'pointer':
+      return { pieces: [{ ...all, as: 'pointer', target: proposal.target }] }
+    case 'generated':
+      demand(typeof proposal.text === 'string', 'it has no text')
+      return { pieces: [{ ...all, as: 'generated', text: proposal.text }] }
+    case 'excerpt':
+      return { excerpt: styleOf(proposal), pieces: piecesOf(proposal, lines) }
+    default:
+      throw new Rejection('it declares no known kind: exact, same-values, pointer, excerpt or generated')
+  }
+}
+
+function styleOf({ gaps, cleanups, statistics }: ExcerptProposal): ExcerptStyle {
+  demand(
+    (cleanups ?? []).every(cleanup => CLEANUPS.includes(cleanup)),
+    'it names an unknown clean-up',
+  )
+  return { gaps: gaps === 'count' ? gaps : 'range', cleanups: cleanups ?? [], statistics }
+}
+
+function piecesOf({ keep, gaps }: ExcerptProposal, lines: readonly string[]): Piece[] {
+  const pieces: Piece[] = []
+  let next = 0
+  for (const entry of keep) {
+    const { index, note, spans }: KeptLine = typeof entry === 'number' ? { index: entry } : entry
+    demand(
+      typeof index === 'number' && typeof lines[index] === 'string',
+      'it keeps a line that the source does not have; "keep" takes indexes into "lines", from 0',
+    )
+    demand(index >= next, 'its lines are out of order')
+    demand(!spans || gaps !== 'count', 'it cuts into a line of a diff')
+    if (index > next) pieces.push({ from: next, to: index, as: 'gap' })
+    next = index + 1
+    pieces.push({ from: index, to: next, as: 'kept', ...(note !== undefined && { note }), ...(spans && { spans }) })
+  }
+  if (next < lines.length) pieces.push({ from: next, to: lines.length, as: 'gap' })
+  return pieces
+}

@@ -1,0 +1,33 @@
+// All that a built-in strategy may use of the core, listed by hand. It is not part of the public API.
+
+export { addTo, tally } from './base/groups.js'
+export { type Locale, say } from './base/locale.js'
+export { oneOf, tunable, wholeNumber, yesOrNo } from './base/options.js'
+export { splitLines } from './base/text.js'
+export type { ContentKind } from './content/classify.js'
+export { CLEANUPS, type Cleanup, clean, RUNNER_TIME, withoutColours } from './content/cleanups.js'
+export { encodeJson, encodeListing } from './content/codecs/encode.js'
+export { unchangedLines } from './content/diff-hunks.js'
+export { hardFacts } from './content/hard-facts.js'
+export { type Json, jsonOf } from './content/json/parse.js'
+export { minify } from './content/json/value.js'
+export { findHttpStatus, findLevel, isErrorLine, isLogShaped, routineKind, STACK_FRAME } from './content/log-line.js'
+export { filesPrintedBy } from './content/shell.js'
+export { findTimestamp, withoutTimes } from './content/timestamps.js'
+export { withDigits } from './content/words/numerals.js'
+export { essenceOf, fold, holds, sharedWeight, type Terms, termsOf, totalWeight } from './content/words/terms.js'
+export { argumentText, documentOf, fullText, type Item, perItem } from './contract/item.js'
+export type { AnchorInput, Candidate, Passage } from './contract/strategies/anchors.js'
+export {
+  type Edit,
+  type HistoryEntry,
+  type HistoryInput,
+  indexesOf,
+  isInSight,
+  type SpanEdit,
+  type StubEdit,
+} from './contract/strategies/history.js'
+export type { KeptLine, Proposal } from './contract/strategies/proposal.js'
+export { defineStrategy, type Strategy } from './contract/strategies/strategy.js'
+export { SUMMARY_OPENING } from './conversation/wording.js'
+export { pairingOf } from './gate/history.js'
