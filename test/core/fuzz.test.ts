@@ -199,9 +199,11 @@ const LOGS = [
   [anthropicRequest('ok')],
 ]
 
+/** Whether any step was read. */
 function expectReadOrRefused(bytes) {
   const transcript = unless(InputError, () => readTranscript(bytes, 'file'))
   for (const step of transcript?.steps ?? []) expect(step.message?.role ?? step.summary).toBeTypeOf('string')
+  return transcript?.steps.length > 0
 }
 
 test('a transcript with any value in any field is read, or refused', () => {
@@ -215,6 +217,7 @@ test('a transcript with any value in any field is read, or refused', () => {
     fc.constantFrom('user', 'assistant', 'tool', 'tool_use', 'tool_result', 'request/header', 'constructor'),
     fc.jsonValue({ maxDepth: 2 }),
   )
+  const read = new Map(LOGS.map(log => [log, 0]))
   fc.assert(
     fc.property(fc.constantFrom(...LOGS), fc.array(fc.tuple(place, odd), { maxLength: 4 }), (log, edits) => {
       const records = structuredClone(log)
@@ -223,19 +226,23 @@ test('a transcript with any value in any field is read, or refused', () => {
         const [holder, key] = slots[where % slots.length]
         holder[key] = value
       }
-      expectReadOrRefused(Buffer.from(jsonl(records)))
+      if (expectReadOrRefused(Buffer.from(jsonl(records)))) read.set(log, read.get(log) + 1)
     }),
     runs(3000),
   )
+  for (const count of read.values()) expect(count).toBeGreaterThan(250)
 })
 
 test('a transcript with damaged bytes is read, or refused', () => {
   const files = LOGS.map(jsonl).flatMap(text => [Buffer.from(text), Buffer.from(`\ufeff${text}`, 'utf16le')])
-  const texts = fc.constantFrom(...files.map(bytes => bytes.toString('latin1')))
+  for (const bytes of files) expect(expectReadOrRefused(bytes)).toBe(true)
+  const whole = files.map(bytes => bytes.toString('latin1'))
+  let read = 0
   fc.assert(
-    fc.property(mutated(texts, [...'"{}[],\n\r\0\x01\x80\xff']), text =>
-      expectReadOrRefused(Buffer.from(text, 'latin1')),
-    ),
+    fc.property(mutated(fc.constantFrom(...whole), [...'"{}[],\n\r\0\x01\x80\xff']), text => {
+      if (expectReadOrRefused(Buffer.from(text, 'latin1')) && !whole.includes(text)) read++
+    }),
     runs(2000),
   )
+  expect(read).toBeGreaterThan(500)
 })

@@ -6,7 +6,7 @@ import { generatedFiles } from '../../scripts/generated-files.mjs'
 import { loadPolicy } from '../../src/config/load.js'
 import { setTrust } from '../../src/config/trust.js'
 import { BUILT_IN_STRATEGIES } from '../../src/strategies/built-in.js'
-import { ROOT } from '../support/cli.js'
+import { cli, ROOT } from '../support/cli.js'
 import { scratch } from '../support/scratch.js'
 
 const PARTS = { strategies: BUILT_IN_STRATEGIES, sinks: [] }
@@ -125,13 +125,19 @@ test.each(Object.entries(await generatedFiles()))('%s is up to date (npm run gen
   expect(readFileSync(ROOT + path, 'utf8')).toBe(text)
 })
 
-test('the commented lines of the shipped policy are valid and state what is in force', async () => {
+test('the commented lines of the shipped policy are valid and state what is in force', () => {
   const shipped = readFileSync(`${ROOT}strategies.yml`, 'utf8')
   const uncommented = shipped.replace(/^# (?= *[\w-]+:(?: [^ ]+| [[{].*)?$)(?!yaml-)/gm, '')
-  const home = join(homedir(), '.density')
-  const [plain, spelt] = await Promise.all(
-    [shipped, uncommented].map(yaml => load({ home, configFile: join(folderWith(yaml), 'strategies.yml') })),
-  )
-  expect({ ...spelt.policy, strategies: {} }).toEqual({ ...plain.policy, strategies: {} })
-  expect(Object.keys(spelt.policy.strategies)).toContain('log-stats')
+  const user = scratch()
+  const env = { HOME: user, USERPROFILE: user, DENSITY_HOME: join(user, '.density') }
+  const [plain, spelt] = [shipped, uncommented].map(yaml => {
+    const { out, err } = cli(['strategies', '--json', '--config', join(folderWith(yaml), 'strategies.yml')], { env })
+    expect(err).toBe('')
+    return out
+  })
+  const valuesIn = report => JSON.parse(report, (key, value) => (['file', 'from'].includes(key) ? undefined : value))
+  expect(valuesIn(spelt)).toEqual(valuesIn(plain))
+  const { policy, strategies } = JSON.parse(spelt)
+  const { settings } = strategies.find(({ name }) => name === 'pruner')
+  for (const { from } of [policy.mode, settings['options.keep']]) expect(from).toMatch(/strategies\.yml:\d+$/)
 })

@@ -153,20 +153,21 @@ describe('who may recall', () => {
   })
 })
 
-test("the tool's schema takes Density's parameters and ours", () => {
-  const fits = new Ajv().compile(recallTool('zh').parameters)
-  expect(
-    fits({
-      marker: 'm',
-      query: 'q',
-      mode: 'range',
-      offset: 1,
-      maxTokens: 300,
-      lines: '1-2',
-      pattern: 'p',
-      context: 1,
-      count: true,
-    }),
-  ).toBe(true)
-  expect(fits({ query: 'q' })).toBe(false)
+test.each(['en', 'zh'])("the tool's schema takes Density's parameters and ours, each in its type: %s", locale => {
+  const { parameters } = recallTool(locale)
+  const fits = new Ajv().compile(parameters)
+  const request = {
+    marker: 'm',
+    query: 'q',
+    mode: 'range',
+    offset: 1,
+    maxTokens: 300,
+    lines: '1-2',
+    pattern: 'p',
+    context: 1,
+    count: true,
+  }
+  expect(Object.keys(parameters.properties).sort()).toEqual(Object.keys(request).sort())
+  expect([fits(request), fits({ marker: 'm' }), fits({ query: 'q' })]).toEqual([true, true, false])
+  expect(Object.keys(request).filter(name => fits({ ...request, [name]: {} }))).toEqual([])
 })

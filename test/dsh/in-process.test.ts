@@ -209,10 +209,15 @@ describe('the premise guard', () => {
     await host.turn(agent, 'Go on.', host.emit(prose()), ...jobs(host, 5).flatMap(job => [job, host.emit(prose())]))
     const first = host.requests.find(request => textsOf(request)[0].includes('<compacted-summary>'))
     expect(warningsIn(first)).toEqual([expect.stringContaining(RULE)])
-    for (const texts of host.requests
-      .map(textsOf)
-      .filter(all => all.some(text => text.includes('identical to an earlier'))))
-      expect(texts).toContain(prose())
+    const isPointer = text => text.includes('identical to an earlier')
+    const pointing = host.requests.map(textsOf).filter(texts => texts.some(isPointer))
+    expect(pointing.length).toBeGreaterThan(0)
+    for (const texts of pointing) expect(texts.slice(0, texts.findIndex(isPointer))).toContain(prose())
+    // The compaction took the target, so a result that had gone out as a pointer is whole again.
+    const before = host.requests[host.requests.indexOf(first) - 1]
+    const restored = first.messages[textsOf(first).indexOf(prose())].content[0].toolCallId
+    const wasAt = before.messages.findIndex(({ content }) => content[0].toolCallId === restored)
+    expect(textsOf(before)[wasAt]).toSatisfy(isPointer)
     await expectToReopen(host, agent, host.requests.at(-1))
   })
 

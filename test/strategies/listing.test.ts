@@ -33,6 +33,7 @@ test.each([
 test('stray lines never make a listing decode to something else', async () => {
   const guard = await testGuard()
   const stray = fc.constantFrom('', '--', ' indented', '12:bare', '7-', 'a/', `${FILE}/0.ts`, 'find: denied')
+  const grouped = { matches: 0, paths: 0 }
   await fc.assert(
     fc.asyncProperty(fc.boolean(), fc.array(fc.tuple(fc.nat(60), stray), { maxLength: 3 }), async (isGrep, strays) => {
       const lines = linesOf(60, i => `${FILE}/${isGrep ? `${i >> 4}.ts:${i}:x` : `${i}.ts`}`).split('\n')
@@ -41,8 +42,11 @@ test('stray lines never make a listing decode to something else', async () => {
       const { text, decision } = await guard.session().compress({ text: listing })
       expect(decision.attempts).toEqual([])
       expect(text === listing ? text : expand(text)).toBe(listing)
+      if (decision.strategy === 'listing' && strays.length > 0) grouped[isGrep ? 'matches' : 'paths']++
     }),
   )
+  expect(grouped.matches).toBeGreaterThan(20)
+  expect(grouped.paths).toBeGreaterThan(20)
 })
 
 test('matches that the host has grouped already stay whole, also when they are lines of a log', async () => {

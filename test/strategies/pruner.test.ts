@@ -49,7 +49,8 @@ describe('when it prunes', () => {
     const requests = await requestsOf(session, history)
     for (const [made, { messages }] of requests.entries())
       expect(results(messages).slice(-5)).toEqual(results(history).slice(0, made).slice(-5))
-    expect(cacheBreaks(requests)).toBeLessThan(20)
+    expect(cacheBreaks(requests)).toBeGreaterThan(1)
+    expect(cacheBreaks(requests)).toBeLessThan(6)
     expect((await session.snapshot()).saved.billRatio).toBeGreaterThan(0.05)
   })
 
