@@ -6,13 +6,15 @@ import type { LoadedPolicy } from './config/load.js'
 import { loadPolicy } from './config/load.js'
 import { messageOf } from './core/base/errors.js'
 import { estimateTokens } from './core/base/tokens/estimate.js'
-import type { Policy } from './core/contract/policy.js'
-import type { Model, Services } from './core/contract/services.js'
+import type { Engine } from './core/contract/engine.js'
+import type { Services } from './core/contract/services.js'
 import type { Preset, Settings } from './core/contract/settings.js'
 import type { BoundSink, Sink } from './core/contract/sink.js'
 import type { Strategy } from './core/contract/strategies/strategy.js'
-import type { Engine } from './core/engine.js'
 import { bindSink, Registry } from './core/policy/registry.js'
+import type { Memo } from './core/request/memo.js'
+import type { Core } from './core/session/core.js'
+import { engineOn } from './core/session/engine.js'
 import { Notifier } from './core/state/notifier.js'
 import { Pipeline } from './core/state/pipeline.js'
 import type { Runtime } from './core/state/runtime.js'
@@ -25,11 +27,12 @@ import { metricsSink } from './sinks/metrics.js'
 import { writeMirror } from './sinks/mirror.js'
 import { warningSink } from './sinks/warnings.js'
 import { metricsFolder, openStorage } from './storage.js'
+import { fileList, listPath } from './stores/anchor-file.js'
 import { guardedArchive, guardedStore } from './stores/guarded.js'
 import { MemoryStore } from './stores/memory-store.js'
 import { BUILT_IN_STRATEGIES } from './strategies/built-in.js'
 
-const REMEMBERED_CONVERSATIONS = 256
+const REMEMBERED_SESSIONS = 256
 
 /** The keys under which the container holds each service. `strategy` and `sink` are bound many times. */
 const KEYS: { readonly [Name in keyof Services]: ServiceIdentifier<Services[Name]> } & {
@@ -77,8 +80,23 @@ export interface HostOptions {
   readonly builtIns?: readonly Strategy[]
 }
 
+/** An engine with its insides, for the command line, the lab and upkeep. */
+export interface Assembly extends Engine {
+  /** As the policy in force now has it. */
+  readonly runtime: Runtime
+  readonly memos: Core['memos']
+  readonly home: string
+  /** The policy in force, with what it was made from. */
+  loaded(): LoadedPolicy
+  /** Makes a session's ledger and metrics again from its events. */
+  rebuild(session: string): Promise<void>
+}
+
+/** An engine for a host, which gets no more than that. */
+export const startEngine: (options: GuardOptions, host?: HostOptions) => Promise<Engine> = compose
+
 /** The composition root. */
-export async function compose(options: GuardOptions, host: HostOptions = {}): Promise<Engine> {
+export async function compose(options: GuardOptions, host: HostOptions = {}): Promise<Assembly> {
   const home = options.home === undefined ? homeFolder(process.env) : resolve(options.home)
   const workspace = resolve(options.workspace ?? '.')
   const { settings, configFile } = options
@@ -112,45 +130,42 @@ export async function compose(options: GuardOptions, host: HostOptions = {}): Pr
   const own = host.trial ? [] : first.parts.sinks.flatMap(sink => bindSink(sink, policy, archive) ?? [])
   for (const sink of [...derived, ...own]) container.bind(KEYS.sink).toConstantValue(sink)
 
-  const [clock, notifier] = [container.get(KEYS.clock), new Notifier()]
-  const underPolicy = oncePerPolicy(live, container)
-  return {
-    notices: first.notices,
+  const lasting = {
+    store,
+    archive,
+    clock: container.get(KEYS.clock),
+    tokens: container.get(KEYS.tokens),
+    legacyArchive: onDisk ? densityArchive(policy.archiveDir) : () => undefined,
+    mirror: onDisk ? writeMirror : undefined,
+  }
+  const runtime = oncePerPolicy(live, loaded => ({
+    ...lasting,
+    ...underPolicy(loaded, container),
+    policy: loaded.policy,
+    warnings: warningSink(archive, loaded.policy),
+    anchorList: scope => fileList(listPath(scope, loaded.policy.anchorsFile, workspace)),
+  }))
+  const notifier = new Notifier()
+  const pipeline = new Pipeline({
+    store,
+    sinks: container.getAll(KEYS.sink),
     notifier,
-    workspace,
+    clock: lasting.clock,
+    deadlineMs: policy.deadlineMs,
+    release: storage.release,
+    refresh: async () => (host.trial ? [] : live.refresh()),
+    runtime,
+  })
+  const memos = new LRUCache<string, Memo>({ max: REMEMBERED_SESSIONS })
+  return {
+    ...engineOn({ pipeline, notifier, memos, runtime }, first.notices),
+    get runtime(): Runtime {
+      return runtime()
+    },
+    memos,
     home,
     loaded: () => live.current,
-    pipeline: new Pipeline({
-      store,
-      sinks: container.getAll(KEYS.sink),
-      notifier,
-      clock,
-      deadlineMs: policy.deadlineMs,
-      release: storage.release,
-      refresh: async () => (host.trial ? [] : live.refresh()),
-    }),
-    mirror(session, request): void {
-      if (onDisk && live.current.policy.mirror) writeMirror(live.current.policy, session, request)
-    },
     rebuild: async session => void (await Promise.all(derived.map(sink => sink.rebuild(session)))),
-    runtime: {
-      get policy(): Policy {
-        return live.current.policy
-      },
-      get strategies(): Registry {
-        return underPolicy().strategies
-      },
-      get model(): Model | undefined {
-        return underPolicy().model
-      },
-      store,
-      clock,
-      tokens: container.get(KEYS.tokens),
-      conversations: new LRUCache({ max: REMEMBERED_CONVERSATIONS }),
-      archive,
-      warnings: warningSink(archive, () => live.current.policy),
-      legacyArchive: onDisk ? densityArchive(policy.archiveDir) : () => undefined,
-    },
   }
 }
 
@@ -164,23 +179,22 @@ function bindServices(storage: Pick<Services, 'store' | 'archive'>, services: Pa
   return container
 }
 
-type UnderPolicy = Pick<Runtime, 'strategies' | 'model'>
-
 /** Each state of the policy gets a child container, with its strategies and its model. */
-function oncePerPolicy(live: LivePolicy, services: Container): () => UnderPolicy {
-  let made: { readonly from: LoadedPolicy; readonly parts: UnderPolicy } | undefined
+function underPolicy({ policy, parts }: LoadedPolicy, services: Container): Pick<Runtime, 'strategies' | 'model'> {
+  const container = new Container({ parent: services })
+  for (const strategy of parts.strategies) container.bind(KEYS.strategy).toConstantValue(strategy)
+  if (policy.model) container.bind(KEYS.model).toConstantValue(endpointModel(policy.model, process.env))
+  const lent = { clock: container.get(KEYS.clock), tokens: container.get(KEYS.tokens) }
+  return {
+    strategies: new Registry(container.getAll(KEYS.strategy), lent, policy),
+    model: container.get(KEYS.model, { optional: true }),
+  }
+}
+
+function oncePerPolicy(live: LivePolicy, make: (loaded: LoadedPolicy) => Runtime): () => Runtime {
+  let made: { readonly from: LoadedPolicy; readonly runtime: Runtime } | undefined
   return () => {
-    if (made?.from === live.current) return made.parts
-    const { policy, parts } = live.current
-    const container = new Container({ parent: services })
-    for (const strategy of parts.strategies) container.bind(KEYS.strategy).toConstantValue(strategy)
-    if (policy.model) container.bind(KEYS.model).toConstantValue(endpointModel(policy.model, process.env))
-    const model = container.get(KEYS.model, { optional: true })
-    const lent = { clock: container.get(KEYS.clock), tokens: container.get(KEYS.tokens) }
-    made = {
-      from: live.current,
-      parts: { strategies: new Registry(container.getAll(KEYS.strategy), lent, policy), model },
-    }
-    return made.parts
+    if (made?.from !== live.current) made = { from: live.current, runtime: make(live.current) }
+    return made.runtime
   }
 }

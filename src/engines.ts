@@ -1,7 +1,6 @@
-import { compose } from './compose.js'
-import type { Model } from './core/contract/services.js'
+import { startEngine } from './compose.js'
+import type { Engine } from './core/contract/engine.js'
 import type { Settings } from './core/contract/settings.js'
-import type { Engine } from './core/engine.js'
 
 const MOST_PROBLEMS = 20
 
@@ -25,11 +24,11 @@ export class Engines {
   }
 
   async close(): Promise<void> {
-    for (const engine of this.#byWorkspace.values()) await (await engine).pipeline.close()
+    for (const engine of this.#byWorkspace.values()) await (await engine).close()
   }
 
   async #start(workspace: string): Promise<Engine> {
-    const engine = await compose({ settings: this.#settings, workspace }, { preset: 'recommended', lenient: true })
+    const engine = await startEngine({ settings: this.#settings, workspace }, { preset: 'recommended', lenient: true })
     for (const notice of engine.notices) this.note(notice)
     this.#onStart?.(engine)
     return engine
@@ -40,9 +39,4 @@ export class Engines {
     this.problems.push(problem)
     process.stderr.write(`density-guard: ${problem}\n`)
   }
-}
-
-/** The engine with a host's model, for as long as the policy names none. */
-export function withHostModel(engine: Engine, model: Model | undefined): Engine {
-  return { ...engine, runtime: Object.create(engine.runtime, { model: { get: () => engine.runtime.model ?? model } }) }
 }

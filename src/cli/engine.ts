@@ -1,11 +1,11 @@
 import { type Command, InvalidArgumentError, Option } from 'commander'
 import { LRUCache } from 'lru-cache'
+import type { Assembly } from '../compose.js'
 import { compose, type GuardOptions } from '../compose.js'
 import { PRICE_TABLES } from '../core/base/cost.js'
 import type { Locale } from '../core/base/locale.js'
 import type { Policy } from '../core/contract/policy.js'
 import type { PolicyLevel, Preset, Settings } from '../core/contract/settings.js'
-import type { Engine } from '../core/engine.js'
 import { KEY_SCHEMAS } from '../core/policy/schema.js'
 import { tell } from './io.js'
 
@@ -75,7 +75,7 @@ export function guardOptions(
 /** Runs a command's work on an engine that starts from `recommended`, and closes it. */
 export async function withEngine<T>(
   flags: PolicyFlags,
-  work: (engine: Engine) => Promise<T>,
+  work: (engine: Assembly) => Promise<T>,
   options: GuardOptions = {},
 ): Promise<T> {
   const engine = await compose(guardOptions(flags, options), {
@@ -84,7 +84,7 @@ export async function withEngine<T>(
   })
   for (const notice of engine.notices) tell(notice)
   const toldAt = new LRUCache<string, number>({ max: 100 })
-  engine.notifier.on('failure', ({ part, message }) => {
+  engine.on('failure', ({ part, message }) => {
     const line = `${part} failed: ${message}`
     if (performance.now() - (toldAt.get(line) ?? -Infinity) < REPEAT_MS) return
     toldAt.set(line, performance.now())
@@ -93,7 +93,7 @@ export async function withEngine<T>(
   try {
     return await work(engine)
   } finally {
-    await engine.pipeline.close()
+    await engine.close()
   }
 }
 

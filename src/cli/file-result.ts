@@ -1,13 +1,12 @@
 import { isUtf8 } from 'node:buffer'
 import { randomUUID } from 'node:crypto'
+import type { Assembly } from '../compose.js'
 import { InputError } from '../core/base/errors.js'
 import { LIMITS, limitPassedBy } from '../core/base/limits.js'
 import { type Locale, say } from '../core/base/locale.js'
 import type { SkipReason } from '../core/contract/events/session.js'
 import type { Compressed } from '../core/contract/result.js'
 import { skipReasonText } from '../core/contract/skip-reasons.js'
-import type { Engine } from '../core/engine.js'
-import { openSession } from '../hosts/library/session.js'
 
 /** With a reading tool, the file counts as the one that was read. */
 export function fileArguments(path: string | undefined): { path: string } | undefined {
@@ -16,14 +15,14 @@ export function fileArguments(path: string | undefined): { path: string } | unde
 
 /** Compresses a file's bytes in a session of their own. Returns nothing for bytes that are not UTF-8 text. */
 export async function compressFile(
-  engine: Engine,
+  engine: Assembly,
   bytes: Buffer,
   tool: string | undefined,
   path: string | undefined,
   model?: string,
 ): Promise<Compressed | undefined> {
   if (!isUtf8(bytes)) return undefined
-  return openSession(engine, `cli-${randomUUID()}`, {}).compress({
+  return engine.session(`cli-${randomUUID()}`).result({
     text: bytes.toString(),
     tool,
     model,

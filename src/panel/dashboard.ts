@@ -2,7 +2,7 @@ import { once } from 'node:events'
 import { readFileSync } from 'node:fs'
 import { createServer, type Server } from 'node:http'
 import { InputError, messageOf } from '../core/base/errors.js'
-import type { Engine } from '../core/engine.js'
+import type { Engine } from '../core/contract/engine.js'
 import { packageFile } from '../files/package-root.js'
 import { rejectionOf } from './local-only.js'
 import { panelRoutes } from './routes.js'
@@ -13,7 +13,7 @@ const POLICY =
 /** The panel on a page of its own, on loopback. Port 0 picks a free one. */
 export async function serveDashboard(engine: Engine, port: number): Promise<Server> {
   const routes = panelRoutes({ engineFor: async () => engine, problems: engine.notices, rejection: rejectionOf })
-  const page = `<!doctype html><html data-locale="${engine.runtime.policy.locale}"><meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>Density Guard</title><body><script src="/dashboard.js"></script></body></html>`
+  const page = `<!doctype html><html data-locale="${engine.policy().locale}"><meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>Density Guard</title><body><script src="/dashboard.js"></script></body></html>`
   const files = new Map([
     ['/', ['text/html', page]],
     ['/dashboard.js', ['text/javascript', readFileSync(packageFile('dist/panel/dashboard.js'), 'utf8')]],

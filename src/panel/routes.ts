@@ -2,10 +2,10 @@ import type { IncomingMessage, ServerResponse } from 'node:http'
 import { LRUCache } from 'lru-cache'
 import { messageOf } from '../core/base/errors.js'
 import { shorten } from '../core/base/text.js'
+import type { Engine } from '../core/contract/engine.js'
 import { textsCitedBy } from '../core/contract/events/cited.js'
 import type { SessionEvent } from '../core/contract/events/session.js'
 import { rewritesEntries } from '../core/contract/policy.js'
-import type { Engine } from '../core/engine.js'
 import type { PanelSession, PanelSnapshot, PanelTexts } from './model.js'
 import { sessionView, timelineView } from './views.js'
 
@@ -33,7 +33,7 @@ export function panelRoutes(
   const logs = new LRUCache<string, Log>({ max: 2 * MOST_SESSIONS })
   const logOf = async (session: string): Promise<Log> => {
     const known = logs.get(session) ?? { version: 0, events: [] }
-    const { version, events } = await (await source.engineFor(session)).runtime.store.read(session, known.version)
+    const { version, events } = await (await source.engineFor(session)).records.read(session, known.version)
     const log =
       version === known.version
         ? known
@@ -43,27 +43,28 @@ export function panelRoutes(
   }
 
   const snapshot = async (wanted: string): Promise<PanelSnapshot> => {
-    const { runtime, pipeline } = await source.engineFor(wanted)
-    const problems = [...source.problems, ...pipeline.unsavedFailures()]
+    const engine = await source.engineFor(wanted)
+    const [{ records }, policy] = [engine, engine.policy()]
+    const problems = [...source.problems, ...records.unsavedFailures()]
     const sessions: PanelSession[] = []
     try {
-      const recent = (await runtime.store.sessions()).filter(id => !id.startsWith('cli-'))
+      const recent = (await records.sessions()).filter(id => !id.startsWith('cli-'))
       for (const id of [...new Set([wanted, ...recent].filter(Boolean))].slice(0, MOST_SESSIONS)) {
         const log = await logOf(id)
-        log.view ??= sessionView(id, log.events, (await source.engineFor(id)).runtime.policy)
+        log.view ??= sessionView(id, log.events, (await source.engineFor(id)).policy())
         if (log.events.length > 0) sessions.push(log.view)
       }
     } catch (error) {
       problems.push(messageOf(error))
     }
-    const { mode, write, surface, mirrorDir } = runtime.policy
+    const { mode, write, surface, mirrorDir } = policy
     return {
       ok: true,
       v: 1,
       now: Date.now(),
       mode,
       write,
-      measuring: !rewritesEntries(runtime.policy),
+      measuring: !rewritesEntries(policy),
       surface,
       mirrorDir,
       problems,
@@ -72,9 +73,9 @@ export function panelRoutes(
   }
 
   const texts = async (session: string, index: number): Promise<PanelTexts> => {
-    const { archive } = (await source.engineFor(session)).runtime
+    const { records } = await source.engineFor(session)
     const event = (await logOf(session)).events[index]
-    const held = await Promise.all((event ? textsCitedBy(event) : []).map(id => archive.get(id)))
+    const held = await Promise.all((event ? textsCitedBy(event) : []).map(id => records.text(id)))
     const [original = null, rewrite = null] = held.map(entry => (entry?.status === 'found' ? entry.text : undefined))
     const cut = (text: string | null): string | null => text && shorten(text, LONGEST_TEXT)
     return {

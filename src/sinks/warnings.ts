@@ -12,10 +12,9 @@ type Limits = Pick<Policy, 'maxAnchors' | 'maxNoticeChars'>
 const SOURCE_CHARS = 60
 
 /** Writes a warning, and archives it with the hidden text that its marker opens. */
-export function warningSink(archive: Archive, limitsNow: () => Limits): WarningSink {
+export function warningSink(archive: Archive, limits: Limits): WarningSink {
   return {
     async write(request: WarningRequest): ReturnType<WarningSink['write']> {
-      const limits = limitsNow()
       const original =
         request.hiddenText === undefined ? undefined : await unlessErased(archive.put(request.hiddenText))
       const text = warningText(request, original, limits)

@@ -1,25 +1,11 @@
 import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { InputError, messageOf, unlessMissing } from '../core/base/errors.js'
+import type { AnchorList, ListScope } from '../core/contract/anchor-list.js'
+import { anchorOn, matching } from '../core/contract/anchor-list.js'
+import { dshHome, isInside } from '../files/paths.js'
 import { replaceUsersFile } from '../files/private-files.js'
 import { decodeWritten, encodingOf, type SavedEncoding } from '../files/saved-text.js'
-
-const LIST_MARK =
-  /^(?:[-*+•·]\s+(?:\[[ xX]\]\s+)?|[•·]|\d{1,3}(?:[.)]\s+|[、．）]\s*|\.(?=[^\d\s]))|[（(]\d{1,3}[)）]\s*)/
-const QUOTED = /^(?:"([^"]*)"|'([^']*)'|“([^“”]*)”|‘([^‘’]*)’|「([^「」]*)」|『([^『』]*)』|`([^`]*)`)$/
-
-/** The anchor on a line of the list, if it has one. */
-export function anchorOn(line: string): string | undefined {
-  const text = line.trim()
-  if (/^(?:[#＃]|<!--|```|[-*=]{3,}$|[-*+]$)/.test(text)) return undefined
-  const bare = text.replace(LIST_MARK, '').trim()
-  return (
-    (
-      QUOTED.exec(bare)
-        ?.slice(1)
-        .find(inner => inner !== undefined) ?? bare
-    ).trim() || undefined
-  )
-}
 
 interface ListFile {
   /** With their line endings, and the first with its byte order mark. */
@@ -70,11 +56,6 @@ function addAnchor(path: string, anchor: string): Promise<boolean> {
   })
 }
 
-/** The anchor with that text, or if there is none, each that contains it. */
-export function matching(anchors: readonly string[], text: string): string[] {
-  return anchors.filter(anchors.includes(text) ? anchor => anchor === text : anchor => anchor.includes(text))
-}
-
 function removeAnchors(path: string, text: string): Promise<string[]> {
   return inTurn(async () => {
     const { lines, encoding } = open(path)
@@ -89,15 +70,6 @@ function removeAnchors(path: string, text: string): Promise<string[]> {
   })
 }
 
-export interface AnchorList {
-  readonly path?: string
-  read(): Promise<string[]>
-  /** Returns whether it was new. */
-  add(anchor: string): Promise<boolean>
-  /** Returns those that were removed. */
-  remove(text: string): Promise<string[]>
-}
-
 export function fileList(path: string): AnchorList {
   return {
     path,
@@ -105,4 +77,14 @@ export function fileList(path: string): AnchorList {
     add: anchor => addAnchor(path, anchor),
     remove: text => removeAnchors(path, text),
   }
+}
+
+/** @throws InputError if the workspace's list is a link that leads out of the workspace. */
+export function listPath(scope: ListScope, anchorsFile: string, workspace: string): string {
+  if (anchorsFile) return anchorsFile
+  if (scope === 'default') return join(dshHome(), 'anchors.md')
+  const path = join(workspace, '.dsh-meow', 'anchors.md')
+  if (!isInside(path, workspace))
+    throw new InputError(`${path} leads out of the workspace; name such a list in "anchorsFile"`)
+  return path
 }

@@ -58,8 +58,8 @@ export function given(strategy: Strategy, { options = {}, beside = [], settings 
       { preset: 'recommended', builtIns },
     )
     const failures: string[] = []
-    engine.notifier.on('failure', ({ part, message }) => failures.push(`${part} ${message}`))
-    const outcome = await work(openSession(engine, 'test', {})).finally(() => engine.pipeline.close())
+    engine.on('failure', ({ part, message }) => failures.push(`${part} ${message}`))
+    const outcome = await work(openSession(engine, 'test', {})).finally(() => engine.close())
     if (failures.length > 0) throw new AssertionError({ message: failures.join('\n') })
     return outcome
   }

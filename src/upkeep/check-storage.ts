@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import type { Assembly } from '../compose.js'
 import { messageOf } from '../core/base/errors.js'
 import type { Storage } from '../core/contract/storage.js'
-import type { Engine } from '../core/engine.js'
 import { writePrivately } from '../files/private-files.js'
 import { type Finding, ok, problem } from '../hosts/setup/finding.js'
 import { eventsFolder } from '../storage.js'
@@ -23,7 +23,7 @@ const some = (names: readonly string[]): string =>
 const ifAny = (names: readonly string[], status: Finding['status'], what: string, fix: string): Finding[] =>
   names.length === 0 ? [] : [{ part: PART, status, text: `${what}: ${some(names)}`, fix }]
 
-export async function checkStorage(engine: Engine, storage: Storage): Promise<Finding[]> {
+export async function checkStorage(engine: Assembly, storage: Storage): Promise<Finding[]> {
   const [{ policy }, { archive }] = [engine.runtime, storage]
   const files = policy.store === 'files' ? checkFiles(engine) : []
   const sessions = await inventoryOf(storage)
@@ -57,7 +57,7 @@ export async function checkStorage(engine: Engine, storage: Storage): Promise<Fi
   ]
 }
 
-function checkFiles(engine: Engine): Finding[] {
+function checkFiles(engine: Assembly): Finding[] {
   const events = eventsFolder(engine.home)
   const files = ownFolders(engine).flatMap(filesIn)
   const torn = filesIn(events).filter(({ path, stats }) => stats.size > 0 && readFileSync(path).at(-1) !== 0x0a)

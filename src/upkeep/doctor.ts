@@ -1,10 +1,9 @@
+import type { Assembly } from '../compose.js'
 import { compose } from '../compose.js'
 import { messageOf } from '../core/base/errors.js'
 import type { Storage } from '../core/contract/storage.js'
-import type { Engine } from '../core/engine.js'
 import { packageFile } from '../files/package-root.js'
-import { checkDsh } from '../hosts/dsh/check.js'
-import { checkGptme } from '../hosts/gptme/check.js'
+import { INSTALLERS } from '../hosts/installers.js'
 import { bridgeTrial } from '../hosts/setup/bridge-trial.js'
 import { type Finding, problem } from '../hosts/setup/finding.js'
 import { isSampleSession, judge } from '../hosts/setup/sample.js'
@@ -16,7 +15,9 @@ const NO_HOST: Finding = {
   part: 'hosts',
   status: 'note',
   text: 'the plugin is installed in no host, for this user or this workspace',
-  fix: 'Run `density-guard install dsh` or `density-guard install gptme`.',
+  fix: `Run ${Object.keys(INSTALLERS)
+    .map(name => `\`density-guard install ${name}\``)
+    .join(' or ')}.`,
 }
 
 async function attempt(part: string, check: () => Finding[] | Promise<Finding[]>): Promise<Finding[]> {
@@ -39,16 +40,17 @@ export async function examine(): Promise<Finding[]> {
       'DENSITY_MODE, DENSITY_WRITE or strategies.yml',
     ),
   )
-  const hosts = [...(await attempt('dsh', checkDsh)), ...(await attempt('gptme', checkGptme))]
+  const hosts: Finding[] = []
+  for (const [name, load] of Object.entries(INSTALLERS)) hosts.push(...(await attempt(name, (await load()).check)))
   // A store that fails here has been named above.
   await removeSamples(engine, storage).catch(() => undefined)
   await storage.release()
-  await engine.pipeline.close()
+  await engine.close()
   return [...own, ...stored, ...(hosts.length > 0 ? hosts : [NO_HOST])]
 }
 
 /** They would count in the ledger as savings. */
-async function removeSamples(engine: Engine, { store }: Storage): Promise<void> {
+async function removeSamples(engine: Assembly, { store }: Storage): Promise<void> {
   for (const session of (await store.sessions()).filter(isSampleSession)) {
     removeDerivedFiles(engine, session)
     await store.remove(session)

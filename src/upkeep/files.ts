@@ -1,7 +1,7 @@
 import { lstatSync, readdirSync, type Stats } from 'node:fs'
 import { join } from 'node:path'
+import type { Assembly } from '../compose.js'
 import { unlessMissing } from '../core/base/errors.js'
-import type { Engine } from '../core/engine.js'
 import { eventsFolder, metricsFolder } from '../storage.js'
 
 export interface StoredFile {
@@ -22,7 +22,7 @@ export function filesIn(folder: string): StoredFile[] {
   })
 }
 
-export function ownFolders({ home, runtime: { policy } }: Engine): string[] {
+export function ownFolders({ home, runtime: { policy } }: Assembly): string[] {
   return [eventsFolder(home), policy.archiveDir, policy.ledgerDir, metricsFolder(home), policy.mirrorDir]
 }
 

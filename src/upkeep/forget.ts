@@ -1,9 +1,9 @@
 import { readFileSync, rmSync } from 'node:fs'
+import type { Assembly } from '../compose.js'
 import { textsCitedBy } from '../core/contract/events/cited.js'
 import type { SessionEvent } from '../core/contract/events/session.js'
 import type { EventStore } from '../core/contract/services.js'
 import type { Storage } from '../core/contract/storage.js'
-import type { Engine } from '../core/engine.js'
 import { sessionCiting } from '../core/state/citing.js'
 import { densityFiles } from '../sinks/archive/density-archive.js'
 import { mirrorFiles } from '../sinks/mirror.js'
@@ -30,7 +30,7 @@ export interface Erasure {
 const SHORTEST_QUOTE = 40
 
 /** Finds all that holds the target, in each store and among the files. Changes nothing until the steps are run. */
-export async function planErasure(target: Target, storages: readonly Storage[], engine: Engine): Promise<Erasure> {
+export async function planErasure(target: Target, storages: readonly Storage[], engine: Assembly): Promise<Erasure> {
   const plan: Erasure = {
     texts: new Set(),
     sessions: new Set(),
@@ -84,7 +84,7 @@ export async function planErasure(target: Target, storages: readonly Storage[], 
 async function matcherFor(
   target: Target,
   storages: readonly Storage[],
-  { runtime }: Engine,
+  { runtime }: Assembly,
 ): Promise<(text: string) => boolean> {
   if ('matches' in target) return target.matches
   if ('sessions' in target) return () => false

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs'
 import { join } from 'node:path'
+import type { Assembly } from '../compose.js'
 import type { Storage } from '../core/contract/storage.js'
-import type { Engine } from '../core/engine.js'
 import { sessionFileName } from '../files/private-files.js'
 import { mirrorFiles } from '../sinks/mirror.js'
 import { metricsFolder } from '../storage.js'
@@ -43,7 +43,7 @@ export async function inventoryOf(storage: Storage): Promise<SessionEntry[]> {
 }
 
 /** Its ledger, its metrics and its mirror. */
-export function removeDerivedFiles({ home, runtime: { policy } }: Engine, session: string): void {
+export function removeDerivedFiles({ home, runtime: { policy } }: Assembly, session: string): void {
   const ledgers = [policy.ledgerDir, metricsFolder(home)].map(folder => join(folder, sessionFileName(session)))
   for (const path of [...ledgers, ...Object.values(mirrorFiles(policy.mirrorDir, session))])
     rmSync(path, { force: true })

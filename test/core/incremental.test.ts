@@ -35,37 +35,38 @@ async function twins(settings) {
   }
 }
 
-const AGREES = 'under %s, a restarted process sends and counts what one that remembers its last request does'
-test.fails.each([['paper', { extends: 'paper' }]])(AGREES, agree)
 test.each([
   ['recommended', { prices: 'none' }],
   ['turn cards', { surface: true }],
-])(AGREES, agree)
+  ['paper', { extends: 'paper' }],
+  ['paper with turn cards', { extends: 'paper', surface: true }],
+])(
+  'under %s, a restarted process sends and counts what one that remembers its last request does',
+  async (_, settings) => {
+    const moves = fc.array(fc.constantFrom(...MOVES), { minLength: 14, maxLength: 26 })
+    const property = fc.asyncProperty(moves, async names => {
+      const inBoth = await twins(settings)
+      let [history, longest, sent] = [[user(`Start. ${PORT_RULE}`)], [], '']
+      for (const [n, name] of names.entries()) {
+        const marker = /#density-\w+/.exec(sent)?.[0]
+        if (name === 'rewind') [history, longest] = [history.slice(0, Math.max(1, history.length - 8)), history]
+        else if (name === 'redo') history = longest.length > 0 ? longest : history
+        else if (name === 'recall') {
+          const { text } = await inBoth(session => session.recall({ marker, lines: '1-3' }))
+          history = [...history, ...step('density_recall', { marker }, text, `c${n}`)]
+        } else if (name === 'compaction') {
+          const [hidden, kept] = [history.slice(0, Math.max(1, history.length - 2)), history.slice(1).slice(-2)]
+          await inBoth(session => session.compacted({ format: 'chat', hidden, kept, summary: SUMMARY }))
+          history = [user(SUMMARY), ...kept]
+        } else history = [...history, ...ADDITIONS[name](n)]
+        sent = JSON.stringify(await inBoth(session => session.prepare(history, { format: 'chat' })))
+      }
+    })
+    await fc.assert(property, { numRuns: 25, endOnFailure: true })
+  },
+)
 
-async function agree(_, settings) {
-  const moves = fc.array(fc.constantFrom(...MOVES), { minLength: 14, maxLength: 26 })
-  const property = fc.asyncProperty(moves, async names => {
-    const inBoth = await twins(settings)
-    let [history, longest, sent] = [[user(`Start. ${PORT_RULE}`)], [], '']
-    for (const [n, name] of names.entries()) {
-      const marker = /#density-\w+/.exec(sent)?.[0]
-      if (name === 'rewind') [history, longest] = [history.slice(0, Math.max(1, history.length - 8)), history]
-      else if (name === 'redo') history = longest.length > 0 ? longest : history
-      else if (name === 'recall') {
-        const { text } = await inBoth(session => session.recall({ marker, lines: '1-3' }))
-        history = [...history, ...step('density_recall', { marker }, text, `c${n}`)]
-      } else if (name === 'compaction') {
-        const [hidden, kept] = [history.slice(0, Math.max(1, history.length - 2)), history.slice(1).slice(-2)]
-        await inBoth(session => session.compacted({ format: 'chat', hidden, kept, summary: SUMMARY }))
-        history = [user(SUMMARY), ...kept]
-      } else history = [...history, ...ADDITIONS[name](n)]
-      sent = JSON.stringify(await inBoth(session => session.prepare(history, { format: 'chat' })))
-    }
-  })
-  await fc.assert(property, { numRuns: 25, endOnFailure: true })
-}
-
-test.fails('a restarted process does not warn again of what a standing warning holds', async () => {
+test('a restarted process does not warn again of what a standing warning holds', async () => {
   const inBoth = await twins({ surface: true })
   const turn = label => [...read('notes.md', NOTES), ...shell(label), answer('Done.'), user('Next.')]
   const first = [user('Read the notes.'), ...turn('a')]
@@ -85,7 +86,7 @@ test('a result that is changed in place is read again', async () => {
 
 const login = password => ({ command: `deploy --password ${password}` })
 
-test.fails.each([
+test.each([
   [
     'chat',
     () => step('bash', login('hunter2'), output('deploy')),

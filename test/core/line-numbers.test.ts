@@ -4,7 +4,7 @@ import { markerIn, testGuard } from '../support/guard.js'
 import { numbered, serviceLog, taggedRead } from '../support/texts.js'
 
 const LOG = serviceLog(100)
-const GREPPED = numbered(LOG, n => `${n}:`, 501)
+const GREPPED = numbered(LOG, n => `${n}: `, 501)
 const itemsIn = text => Array.from(text.matchAll(/\/items\/(\d+) /g), match => Number(match[1]))
 const hiddenBy = text => itemsIn(LOG).filter(item => !itemsIn(text).includes(item))
 const gapIn = text => /\[… (\d+-\d+)\]/.exec(text)[1]

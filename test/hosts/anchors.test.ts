@@ -2,8 +2,8 @@ import { chmodSync, mkdirSync, readFileSync, statSync, symlinkSync } from 'node:
 import { join } from 'node:path'
 import iconv from 'iconv-lite'
 import { describe, expect, test } from 'vitest'
-import { anchorCommand } from '../../src/hosts/anchors/tool.js'
 import { readAnchors } from '../../src/stores/anchor-file.js'
+import { startBridge } from '../support/bridge.js'
 import { cli } from '../support/cli.js'
 import { testGuard } from '../support/guard.js'
 import { filesBelow, scratch } from '../support/scratch.js'
@@ -76,13 +76,15 @@ describe('premise_anchor', () => {
 
 test('/anchor and the anchor command take the default list, or with a flag that of the workspace', async () => {
   const cwd = scratch()
-  const place = { anchorsFile: '', workspace: cwd, locale: 'en' }
-  await anchorCommand(' add use -w sparingly here', place)
-  await anchorCommand(' add --workspace local one', place)
+  const bridge = await startBridge({ cwd })
+  const slash = async line => (await bridge.send('command', { name: 'anchor', line })).ok
+  await slash(' add use -w sparingly here')
+  await slash(' add --workspace local one')
   cli(['anchor', 'add', 'second', 'one'], { cwd })
-  expect(
-    [cli(['anchor'], { cwd }).out, (await anchorCommand('-w', place)).text].map(text => text.match(/^- .*/gm)),
-  ).toEqual([['- use -w sparingly here', '- second one'], ['- local one']])
+  expect([cli(['anchor'], { cwd }).out, (await slash('-w')).text].map(text => text.match(/^- .*/gm))).toEqual([
+    ['- use -w sparingly here', '- second one'],
+    ['- local one'],
+  ])
   expect(cli(['anchor', 'remove', 'absent', '-w'], { cwd }).status).toBe(2)
 })
 

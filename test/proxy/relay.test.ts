@@ -3,7 +3,6 @@ import { gzipSync } from 'node:zlib'
 import fc from 'fast-check'
 import OpenAI from 'openai'
 import { expect, test, vi } from 'vitest'
-import { changed } from '../../src/formats/messages/wire.js'
 import { splice } from '../../src/hosts/proxy/splice.js'
 import { cli } from '../support/cli.js'
 import { CHAT_REPLY, RECALL, sse, startProxy } from '../support/proxy.js'
@@ -63,14 +62,21 @@ test('splicing gives the new value, whatever the JSON and its spacing', () => {
   const property = fc.property(fc.array(message), fc.jsonValue(), fc.nat(2), (edits, value, indent) => {
     const source = Buffer.from(JSON.stringify({ a: '"\\', list: edits.map(([fields]) => fields), z: [] }, null, indent))
     const before = JSON.parse(source)
+    const elements = edits.flatMap(
+      ([, what], index) =>
+        ({
+          keep: [{ index }],
+          drop: [],
+          change: [{ index, patch: { fields: { content: { value } } } }],
+          insert: [{ value: { value } }, { index }],
+        })[what],
+    )
     const list = before.list.flatMap(
       (old, nth) =>
-        ({ keep: [old], drop: [], change: [changed(old, { content: value })], insert: [{ value }, old] })[
-          edits[nth][1]
-        ],
+        ({ keep: [old], drop: [], change: [{ ...old, content: value }], insert: [{ value }, old] })[edits[nth][1]],
     )
-    const after = { ...before, list }
-    expect(JSON.parse(splice(source, before, after))).toEqual(JSON.parse(JSON.stringify(after)))
+    const spliced = splice(source, { fields: { list: { elements } } })
+    expect(JSON.parse(spliced)).toEqual(JSON.parse(JSON.stringify({ ...before, list })))
   })
   fc.assert(property)
 })

@@ -1,6 +1,7 @@
 import { Argument, type Command } from 'commander'
 import { InputError } from '../../core/base/errors.js'
-import { answerAsText } from '../../hosts/anchors/tool.js'
+import type { AnchorList } from '../../core/contract/anchor-list.js'
+import { answerAsText } from '../../core/premises/anchor-tool.js'
 import { type PolicyFlags, terminalLocale, withConfigFlags, withEngine } from '../engine.js'
 import { print } from '../io.js'
 
@@ -11,14 +12,13 @@ export function addAnchor(program: Command): void {
     .argument('[text...]', 'the anchor, as the conversation words it')
     .option('-w, --workspace', "this workspace's list, instead of the default one")
     .action(async (action: string, words: string[], flags: PolicyFlags & { workspace?: boolean }) => {
-      await withEngine(flags, async ({ runtime: { policy }, workspace }) => {
-        const place = {
-          scope: flags.workspace ? 'workspace' : 'default',
-          anchorsFile: policy.anchorsFile,
-          workspace,
-          locale: terminalLocale(policy),
-        } as const
-        const { ok, text } = await answerAsText({ action, content: words.join(' ') }, place)
+      await withEngine(flags, async ({ runtime }) => {
+        const list = (): AnchorList => runtime.anchorList(flags.workspace ? 'workspace' : 'default')
+        const { ok, text } = await answerAsText(
+          { action, content: words.join(' ') },
+          list,
+          terminalLocale(runtime.policy),
+        )
         if (!ok) throw new InputError(text)
         print(`${text}\n`)
       })

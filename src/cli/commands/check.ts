@@ -4,8 +4,8 @@ import { InputError } from '../../core/base/errors.js'
 import { type Locale, say } from '../../core/base/locale.js'
 import type { LostPremise } from '../../core/contract/strategies/anchors.js'
 import { decodeWritten } from '../../files/saved-text.js'
-import { submitCompaction } from '../../formats/messages/compaction.js'
-import type { Compaction, Transcript } from '../../formats/transcripts/transcript.js'
+import { readCompaction } from '../../formats/messages/compaction.js'
+import type { RecordedCompaction, Transcript } from '../../formats/transcripts/transcript.js'
 import { describePremise } from '../../sinks/warnings.js'
 import { readAnchors } from '../../stores/anchor-file.js'
 import { type PolicyFlags, terminalLocale, withConfigFlags, withEngine } from '../engine.js'
@@ -36,12 +36,9 @@ export function addCheck(program: Command): void {
       await withEngine(
         flags,
         async engine => {
-          const { lost } = await submitCompaction(
-            engine,
-            'check',
-            { format: 'chat', hidden, summary, kept: history },
-            true,
-          )
+          const { lost } = await engine
+            .session('check')
+            .compacted(readCompaction({ format: 'chat', hidden, summary, kept: history }))
           if (flags.json) printJson({ lost })
           else print(formatLost(lost, terminalLocale(engine.runtime.policy)))
         },
@@ -50,7 +47,7 @@ export function addCheck(program: Command): void {
     })
 }
 
-async function compactionOf({ steps }: Transcript, summaryFile: string | undefined): Promise<Compaction> {
+async function compactionOf({ steps }: Transcript, summaryFile: string | undefined): Promise<RecordedCompaction> {
   if (summaryFile !== undefined) {
     const hidden = steps.flatMap(step => ('message' in step ? [step.message] : []))
     return { hidden, history: [], summary: decodeWritten(await readInput(summaryFile), summaryFile) }

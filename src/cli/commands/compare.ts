@@ -1,8 +1,8 @@
 import type { Command } from 'commander'
+import type { Assembly } from '../../compose.js'
 import type { PriceSetting } from '../../core/base/cost.js'
 import { type Locale, say } from '../../core/base/locale.js'
 import { loadExactCounter } from '../../core/base/tokens/exact.js'
-import type { Engine } from '../../core/engine.js'
 import { remembering } from '../../lab/replay/meter.js'
 import { ReplayClock, replaySession } from '../../lab/replay/replay.js'
 import { caveat, type ReplayReport, reportOf, type SessionReport, sessionReport } from '../../lab/replay/report.js'
@@ -28,7 +28,7 @@ export function addCompare(program: Command): void {
     .option('--json', 'print both reports as JSON')
     .action(async (a: string, b: string, paths: string[], { prices, json, ...flags }: Flags) => {
       const clock = new ReplayClock()
-      const under = (config: string, work: (engine: Engine) => Promise<void>): Promise<void> =>
+      const under = (config: string, work: (engine: Assembly) => Promise<void>): Promise<void> =>
         withEngine({ ...flags, config }, work, {
           storage: 'memory',
           services: { clock },
@@ -46,7 +46,7 @@ export function addCompare(program: Command): void {
 
 async function replayBoth(
   paths: readonly string[],
-  engines: readonly Engine[],
+  engines: readonly Assembly[],
   clock: ReplayClock,
 ): Promise<[ReplayReport, ReplayReport]> {
   const [files, exact] = [transcriptFiles(paths), await loadExactCounter()]

@@ -1,10 +1,10 @@
 import { isUtf8 } from 'node:buffer'
 import type { Command } from 'commander'
+import type { Assembly } from '../../compose.js'
 import { InputError } from '../../core/base/errors.js'
 import { detectLocale, type Locale, say } from '../../core/base/locale.js'
 import { shorten, splitLines } from '../../core/base/text.js'
 import { rewritesEntries } from '../../core/contract/policy.js'
-import type { Engine } from '../../core/engine.js'
 import { keyed } from '../../core/entry/tool-result.js'
 import { formatTable } from '../../lab/table.js'
 import { type Explanation, explain, type Try } from '../../lab/tuning/explain.js'
@@ -31,7 +31,7 @@ export function addExplain(program: Command): void {
     .option('--full', 'print each rewrite whole')
     .option('--json', 'print the report as JSON')
     .action(async (file: string | undefined, flags: Flags) => {
-      const work = async ({ runtime }: Engine): Promise<void> => {
+      const work = async ({ runtime }: Assembly): Promise<void> => {
         const [bytes, { policy }, { tool, model }] = [await readInput(file), runtime, flags]
         if (!isUtf8(bytes))
           throw new InputError(`${file ?? 'the input'} is not UTF-8 text, so it always passes unchanged`)

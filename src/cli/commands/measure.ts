@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs'
 import { relative } from 'node:path'
 import type { Command } from 'commander'
+import type { Assembly } from '../../compose.js'
 import { LIMITS } from '../../core/base/limits.js'
 import { type Locale, say } from '../../core/base/locale.js'
 import { splitLines } from '../../core/base/text.js'
@@ -11,7 +12,6 @@ import { peel } from '../../core/content/envelope.js'
 import { details, hardFacts } from '../../core/content/hard-facts.js'
 import type { SkipReason } from '../../core/contract/events/session.js'
 import { isLossless } from '../../core/contract/strategies/proposal.js'
-import type { Engine } from '../../core/engine.js'
 import { formatPercent, formatTable, percent } from '../../lab/table.js'
 import { type PolicyFlags, terminalLocale, withEngine, withPolicyFlags } from '../engine.js'
 import { compressFile } from '../file-result.js'
@@ -41,7 +41,7 @@ export function addMeasure(program: Command): void {
     .option('--json', 'print the report as JSON')
     .action(async (folder: string, flags: PolicyFlags & { tool?: string; json?: boolean }) => {
       const paths = filesAt(folder)
-      const work = async (engine: Engine): Promise<void> => {
+      const work = async (engine: Assembly): Promise<void> => {
         const counter = await loadExactCounter()
         const files: Measurement[] = []
         for (const path of paths)
@@ -69,7 +69,7 @@ async function measure(
   path: string,
   file: string,
   tool: string | undefined,
-  engine: Engine,
+  engine: Assembly,
   counter: TokenCounter,
 ): Promise<Measurement> {
   const bytes = statSync(path).size > LIMITS.resultChars ? undefined : await readInput(path)

@@ -1,10 +1,10 @@
 import { closeSync, openSync, writeFileSync } from 'node:fs'
 import { resolve } from 'node:path'
 import type { Command } from 'commander'
+import type { Assembly } from '../../compose.js'
 import type { PriceSetting } from '../../core/base/cost.js'
 import { InputError } from '../../core/base/errors.js'
 import { loadExactCounter } from '../../core/base/tokens/exact.js'
-import type { Engine } from '../../core/engine.js'
 import { reportPage } from '../../lab/replay/html.js'
 import { remembering } from '../../lab/replay/meter.js'
 import { ReplayClock, replaySession } from '../../lab/replay/replay.js'
@@ -44,7 +44,7 @@ export function addReplay(program: Command): void {
       const files = transcriptFiles(paths)
       for (const output of [flags.requests, flags.html]) refuseToOverwrite(output, files)
       const clock = new ReplayClock()
-      const work = async (engine: Engine): Promise<void> => {
+      const work = async (engine: Assembly): Promise<void> => {
         const report = await replayAll(files, engine, clock, flags.requests)
         const locale = terminalLocale(engine.runtime.policy)
         const { html } = flags
@@ -69,7 +69,7 @@ function refuseToOverwrite(output: string | true | undefined, files: readonly Tr
 
 async function replayAll(
   files: readonly TranscriptFile[],
-  engine: Engine,
+  engine: Assembly,
   clock: ReplayClock,
   requestsFile: string | undefined,
 ): Promise<ReplayReport> {

@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
+import type { Assembly } from '../../compose.js'
 import { type Locale, say } from '../../core/base/locale.js'
-import type { Engine } from '../../core/engine.js'
 import type { InForce } from '../../core/policy/rules.js'
 import { formatTable } from '../../lab/table.js'
 import { describePolicy, type PartReport, type PolicyReport, type Sourced } from '../../lab/tuning/origins.js'
@@ -23,7 +23,7 @@ export function addStrategies(program: Command): void {
     .option('--json', 'print the report as JSON')
     .action(
       async ({ tool, model, json, ...flags }: PolicyFlags & { tool?: string; model?: string; json?: boolean }) => {
-        const work = async ({ loaded, runtime }: Engine): Promise<void> => {
+        const work = async ({ loaded, runtime }: Assembly): Promise<void> => {
           const report = describePolicy(loaded(), { tool, route: model === undefined ? {} : { model } })
           if (json) printJson(report)
           else print(format(report, terminalLocale(runtime.policy)))

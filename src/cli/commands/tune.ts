@@ -1,12 +1,12 @@
 import { existsSync, writeFileSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import { type Command, Option } from 'commander'
+import type { Assembly } from '../../compose.js'
 import { POLICY_FILE } from '../../config/load.js'
 import type { PriceSetting } from '../../core/base/cost.js'
 import { InputError } from '../../core/base/errors.js'
 import { say } from '../../core/base/locale.js'
 import { loadExactCounter } from '../../core/base/tokens/exact.js'
-import type { Engine } from '../../core/engine.js'
 import type { Transcript } from '../../formats/transcripts/transcript.js'
 import { requestsIn } from '../../lab/replay/replay.js'
 import { editedPolicy } from '../../lab/tuning/policy-text.js'
@@ -58,7 +58,7 @@ export function addTune(program: Command): void {
 async function run(
   paths: readonly string[],
   flags: Flags,
-  engine: Engine,
+  engine: Assembly,
   options: ReturnType<typeof guardOptions>,
 ): Promise<void> {
   const loaded = engine.loaded()

@@ -28,9 +28,6 @@ export interface Item {
   readonly pinned?: boolean
 }
 
-/** Stands for a result that may not be stored, in a text that is. */
-export const NOT_STORED = '[not stored]'
-
 /** The strings in a call's arguments, one to a line, as the model meant them and not as JSON escapes them. */
 export function argumentText({ args }: ToolCall): string {
   const strings: string[] = []

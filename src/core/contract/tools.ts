@@ -1,6 +1,8 @@
 import type { Locale } from '../base/locale.js'
 import { say } from '../base/locale.js'
-import { RECALL_TOOL } from '../base/marker.js'
+import { isRecallTool, RECALL_TOOL } from '../base/marker.js'
+
+export const ANCHOR_TOOL = 'premise_anchor'
 
 /** The arguments of `density_recall`. */
 export interface RecallRequest {
@@ -85,7 +87,7 @@ export interface AnchorAnswer {
 /** Declares `premise_anchor`, with which a model keeps the workspace's list of anchors. */
 export function anchorTool(locale: Locale = 'en'): ToolDefinition {
   return {
-    name: 'premise_anchor',
+    name: ANCHOR_TOOL,
     description: say(
       locale,
       "Keep this workspace's list of premises that must survive a compaction. Give content as the conversation words it.",
@@ -101,4 +103,18 @@ export function anchorTool(locale: Locale = 'en'): ToolDefinition {
 
 export function ourTools(locale: Locale): [recall: ToolDefinition, anchor: ToolDefinition] {
   return [recallTool(locale), anchorTool(locale)]
+}
+
+/** What answers our two tools. `args` is whatever the model passed, and neither method rejects. */
+export interface HostTools {
+  recall(args: unknown): Promise<RecallAnswer>
+  anchor(args: unknown): Promise<AnchorAnswer>
+}
+
+/** Answers a model's call of either tool, as text. */
+export async function callTool(tools: HostTools, tool: string, args: unknown): Promise<RecallAnswer> {
+  if (isRecallTool(tool)) return tools.recall(args)
+  if (tool !== ANCHOR_TOOL) return { text: `There is no tool ${JSON.stringify(tool)}.`, isError: true }
+  const answer = await tools.anchor(args)
+  return { text: JSON.stringify(answer), isError: !answer.ok }
 }

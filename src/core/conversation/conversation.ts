@@ -3,7 +3,6 @@ import type { TokenCounter } from '../base/tokens/counter.js'
 import { MESSAGE_TOKENS } from '../base/tokens/counter.js'
 import { documentOf, fullText, type Item, type ToolCall } from '../contract/item.js'
 import { type KeyedResult, keyed } from '../entry/tool-result.js'
-import type { Carried } from '../request/carried.js'
 
 /** An item with what is costly to work out about it. */
 export interface Known {
@@ -16,20 +15,21 @@ export interface Known {
   /** For a result: its call, and the index of the item that made it. */
   readonly call: (ToolCall & { readonly index: number }) | undefined
   readonly result: KeyedResult | undefined
+  /** For a result, the index of the last one before it that has the same text. */
+  readonly twin: number | undefined
 }
 
-/** What one process remembers of a session's last request, so that the next costs only its new items. */
+/** A session's items as they are learnt, so that a request costs only its new ones. */
 export class Conversation {
-  /** Texts of ours, by archive id. */
-  readonly texts = new Map<string, string>()
   /** The tools that have results here. */
   readonly tools = new Set<string>()
-  carried: Carried | undefined
   /** As the host gave them. One that comes again as the same object needs no comparing. */
   #given: Item[] = []
   #known: Known[] = []
-  #occurrences = new Map<string, number>()
-  #calls = new Map<string, NonNullable<Known['call']>[]>()
+  readonly #occurrences = new Map<string, number>()
+  readonly #calls = new Map<string, NonNullable<Known['call']>[]>()
+  readonly #byKey = new Map<string, number>()
+  readonly #byDigest = new Map<string, number>()
   readonly #tokens: TokenCounter
 
   constructor(tokens: TokenCounter) {
@@ -41,12 +41,22 @@ export class Conversation {
     const [given, shared] = [this.#given, Math.min(items.length, this.#given.length)]
     let same = 0
     while (same < shared && (given[same] === items[same] || isSame(given[same] as Item, items[same] as Item))) same++
-    if (same < shared) [this.#given, this.#known, this.#occurrences, this.#calls] = [[], [], new Map(), new Map()]
+    if (same < shared) this.#forget()
     for (const item of items.slice(this.#given.length)) {
       this.#known.push(this.#learn(frozen(item)))
       this.#given.push(item)
     }
     return this.#known.slice(0, items.length)
+  }
+
+  /** The index of the item with that key. It may lie past the end of the last history. */
+  indexOf(key: string): number | undefined {
+    return this.#byKey.get(key)
+  }
+
+  #forget(): void {
+    ;[this.#given, this.#known] = [[], []]
+    for (const lookup of [this.#occurrences, this.#calls, this.#byKey, this.#byDigest]) lookup.clear()
   }
 
   #learn(item: Item): Known {
@@ -62,8 +72,12 @@ export class Conversation {
     const earlier = this.#occurrences.get(identity) ?? 0
     this.#occurrences.set(identity, earlier + 1)
     const key = earlier === 0 ? identity : `${identity}.${earlier}`
+    const twin = asResult && this.#byDigest.get(asResult.digest)
+    if (asResult) this.#byDigest.set(asResult.digest, index)
+    this.#byKey.set(key, index)
     return {
       item,
+      twin,
       key,
       chain: digestOf(`${this.#known.at(-1)?.chain ?? ''}${key}`).slice(0, 12),
       tokens: MESSAGE_TOKENS + this.#tokens.count(fullText(item)),
@@ -86,6 +100,7 @@ function isSame(a: Item, b: Item): boolean {
     a.text !== b.text ||
     a.callId !== b.callId ||
     a.isError !== b.isError ||
+    a.isOurs !== b.isOurs ||
     a.pinned !== b.pinned
   )
     return false

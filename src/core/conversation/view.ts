@@ -1,6 +1,10 @@
 import { MESSAGE_TOKENS } from '../base/tokens/counter.js'
 import type { HistoryEdited } from '../contract/events/history.js'
 import type { EntryDecision } from '../contract/events/session.js'
+import { isPointer } from '../contract/events/session.js'
+import type { Change } from '../contract/host-session.js'
+import type { Item } from '../contract/item.js'
+import { renderItems } from '../contract/item.js'
 import type { HistoryEntry } from '../contract/strategies/history.js'
 import type { Known } from './conversation.js'
 
@@ -15,26 +19,55 @@ export interface Insertion {
 /** How one item goes out. */
 export interface Slot {
   readonly known: Known
-  status: HistoryEntry['status']
+  readonly status: HistoryEntry['status']
   /** Nothing if the item is taken out. */
-  text: string | undefined
-  tokens: number
-  decision: EntryDecision | undefined
+  readonly text: string | undefined
+  readonly tokens: number
+  readonly decision: EntryDecision | undefined
   /** The history strategy that edited it, and the tokens that it had until then. */
-  editedBy: { readonly strategy: string; readonly tokens: number } | undefined
-  before: Insertion | undefined
+  readonly editedBy: { readonly strategy: string; readonly tokens: number } | undefined
+  readonly before: Insertion | undefined
   /** Warnings, which follow the item in the user's role. */
-  after: readonly Pick<Insertion, 'text' | 'tokens'>[]
+  readonly after: readonly Pick<Insertion, 'text' | 'tokens'>[]
+}
+
+/** A history as it goes out. It never changes: a stage makes another with `with`. */
+export class View {
+  readonly slots: readonly Slot[]
+  /** So many slots from the start are the very ones of this process's last request. */
+  readonly reused: number
+  /** The first item that goes out differently from last time by our doing, and so misses the provider's cache. */
+  readonly firstChange: number
+
+  private constructor(slots: readonly Slot[], reused: number, firstChange: number) {
+    this.slots = slots
+    this.reused = reused
+    this.firstChange = firstChange
+  }
+
+  /** The items as they came in, after the slots of an earlier view whose history they continue. */
+  static of(known: readonly Known[], earlier: View | undefined): View {
+    const kept = earlier?.slots ?? []
+    return new View(kept.concat(known.slice(kept.length).map(slotOf)), kept.length, known.length)
+  }
+
+  /** The view with other slots. `changedAt` is the first whose bytes now differ from what was sent, if any does. */
+  with(slots: readonly Slot[], changedAt = Infinity): View {
+    let reused = 0
+    while (reused < this.reused && slots[reused] === this.slots[reused]) reused++
+    return new View(slots, reused, Math.min(this.firstChange, changedAt))
+  }
 }
 
 const NONE: Slot['after'] = []
 
-export function slotOf(known: Known): Slot {
+function slotOf(known: Known): Slot {
+  const { item, tokens } = known
   return {
     known,
     status: 'shown',
-    text: known.item.text,
-    tokens: known.tokens,
+    text: item.text,
+    tokens,
     decision: undefined,
     editedBy: undefined,
     before: undefined,
@@ -42,31 +75,44 @@ export function slotOf(known: Known): Slot {
   }
 }
 
-export function applyDecision(slot: Slot, decision: EntryDecision, text: string): void {
-  slot.decision = decision
-  if (decision.type !== 'result-rewritten') return
-  slot.status = decision.kind === 'pointer' ? 'pointer' : 'shown'
-  slot.text = text
-  slot.tokens = MESSAGE_TOKENS + decision.tokensAfter
+export function decided(slot: Slot, decision: EntryDecision, text: string): Slot {
+  if (decision.type !== 'result-rewritten') return { ...slot, decision }
+  const status = isPointer(decision) ? 'pointer' : 'shown'
+  return { ...slot, decision, status, text, tokens: MESSAGE_TOKENS + decision.tokensAfter }
 }
 
-/** Applies an edit whose first item is at `start`. `text` is the one that it cites. */
-export function applyEdit(slots: readonly Slot[], start: number, edit: HistoryEdited, text: string | undefined): void {
-  const { form, strategy, tokensAfter } = edit
-  const first = slots[start] as Slot
-  if (form !== 'summary') {
-    for (const slot of slots.slice(start, start + edit.keys.length)) {
-      slot.editedBy = { strategy, tokens: slot.editedBy?.tokens ?? slot.tokens }
-      slot.status = form === 'stub' ? 'stub' : form === 'card' ? 'carded' : 'removed'
-      slot.text = form === 'stub' ? text : undefined
-      slot.tokens = form === 'stub' ? tokensAfter : 0
-      if (form === 'card') slot.before = undefined
-    }
-  }
-  if (text !== undefined && (form === 'card' || form === 'summary'))
-    first.before = { form, text, tokens: tokensAfter, strategy }
+/** One of the slots that an edit covers, once it is edited. `text` is the one that the edit cites. */
+export function edited(
+  slot: Slot,
+  { form, strategy, tokensAfter, keys }: HistoryEdited,
+  text: string | undefined,
+): Slot {
+  const opens = slot.known.key === keys[0] && text !== undefined && (form === 'card' || form === 'summary')
+  const before = opens ? { form, text, tokens: tokensAfter, strategy } : form === 'card' ? undefined : slot.before
+  if (form === 'summary') return { ...slot, before }
+  const editedBy = { strategy, tokens: slot.editedBy?.tokens ?? slot.tokens }
+  if (form === 'stub') return { ...slot, editedBy, status: 'stub', text, tokens: tokensAfter }
+  return { ...slot, editedBy, before, status: form === 'card' ? 'carded' : 'removed', text: undefined, tokens: 0 }
 }
 
 export function sentTokens({ tokens, before }: Slot): number {
   return tokens + (before?.tokens ?? 0)
+}
+
+/** A slot in a host's terms. Nothing if its item goes out as it came. */
+export function changeOf({ status, text, decision, before, after }: Slot, index: number): Change | undefined {
+  const kind = status === 'stub' ? status : decision?.type === 'result-rewritten' ? decision.kind : undefined
+  if (text !== undefined && !kind && !before && after.length === 0) return undefined
+  return {
+    index,
+    ...(text === undefined ? { removed: true } : kind && { text, kind }),
+    ...(before && { before: before.text }),
+    ...(after.length > 0 && { after: after.map(notice => notice.text) }),
+  }
+}
+
+/** What an edit of these slots archives: a stubbed result as it is, anything else as a transcript. */
+export function sourceOfEdit(form: HistoryEdited['form'], slots: readonly Slot[]): string {
+  const items = slots.map(slot => slot.known.item)
+  return form === 'stub' ? (items[0] as Item).text : renderItems(items)
 }

@@ -16,7 +16,8 @@ import { isLossless } from '../contract/strategies/proposal.js'
 import { askEach } from '../gate/ask-each.js'
 import { admit } from '../gate/gate.js'
 import type { ActiveStrategy, Registry } from '../policy/registry.js'
-import { matchesAny, mayArchive } from '../policy/rules.js'
+import { matchesAny } from '../policy/rules.js'
+import type { whyWithheld } from '../state/withheld.js'
 import { type Examined, examine, type KeyedResult } from './tool-result.js'
 
 export interface EntryRules {
@@ -32,6 +33,7 @@ export interface Circumstances {
   readonly canRecall: boolean
   readonly identicalTo: string | undefined
   readonly faults: ReadonlyMap<string, number>
+  readonly withheld: ReturnType<typeof whyWithheld>
 }
 
 export interface Winner {
@@ -73,12 +75,12 @@ export async function choose(result: KeyedResult, now: Circumstances, rules: Ent
 export function screen(
   result: KeyedResult,
   tokens: number,
-  { locale, route, identicalTo }: Circumstances,
+  { locale, identicalTo, withheld }: Circumstances,
   policy: Policy,
 ): { subject: Examined } | { reason: SkipReason; content?: ContentKind } {
   const { text, tool } = result
   if (isProtected(tool, policy)) return { reason: 'protected-tool' }
-  if (!mayArchive(policy, { tool, route })) return { reason: 'not-stored' }
+  if (withheld) return { reason: withheld }
   if (limitPassedBy(text)) return { reason: 'too-large' }
   if (text.length < SMALL_CHARS || tokens < SMALL_TOKENS) return { reason: 'small' }
   if (isBinary(text)) return { reason: 'binary' }

@@ -1,19 +1,16 @@
 import type { Locale } from '../base/locale.js'
-import type { ModelAsked } from '../contract/events/history.js'
 import type { PremisesChecked } from '../contract/events/premises.js'
-import type { Compacted } from '../contract/events/session.js'
-import { type Item, NOT_STORED, renderItems } from '../contract/item.js'
+import { renderItems } from '../contract/item.js'
 import type { Route } from '../contract/route.js'
+import type { Model } from '../contract/services.js'
 import type { Guarded, WarningRequest } from '../contract/warnings.js'
-import { Conversation, type Known } from '../conversation/conversation.js'
-import { mayArchive } from '../policy/rules.js'
-import type { HostEvent, Outcome } from '../state/pipeline.js'
-import { recordedModel } from '../state/recorded-model.js'
+import type { Known } from '../conversation/conversation.js'
+import type { Failure } from '../state/host-event.js'
 import type { Runtime } from '../state/runtime.js'
-import { languageSample, settleLocale } from '../state/session-locale.js'
 import type { SessionState } from '../state/session-state.js'
+import { blanked, whyWithheld } from '../state/withheld.js'
 import { findLost } from './find.js'
-import { passagesOf, summaryDigest } from './passages.js'
+import { passagesOf } from './passages.js'
 
 /** Text that is leaving the model's sight, by the host's doing or ours. */
 export interface Hiding {
@@ -35,9 +32,10 @@ export interface GuardSetting {
   /** That of the session's last request if absent. */
   readonly route?: Route
   readonly canRecall: boolean
-  readonly asked: ModelAsked[]
-  /** Storage has failed: the warning gets no marker, and is not kept. */
-  readonly degraded: boolean
+  /** As `recordedModel` wraps it. */
+  readonly model: Model | undefined
+  /** The decision has failed once: the warning gets no marker, and is not kept. */
+  readonly failure: Failure | undefined
 }
 
 /** Checks what is being hidden, and has the warnings sink write the warning if anything is lost. */
@@ -45,18 +43,15 @@ export async function guard(
   hiding: Hiding,
   setting: GuardSetting,
 ): Promise<Guarded & { readonly event: PremisesChecked }> {
-  const { state, runtime, locale, canRecall, degraded } = setting
-  const { policy, model } = runtime
+  const { state, runtime, locale, canRecall, model, failure } = setting
+  const { policy } = runtime
   const route = setting.route ?? state.lastRequest?.route ?? {}
-  const storable = (entry: Known, index: number): Known => {
-    const isKeptOut =
-      entry.result &&
-      hiding.isHidden(index) &&
-      (state.erased.has(entry.key) || !mayArchive(policy, { tool: entry.result.tool, route }))
-    return isKeptOut ? { ...entry, item: { ...entry.item, text: NOT_STORED } } : entry
-  }
+  const storable = (entry: Known, index: number): Known =>
+    hiding.isHidden(index) && whyWithheld(entry, { state, runtime, route })
+      ? { ...entry, item: blanked(entry.item) }
+      : entry
   const passages = passagesOf(hiding.known.map(storable), hiding.isHidden, state.summaries)
-  const judge = policy.judge && model && !degraded ? recordedModel(model, state, runtime, setting.asked) : undefined
+  const judge = policy.judge && !failure ? model : undefined
   const { lost, premises, watched, attempts } = await findLost(
     { ...hiding, passages, route, watched: state.watched },
     runtime,
@@ -66,52 +61,9 @@ export async function guard(
   const event: PremisesChecked = { type: 'premises-checked', premises, lost: lost.length, watched, attempts }
   const shown = lost.slice(0, policy.maxAnchors)
   if (lost.length === 0 || policy.guard !== 'warn') return { lost: shown, warning: undefined, event }
-  const hiddenText = degraded
+  const hiddenText = failure
     ? undefined
     : renderItems(passages.filter(passage => passage.hidden).map(passage => passage.item))
   const { text, stored } = await runtime.warnings.write({ lost, range: hiding.range, hiddenText, locale, canRecall })
   return { lost: shown, warning: text, event: { ...event, ...(stored && { warning: stored }) } }
-}
-
-export interface Compaction {
-  readonly hidden: readonly Item[]
-  readonly summary: string
-  /** The items that the model still sees. */
-  readonly kept: readonly Item[]
-  readonly manual: readonly string[]
-  readonly canRecall: boolean
-  /** The host's own name for the range, such as `seq 12-40`. */
-  readonly label?: string | undefined
-}
-
-/** The host event for a compaction by the host. */
-export function compactionMade(compaction: Compaction, runtime: Runtime): HostEvent<Guarded> {
-  const asked: ModelAsked[] = []
-  const decide = async (state: SessionState, degraded: boolean): Promise<Outcome<Guarded>> => {
-    const { hidden, canRecall } = compaction
-    const { locale, events: settled } = settleLocale(state, runtime.policy, () => languageSample(hidden))
-    const { events, reply } = await compactionEvents(compaction, { state, runtime, locale, canRecall, asked, degraded })
-    return { events: [...(events.length > 1 ? settled : []), ...events, ...asked], reply }
-  }
-  return { decide: state => decide(state, false), fallBack: state => decide(state, true) }
-}
-
-/** `compacted`, and then what the guard found, if it looked. */
-export async function compactionEvents(
-  { hidden, summary, kept, manual, label }: Omit<Compaction, 'canRecall'>,
-  setting: GuardSetting,
-): Promise<Outcome<Guarded>> {
-  const compacted: Compacted = { type: 'compacted', ...(summary.trim() && { summary: summaryDigest(summary) }) }
-  if (setting.runtime.policy.guard === 'off' || hidden.length === 0)
-    return { events: [compacted], reply: { lost: [], warning: undefined } }
-  const hiding = {
-    known: new Conversation({ count: () => 0 }).index([...hidden, ...kept]),
-    isHidden: (index: number) => index < hidden.length,
-    summary,
-    inSight: () => kept.map(item => item.text),
-    manual,
-    range: { by: 'host', items: hidden.length, label } as const,
-  }
-  const { event, ...reply } = await guard(hiding, setting)
-  return { events: [compacted, event], reply }
 }

@@ -1,30 +1,6 @@
-import { hasExpired, type Prices } from '../base/cost.js'
 import { isRecallTool } from '../base/marker.js'
 import type { RequestSent } from '../contract/events/history.js'
-import type { Route } from '../contract/route.js'
-import type { Known } from '../conversation/conversation.js'
 import { type Slot, sentTokens } from '../conversation/view.js'
-import type { SessionState } from '../state/session-state.js'
-
-/** Digests of ever shorter starts of the history. A few find where it was edited, to within half of the distance. */
-export function checkpointsOf(known: readonly Known[]): [number, string][] {
-  const checkpoints: [number, string][] = []
-  for (let back = 0; back < known.length; back = back * 2 || 1) {
-    checkpoints.push([known.length - back, (known[known.length - back - 1] as Known).chain])
-  }
-  return checkpoints
-}
-
-/** How many items from the start were in the last request too. */
-export function sharedItems(known: readonly Known[], last: RequestSent | undefined): number {
-  return last?.checkpoints.find(([count, chain]) => known[count - 1]?.chain === chain)?.[0] ?? 0
-}
-
-export function isCacheWarm({ lastRequest }: SessionState, route: Route, prices: Prices, now: number): boolean {
-  return (
-    lastRequest !== undefined && lastRequest.route.model === route.model && !hasExpired(prices, now - lastRequest.at)
-  )
-}
 
 function isRecall({ known }: Slot): boolean {
   return known.result !== undefined && isRecallTool(known.result.tool)
@@ -32,25 +8,21 @@ function isRecall({ known }: Slot): boolean {
 
 /** Sums over the first `count` slots, which do not depend on the cache. */
 export interface Totals {
-  count: number
-  readonly tokens: Record<'raw' | 'sent' | 'recall' | 'notice' | 'wouldSave', number>
-  readonly savedBy: Map<string, number>
+  readonly count: number
+  readonly tokens: Readonly<Record<'raw' | 'sent' | 'recall' | 'notice' | 'wouldSave', number>>
+  readonly savedBy: ReadonlyMap<string, number>
 }
 
 const noticeTokens = ({ after }: Slot): number => after.reduce((sum, notice) => sum + notice.tokens, 0)
 
-/** Adds the slots that `earlier` does not cover to it, in place. */
+/** `earlier`, and the slots that it does not cover. */
 export function totalsOf(slots: readonly Slot[], earlier: Totals | undefined): Totals {
-  const totals = earlier ?? {
-    count: 0,
-    tokens: { raw: 0, sent: 0, recall: 0, notice: 0, wouldSave: 0 },
-    savedBy: new Map(),
-  }
-  const { tokens, savedBy } = totals
+  const tokens = { raw: 0, sent: 0, recall: 0, notice: 0, wouldSave: 0, ...earlier?.tokens }
+  const savedBy = new Map(earlier?.savedBy)
   const credit = (strategy: string, saved: number): void =>
     void savedBy.set(strategy, (savedBy.get(strategy) ?? 0) + saved)
-  for (; totals.count < slots.length; totals.count++) {
-    const slot = slots[totals.count] as Slot
+  for (let index = earlier?.count ?? 0; index < slots.length; index++) {
+    const slot = slots[index] as Slot
     const { known, decision, editedBy, before } = slot
     if (known.item.isOurs) tokens.notice += known.tokens
     else tokens.raw += known.tokens
@@ -62,7 +34,7 @@ export function totalsOf(slots: readonly Slot[], earlier: Totals | undefined): T
     if (editedBy) credit(editedBy.strategy, editedBy.tokens - slot.tokens)
     if (before) credit(before.strategy, -before.tokens)
   }
-  return totals
+  return { count: slots.length, tokens, savedBy }
 }
 
 /** `cached` gives how many items were in the cache: of the raw history, and of the one that goes out. */

@@ -1,41 +1,64 @@
 import type { Attempt } from '../contract/attempt.js'
 import { isFault } from '../contract/attempt.js'
-import type { Model } from '../contract/services.js'
+import { isPointer } from '../contract/events/session.js'
+import { triggerOf } from '../contract/route.js'
 import { type Edit, type HistoryEntry, type HistoryInput, indexesOf } from '../contract/strategies/history.js'
-import type { Slot } from '../conversation/view.js'
+import { Sight } from '../conversation/sight.js'
+import type { Slot, View } from '../conversation/view.js'
+import { sentTokens } from '../conversation/view.js'
 import { isProtected } from '../entry/choose.js'
 import { askEach } from '../gate/ask-each.js'
 import { checkPlan } from '../gate/history.js'
 import { demand } from '../gate/rejection.js'
-import { mayArchive } from '../policy/rules.js'
-import type { Setting } from './restore.js'
+import { whyWithheld } from '../state/withheld.js'
+import type { Frame, Step } from './frame.js'
 
 export interface Plan {
   /** Each edit, with the strategy that brought it in. */
   readonly edits: ReadonlyMap<Edit, string>
   readonly attempts: readonly Attempt[]
+  /** What the strategies were shown, if they were asked. */
+  readonly entries?: readonly HistoryEntry[]
 }
 
 const NO_POINTERS: readonly number[] = Object.freeze([])
 
-/** `earlier` are the entries of the first slots, if those are as they were. */
-export function entriesOf(
-  allSlots: readonly Slot[],
+/** Asks the history strategies what should leave. `earlier` are the entries of the first slots, if those are as they were. */
+export async function plan(
+  frame: Frame,
+  view: View,
   earlier: readonly HistoryEntry[] | undefined,
-  { state, route, runtime: { policy } }: Setting,
+): Promise<Step<Plan>> {
+  if (!frame.may.edit) return { value: { edits: new Map(), attempts: [] }, events: [] }
+  const { state, locale } = frame
+  const trigger = triggerOf(frame.route)
+  const size = (): number => view.slots.reduce((sum, slot) => sum + sentTokens(slot), state.unseenTokens)
+  const facts = {
+    entries: entriesOf(frame, view.slots, earlier),
+    cached: Math.min(frame.cached, view.firstChange),
+    prices: Object.freeze({ ...frame.prices }),
+    requests: state.requests,
+    pressure: trigger === undefined ? undefined : Object.freeze({ tokens: size(), trigger }),
+    recalls: new Map(state.recallsByTool),
+    locale,
+  }
+  return { value: { ...(await refineInTurn(frame, facts)), entries: facts.entries }, events: [] }
+}
+
+function entriesOf(
+  frame: Frame,
+  slots: readonly Slot[],
+  earlier: readonly HistoryEntry[] = [],
 ): readonly HistoryEntry[] {
+  const { state, runtime } = frame
   // A pointer that comes or goes changes the entry of its target.
-  const isPointer = ({ decision }: Slot): boolean =>
-    decision?.type === 'result-rewritten' && decision.kind === 'pointer'
-  const kept = earlier && !allSlots.slice(earlier.length).some(isPointer) ? earlier : []
-  const slots = allSlots.slice(kept.length)
-  const pointers = new Map<string, readonly number[]>()
-  slots.forEach(({ status, known }, index) => {
-    if (status === 'pointer' && known.result)
-      pointers.set(known.result.digest, Object.freeze([...(pointers.get(known.result.digest) ?? []), index]))
-  })
-  const entries = slots.map(({ known: { item, key, call, result }, status, text, tokens, decision }): HistoryEntry => {
-    return Object.freeze({
+  const kept = slots.slice(earlier.length).some(({ decision }) => isPointer(decision)) ? [] : earlier
+  const pointers = new Sight(slots).pointersFrom(kept.length)
+  const entryOf = (
+    { known: { item, key, call, result }, status, text, tokens, decision }: Slot,
+    nth: number,
+  ): HistoryEntry =>
+    Object.freeze({
       item,
       call,
       status,
@@ -43,24 +66,21 @@ export function entriesOf(
       tokens,
       locked:
         item.pinned === true ||
-        state.erased.has(key) ||
-        (result !== undefined &&
-          (isProtected(result.tool, policy) || !mayArchive(policy, { tool: result.tool, route }))),
-      pointers: (status === 'shown' && result && pointers.get(result.digest)) || NO_POINTERS,
+        (result !== undefined && isProtected(result.tool, runtime.policy)) ||
+        whyWithheld({ key, result, decision }, frame) !== undefined,
+      pointers: pointers.get(kept.length + nth) ?? NO_POINTERS,
       recalled: decision?.type === 'result-rewritten' && state.recalled.has(decision.original),
     })
-  })
-  return kept.concat(entries)
+  return kept.concat(slots.slice(kept.length).map(entryOf))
 }
 
 /** Lets each history strategy refine the plan. One that fails, or whose plan the gate rejects, leaves it as it was. */
-export async function makePlan(
+async function refineInTurn(
+  { state, runtime, route, memo, model }: Frame,
   facts: Omit<HistoryInput, 'plan'>,
-  model: Model | undefined,
-  { state, runtime, route, conversation }: Setting,
 ): Promise<Plan> {
   let edits = new Map<Edit, string>()
-  const tries = await askEach(runtime.strategies.forHistory(route, conversation.tools), {
+  const tries = await askEach(runtime.strategies.forHistory(route, memo.conversation.tools), {
     faults: state.faults,
     deadlineMs: runtime.policy.deadlineMs,
     ask({ strategy, context, tools }) {

@@ -1,13 +1,14 @@
-import type { ModelAsked } from '../contract/events/history.js'
 import type { EventBody } from '../contract/events/session.js'
 import type { Item } from '../contract/item.js'
 import { unlessErased } from '../contract/storage.js'
+import { ANCHOR_TOOL } from '../contract/tools.js'
 import type { Known } from '../conversation/conversation.js'
-import { mayArchive } from '../policy/rules.js'
-import { compactionEvents, type ManualAnchors } from '../premises/guard.js'
+import { compactionEvents } from '../premises/compaction.js'
 import { isDocument } from '../premises/passages.js'
 import type { SessionState } from '../state/session-state.js'
-import type { Setting } from './restore.js'
+import { evolveWarnings } from '../state/session-state.js'
+import { whyWithheld } from '../state/withheld.js'
+import type { Frame, Notices, Step } from './frame.js'
 
 // For a host that reports no compaction. What may hold a premise is archived as it arrives, since the process that
 // meets the summary may never have seen what it replaced.
@@ -15,17 +16,20 @@ import type { Setting } from './restore.js'
 const SUMMARY_TALK = /\b(?:summary|summari[sz]ed|compacted|recap)\b|摘要|总结|概要|压缩/i
 const OPENING_CHARS = 600
 
-/** The events for what this request adds to the last one, or takes from it. `shared` items were in that one too. */
-export async function watchHistory(
-  known: readonly Known[],
-  shared: number,
-  manual: ManualAnchors,
-  asked: ModelAsked[],
-  setting: Setting,
-): Promise<EventBody[]> {
-  const { state, runtime } = setting
+/** The warnings that hold for this request, once a compaction or an undo that it shows has been dealt with. */
+export async function watch(frame: Frame): Promise<Step<Notices>> {
+  const events = frame.may.watch ? await changesSinceLast(frame) : []
+  if (events.length === 0) return { value: frame.state.warnings, events }
+  const notices = new Map(frame.state.warnings)
+  for (const event of events) evolveWarnings(notices, event)
+  return { value: notices, events }
+}
+
+/** The events for what this request adds to the last one, or takes from it. */
+async function changesSinceLast(frame: Frame): Promise<EventBody[]> {
+  const { state, runtime, known, shared } = frame
   const grew = shared === (state.lastRequest?.checkpoints[0]?.[0] ?? 0)
-  const added = await archiveCandidates(known, shared, setting)
+  const added = await archiveCandidates(frame)
   const noted = (dropped?: string[]): EventBody[] =>
     added.length > 0 || dropped ? [{ type: 'candidates-noted', added, ...(dropped && { dropped }) }] : []
   if (grew && !(state.justCompacted && shared < known.length)) return noted()
@@ -44,22 +48,18 @@ export async function watchHistory(
     hidden: held.flatMap(entry => (entry.status === 'found' ? (JSON.parse(entry.text) as Item[]) : [])),
     summary: opening.map(({ item }) => item.text).join('\n'),
     kept: known.filter(entry => !opening.includes(entry)).map(({ item }) => item),
-    manual: await manual(),
   }
-  return [...noted(), ...(await compactionEvents(compaction, { ...setting, asked })).events]
+  return [...noted(), ...(await compactionEvents(compaction, frame.request.manual, frame)).events]
 }
 
 /** The user's words, the answer that they respond to, documents, and what the model put on the anchor list. */
-async function archiveCandidates(
-  known: readonly Known[],
-  from: number,
-  { state, runtime, route }: Setting,
-): Promise<{ key: string; text: string }[]> {
+async function archiveCandidates(frame: Frame): Promise<{ key: string; text: string }[]> {
+  const { state, runtime, known, shared } = frame
   const added: { key: string; text: string }[] = []
-  for (let index = from; index < known.length; index++) {
-    const entry = known[index] as Known
-    const isKeptOut = entry.result && !mayArchive(runtime.policy, { tool: entry.result.tool, route })
-    const items = isKeptOut || state.candidates.has(entry.key) ? [] : candidateAt(entry, known[index - 1]?.item)
+  for (let index = shared; index < known.length; index++) {
+    const [entry, before] = [known[index] as Known, known[index - 1]]
+    if (whyWithheld(entry, frame) || state.candidates.has(entry.key)) continue
+    const items = candidateAt(entry, before && !whyWithheld(before, frame) ? before.item : undefined)
     const text = items.length > 0 && (await unlessErased(runtime.archive.put(JSON.stringify(items))))
     if (text) added.push({ key: entry.key, text })
   }
@@ -70,7 +70,7 @@ function candidateAt(entry: Known, before: Item | undefined): Item[] {
   const { item, call } = entry
   if (item.role === 'user')
     return [...(before?.role === 'assistant' ? [{ role: before.role, text: before.text }] : []), item]
-  if (!call || !(call.tool.endsWith('premise_anchor') || isDocument(entry))) return []
+  if (!call || !(call.tool.endsWith(ANCHOR_TOOL) || isDocument(entry))) return []
   return [{ role: 'assistant', text: '', calls: [{ id: call.id, tool: call.tool, args: call.args }] }, item]
 }
 

@@ -2,25 +2,15 @@ import { LRUCache } from 'lru-cache'
 import { concatMap, filter, groupBy, lastValueFrom, merge, mergeMap, type Observable, Subject } from 'rxjs'
 import { withDeadline } from '../base/deadline.js'
 import { messageOf } from '../base/errors.js'
-import type { EventBody, SessionEvent } from '../contract/events/session.js'
-import type { Clock, EventStore } from '../contract/services.js'
+import type { SessionEvent } from '../contract/events/session.js'
+import type { Clock, EventStore, Model } from '../contract/services.js'
 import type { BoundSink } from '../contract/sink.js'
+import { StorageError } from '../contract/storage.js'
+import type { HostEvent, Outcome } from './host-event.js'
 import type { Notifier } from './notifier.js'
+import type { Runtime } from './runtime.js'
 import { SessionLog } from './session-log.js'
 import type { SessionState } from './session-state.js'
-
-export interface Outcome<Reply> {
-  readonly events: readonly EventBody[]
-  readonly reply: Reply
-}
-
-/** A host event, with the way to answer it. Neither method may change the state: only their events do. */
-export interface HostEvent<Reply> {
-  /** Archives whatever its events cite. Runs again if another process appended to the session meanwhile. */
-  decide(state: SessionState): Outcome<Reply> | Promise<Outcome<Reply>>
-  /** The answer when storage fails. It hands out no new marker. */
-  fallBack(state: SessionState): Outcome<Reply> | Promise<Outcome<Reply>>
-}
 
 export interface PipelineParts {
   readonly store: EventStore
@@ -32,6 +22,8 @@ export interface PipelineParts {
   release(): Promise<void>
   /** Takes in an edited policy before a decision. Returns what the user should be told. */
   refresh(): Promise<readonly string[]>
+  /** As the policy in force now has it. */
+  runtime(): Runtime
 }
 
 interface Job {
@@ -75,23 +67,35 @@ export class Pipeline {
     )
   }
 
-  /** Resolves with the reply once its events are stored, or with the fallback if they cannot be. */
-  submit<Reply>(session: string, event: HostEvent<Reply>): Promise<Reply> {
-    if (this.#closing) return Promise.resolve(event.fallBack(this.#logOf(session).state)).then(({ reply }) => reply)
+  /**
+   * Resolves with the reply once its events are stored, or with the fallback if they cannot be.
+   * `model` stands in while the policy names none.
+   */
+  async submit<Reply>(session: string, event: HostEvent<Reply>, model?: Model): Promise<Reply> {
+    if (this.#closing) return (await event.fallBack(this.lastKnown(session), this.#parts.runtime(), 'storage')).reply
     this.#waiting.set(session, (this.#waiting.get(session) ?? 0) + 1)
     return new Promise((resolve, reject) => {
       const run = async (): Promise<void> => {
-        await this.#answer(session, event).then(resolve, reject)
+        await this.#answer(session, event, model).then(resolve, reject)
         this.#release(session)
       }
       this.#jobs.next({ session, run })
     })
   }
 
+  /** A session's state as this process last saw it. It is empty for one that the process has not met. */
+  lastKnown(session: string): SessionState {
+    return this.#logOf(session).state
+  }
+
   /** Records and announces a failure that the host is shielded from. */
   report(session: string, part: string, error: unknown): void {
     const failure = { part, message: messageOf(error) }
-    this.#logOf(session).hold([{ type: 'failed', ...failure }])
+    try {
+      this.#logOf(session).hold([{ type: 'failed', ...failure }])
+    } catch {
+      // Without a working clock no event can be made, but the failure is still announced.
+    }
     this.#parts.notifier.emit('failure', failure, session)
   }
 
@@ -124,31 +128,38 @@ export class Pipeline {
     )
   }
 
-  async #answer<Reply>(session: string, event: HostEvent<Reply>): Promise<Reply> {
+  async #answer<Reply>(session: string, event: HostEvent<Reply>, model: Model | undefined): Promise<Reply> {
     for (const problem of await this.#parts.refresh()) this.report(session, 'policy', problem)
-    const log = this.#logOf(session)
+    const [log, own] = [this.#logOf(session), this.#parts.runtime()]
+    const runtime = own.model || !model ? own : { ...own, model }
     try {
-      return await this.#commit(session, log, state => event.decide(state))
+      return await this.#commit(session, log, state => event.decide(state, runtime))
     } catch (error) {
-      this.report(session, 'storage', error)
-      const { events, reply } = await event.fallBack(log.state)
+      const failure = error instanceof StorageError ? 'storage' : 'core'
+      this.report(session, failure, error)
+      const { events, reply } = await event.fallBack(log.state, runtime, failure)
       log.hold(events)
       return reply
     }
   }
 
-  async #commit<Reply>(session: string, log: SessionLog, decide: HostEvent<Reply>['decide']): Promise<Reply> {
+  async #commit<Reply>(
+    session: string,
+    log: SessionLog,
+    decide: (state: SessionState) => Outcome<Reply> | Promise<Outcome<Reply>>,
+  ): Promise<Reply> {
     for (let tries = 0; tries < CONFLICT_RETRIES; tries++) {
       const damaged = await log.catchUp()
       if (damaged > 0) this.#parts.notifier.emit('failure', damageNotice(damaged), session)
-      const { events, reply } = await decide(log.state)
-      const stored = await log.commit(events)
+      const outcome = await decide(log.state)
+      const stored = await log.commit(outcome.events)
       if (!stored) continue
+      outcome.stored?.(log.state)
       for (const event of stored) this.#parts.notifier.announce(session, event, log.state.faults)
       if (stored.length > 0) this.#stored.next({ session, events: stored, replied: new Promise(setImmediate) })
-      return reply
+      return outcome.reply
     }
-    throw new Error(`other processes changed the session ${CONFLICT_RETRIES} times in a row`)
+    throw new StorageError(`other processes changed the session ${CONFLICT_RETRIES} times in a row`)
   }
 
   async #feed(sink: BoundSink, { session, events, replied }: Stored): Promise<void> {

@@ -19,7 +19,9 @@ const NO_REPLY: ModelReply = { text: '', finished: false }
  * The model as strategies get it. Each distinct question is asked once, and what came of it is added to `asked`.
  * A failure, a cut-off reply, or a pause after failures all give an unfinished, empty reply.
  */
-export function recordedModel(model: Model, state: SessionState, runtime: Runtime, asked: ModelAsked[]): Model {
+export function recordedModel(state: SessionState, runtime: Runtime, asked: ModelAsked[]): Model | undefined {
+  const { model } = runtime
+  if (!model) return undefined
   return {
     async complete(request: ModelRequest): Promise<ModelReply> {
       const digest = digestOf(JSON.stringify([request.system, request.prompt, request.maxTokens]))

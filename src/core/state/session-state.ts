@@ -2,6 +2,7 @@ import type { Locale } from '../base/locale.js'
 import { isFault } from '../contract/attempt.js'
 import type { HistoryEdited, ModelAsked, RequestSent } from '../contract/events/history.js'
 import type { EntryDecision, EventBody, SessionEvent, TextsErased } from '../contract/events/session.js'
+import { isPointer } from '../contract/events/session.js'
 
 /** All that decisions need to know of a session's past: a fold over its events. */
 export interface SessionState {
@@ -12,7 +13,7 @@ export interface SessionState {
   readonly children: Set<string>
   /** By result key. */
   readonly decisions: Map<string, EntryDecision>
-  /** Digest to key, for results that a pointer may point to. */
+  /** Digest to key, for the results that one which arrives without its history may point to. */
   readonly inSight: Map<string, string>
   /** The archive ids whose markers this session handed out, each with its tool if it is one result. */
   readonly markers: Map<string, string | undefined>
@@ -84,7 +85,7 @@ const REVISING = new Set<EventBody['type']>([
   'texts-erased',
 ])
 
-export function revises(state: SessionState, event: EventBody): boolean {
+function revises(state: SessionState, event: EventBody): boolean {
   return REVISING.has(event.type) || ('bytes' in event && state.decisions.has(event.key))
 }
 
@@ -94,6 +95,7 @@ export function evolve(state: SessionState, event: SessionEvent): SessionState {
   for (const { strategy } of 'attempts' in event ? event.attempts.filter(isFault) : []) {
     state.faults.set(strategy, (state.faults.get(strategy) ?? 0) + 1)
   }
+  evolveWarnings(state.warnings, event)
   switch (event.type) {
     case 'result-passed':
     case 'result-measured':
@@ -137,19 +139,10 @@ export function evolve(state: SessionState, event: SessionEvent): SessionState {
       state.inSight.clear()
       state.justCompacted = true
       if (event.summary !== undefined) state.summaries.add(event.summary)
-      // A warning that the model has read went with the history. One that is waiting still waits.
-      for (const [text, after] of state.warnings) if (after !== undefined) state.warnings.delete(text)
       break
     case 'premises-checked':
       for (const anchor of event.watched) state.watched.add(anchor)
-      if (event.warning) {
-        state.warnings.set(event.warning.text, undefined)
-        noteMarker(state, event.warning.original, undefined)
-      }
-      break
-    case 'warning-placed':
-      if (event.after === undefined) state.warnings.delete(event.text)
-      else state.warnings.set(event.text, event.after)
+      if (event.warning) noteMarker(state, event.warning.original, undefined)
       break
     case 'candidates-noted':
       for (const key of event.dropped ?? []) state.candidates.delete(key)
@@ -162,6 +155,7 @@ export function evolve(state: SessionState, event: SessionEvent): SessionState {
     case 'anchors-listed':
       state.anchorList = event.text
       break
+    case 'warning-placed':
     case 'failed':
       break
     default:
@@ -170,10 +164,20 @@ export function evolve(state: SessionState, event: SessionEvent): SessionState {
   return state
 }
 
+/** The part of the fold that keeps the warnings. */
+export function evolveWarnings(warnings: SessionState['warnings'], event: EventBody): void {
+  // A warning that the model has read went with the history. One that is waiting still waits.
+  if (event.type === 'compacted') for (const [text, after] of warnings) if (after !== undefined) warnings.delete(text)
+  if (event.type === 'premises-checked' && event.warning) warnings.set(event.warning.text, undefined)
+  if (event.type === 'texts-erased') for (const id of event.ids) warnings.delete(id)
+  if (event.type !== 'warning-placed') return
+  if (event.after === undefined) warnings.delete(event.text)
+  else warnings.set(event.text, event.after)
+}
+
 function noteDecision(state: SessionState, decision: EntryDecision): void {
   state.decisions.set(decision.key, decision)
-  const isPointer = decision.type !== 'result-passed' && decision.kind === 'pointer'
-  if (!isPointer) state.inSight.set(decision.digest, decision.key)
+  if (!isPointer(decision)) state.inSight.set(decision.digest, decision.key)
   if (decision.type === 'result-rewritten') noteMarker(state, decision.original, decision.tool)
 }
 
@@ -196,7 +200,6 @@ function noteErasure(state: SessionState, { ids, keys }: TextsErased): void {
     state.decisions.delete(key)
     state.edits.delete(key)
   }
-  for (const id of ids) state.warnings.delete(id)
   if (state.summary && ids.includes(state.summary.original)) state.summary = undefined
 }
 

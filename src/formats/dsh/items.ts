@@ -1,5 +1,6 @@
 import type { Item } from '../../core/contract/item.js'
-import { fieldsOf, objectsIn, stringOf, textOf, type Wire } from '../messages/wire.js'
+import type { Wire } from '../wire.js'
+import { fieldsOf, objectsIn, stringOf, textOf } from '../wire.js'
 
 /** A DSH message as an item. Up to log format 3 a result is a block inside a user message; from 4 it is flat. */
 export function readDshMessage(message: Wire): Item {

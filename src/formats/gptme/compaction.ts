@@ -1,5 +1,5 @@
+import type { Compaction } from '../../core/contract/host-session.js'
 import type { Item } from '../../core/contract/item.js'
-import type { Compaction } from '../../core/premises/guard.js'
 import { RESUME_NOTICE, TRIMMED_BY_GPTME } from './messages.js'
 
 const NATIVE_SUMMARY = '[Conversation compacted via'

@@ -3,7 +3,10 @@ import { type Block, type BlockSyntax, CLOSING_TAG, replaceBlocks } from '../../
 import { describeCall } from '../../core/content/tool-call.js'
 import type { Item, ToolCall } from '../../core/contract/item.js'
 import { bindsPrefix } from '../messages/anthropic.js'
-import { fieldsOf, isUnchanged, type MessageFormat, stringOf, type Wire } from '../messages/wire.js'
+import type { MessageFormat } from '../messages/format.js'
+import { writeContent } from '../messages/format.js'
+import type { Wire } from '../wire.js'
+import { fieldsOf, stringOf } from '../wire.js'
 
 export const RESUME_NOTICE = 'Previous conversation resumed from'
 /** What gptme's rule-based compaction leaves in place of a result. */
@@ -119,10 +122,7 @@ export function gptmeFormat(setup: GptmeSetup): MessageFormat {
   const read = gptmeReader(setup)
   return {
     read: message => [read(message)],
-    write(message, [slot]): Wire | undefined {
-      if (!slot || isUnchanged(slot)) return message
-      return slot.text === undefined ? undefined : { ...message, content: slot.text }
-    },
+    write: writeContent,
     compose: (role, content) => ({ role: role === 'user' ? 'system' : role, content }),
     declare: tool => ({ ...tool }),
     binding(messages, model = ''): 'now' | 'later' | undefined {

@@ -1,7 +1,8 @@
 import { type Locale, say } from '../../core/base/locale.js'
 import { RECALL_TOOL } from '../../core/base/marker.js'
 import type { ToolDefinition } from '../../core/contract/tools.js'
-import { fieldsOf, type Wire } from '../messages/wire.js'
+import type { Wire } from '../wire.js'
+import { fieldsOf } from '../wire.js'
 
 /** Tells the model of our tools, where calls are written in the reply's text and no tool list is sent. */
 export function toolInstructions(tools: readonly ToolDefinition[], syntax: 'markdown' | 'xml', locale: Locale): string {

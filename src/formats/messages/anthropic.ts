@@ -1,16 +1,9 @@
 import type { Item } from '../../core/contract/item.js'
-import type { Slot } from '../../core/conversation/view.js'
-import {
-  changed,
-  isUnchanged,
-  isWire,
-  type MessageFormat,
-  objectsIn,
-  stringOf,
-  textOf,
-  type Wire,
-  withText,
-} from './wire.js'
+import type { Element, Patch } from '../patch.js'
+import { textPatch } from '../patch.js'
+import type { Wire } from '../wire.js'
+import { isWire, objectsIn, stringOf, textOf } from '../wire.js'
+import type { MessageFormat } from './format.js'
 
 const isResult = (block: unknown): block is Wire => isWire(block) && block.type === 'tool_result'
 
@@ -39,17 +32,16 @@ export const anthropic: MessageFormat = {
     if (results.length > 0 && results.length === blocks.length) return results
     return [...results, { role: role === 'user' ? 'user' : 'system', text: textOf(content) }]
   },
-  write(message, slots): Wire | undefined {
-    if (slots.every(isUnchanged)) return message
-    if (slots.every(slot => slot.text === undefined)) return undefined
-    const results = slots.values()
-    const content = (message.content as unknown[]).flatMap(block => {
-      if (!isResult(block)) return [block]
-      const slot = results.next().value as Slot
-      if (slot.text === undefined) return []
-      return [isUnchanged(slot) ? block : changed(block, { content: withText(block.content, slot.text) })]
+  write({ content }, changes): Patch | 'removed' {
+    if (changes.every(change => change?.removed)) return 'removed'
+    const ofResults = changes.values()
+    const elements = (content as unknown[]).flatMap((block, index): Element[] => {
+      const { text, removed } = (isResult(block) && ofResults.next().value) || {}
+      if (removed) return []
+      if (text === undefined) return [{ index }]
+      return [{ index, patch: { fields: { content: textPatch((block as Wire).content, text) } } }]
     })
-    return changed(message, { content })
+    return { fields: { content: { elements } } }
   },
   compose: (role, text) => ({ role, content: [{ type: 'text', text }] }),
   declare: ({ name, description, parameters }) => ({ name, description, input_schema: parameters }),

@@ -1,15 +1,8 @@
 import type { Item, ToolCall } from '../../core/contract/item.js'
-import {
-  changed,
-  fieldsOf,
-  isUnchanged,
-  type MessageFormat,
-  objectsIn,
-  stringOf,
-  textOf,
-  type Wire,
-  withText,
-} from './wire.js'
+import type { Wire } from '../wire.js'
+import { fieldsOf, objectsIn, stringOf, textOf } from '../wire.js'
+import type { MessageFormat } from './format.js'
+import { writeContent } from './format.js'
 
 function readCall(call: Wire): ToolCall {
   const { name, arguments: args, input } = fieldsOf(call.function ?? call.custom)
@@ -40,10 +33,7 @@ export const chat: MessageFormat = {
     }
     return [{ role: message.role === 'user' ? 'user' : 'system', text }]
   },
-  write(message, [slot]): Wire | undefined {
-    if (!slot || isUnchanged(slot)) return message
-    return slot.text === undefined ? undefined : changed(message, { content: withText(message.content, slot.text) })
-  },
+  write: writeContent,
   compose(role, content, history): Wire {
     // DeepSeek refuses an assistant message without this field when others have it.
     const reasons = role === 'assistant' && history.some(message => 'reasoning_content' in message)

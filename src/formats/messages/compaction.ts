@@ -1,9 +1,6 @@
 import { InputError } from '../../core/base/errors.js'
+import type { Compaction } from '../../core/contract/host-session.js'
 import type { Item } from '../../core/contract/item.js'
-import type { Guarded } from '../../core/contract/warnings.js'
-import type { Engine } from '../../core/engine.js'
-import { compactionMade } from '../../core/premises/guard.js'
-import { manualAnchors } from '../../stores/anchor-lists.js'
 import { checkMessages, formatNamed, type PrepareOptions } from './prepare.js'
 
 /** A compaction that the host has made. */
@@ -16,12 +13,8 @@ export interface CompactionReport extends Pick<PrepareOptions, 'format'> {
   readonly kept?: readonly unknown[]
 }
 
-export function submitCompaction(
-  engine: Engine,
-  session: string,
-  report: CompactionReport,
-  canRecall: boolean,
-): Promise<Guarded> {
+/** @throws InputError if the report is not in its stated format. */
+export function readCompaction(report: CompactionReport): Compaction {
   const { summary } = report
   if (typeof summary !== 'string') throw new InputError('a compaction needs its "summary" as a string')
   const itemsOf = (given: readonly unknown[] = []): Item[] => {
@@ -30,12 +23,5 @@ export function submitCompaction(
   }
   // The summary's own message is no second witness to what the summary says.
   const kept = itemsOf(report.kept).filter(item => summary === '' || !item.text.includes(summary))
-  const compaction = {
-    hidden: itemsOf(report.hidden),
-    kept,
-    summary,
-    manual: manualAnchors(engine, session),
-    canRecall,
-  }
-  return engine.pipeline.submit(session, compactionMade(compaction, engine.runtime))
+  return { hidden: itemsOf(report.hidden), kept, summary }
 }

@@ -1,14 +1,14 @@
 import { InputError } from '../../core/base/errors.js'
+import type { Change, HostSession } from '../../core/contract/host-session.js'
 import type { Item } from '../../core/contract/item.js'
 import type { Route } from '../../core/contract/route.js'
-import type { Slot } from '../../core/conversation/view.js'
-import type { Engine } from '../../core/engine.js'
-import { type ModelRequestDraft, type PreparedRequest, requestMade } from '../../core/request/request-made.js'
-import { manualAnchors } from '../../stores/anchor-lists.js'
+import type { Element } from '../patch.js'
+import { elementOf } from '../patch.js'
+import type { Wire } from '../wire.js'
+import { isWire } from '../wire.js'
 import { anthropic } from './anthropic.js'
 import { chat } from './chat.js'
-import { readOnce } from './read-once.js'
-import { isWire, type MessageFormat, type Wire } from './wire.js'
+import type { MessageFormat } from './format.js'
 
 /** What a request is, and where it goes. */
 export interface PrepareOptions extends Route {
@@ -26,41 +26,51 @@ export interface Prepared<Message> {
 
 const FORMATS: Record<PrepareOptions['format'], MessageFormat> = { chat, anthropic }
 
-/** Takes a request through the pipeline, and writes the mirror if that is on. */
-export async function submitRequest(
-  { pipeline, runtime, mirror }: Engine,
-  session: string,
-  draft: ModelRequestDraft,
-): Promise<PreparedRequest> {
-  const request = await pipeline.submit(session, requestMade(session, draft, runtime))
-  try {
-    mirror(session, request)
-  } catch (error) {
-    pipeline.report(session, 'sink mirror', error)
+/** Takes a history in any format through a session. It is all that a host with a list of messages needs. */
+export async function prepareWith(
+  format: MessageFormat,
+  session: HostSession,
+  messages: readonly Wire[],
+  route: Route,
+): Promise<Prepared<Wire>> {
+  const itemsByMessage = messages.map(message => format.read(message))
+  const prefixBound = format.binding?.(messages, route.model)
+  const { changes, tools } = await session.request(flattened(itemsByMessage), route, { prefixBound })
+  return {
+    messages: outgoing(format, messages, itemsByMessage, changes).map(element => elementOf(messages, element) as Wire),
+    tools: tools.map(format.declare),
   }
-  return request
 }
 
-export async function prepareMessages<Message>(
-  engine: Engine,
-  session: string,
-  given: readonly Message[],
-  options: PrepareOptions,
-  canRecall: boolean,
-): Promise<Prepared<Message>> {
-  const format = formatNamed(options?.format)
-  const messages = checkMessages(given, format, options.format)
-  const itemsByMessage = messages.map(message => readOnce(message, format))
-  const prefixBound = format.binding?.(messages, options.model)
-  const request = await submitRequest(engine, session, {
-    items: flattened(itemsByMessage),
-    route: routeOf(options),
-    canRecall,
-    prefixBound,
-    manual: () => manualAnchors(engine, session),
-  })
-  const sent = outgoing(format, messages, itemsByMessage, request.slots).map(({ message }) => message)
-  return { messages: sent as Message[], tools: request.tools.map(format.declare) }
+/** The list of messages as `changes` have it. `firstItem` is the index of the first message's first item. */
+export function outgoing(
+  format: MessageFormat,
+  messages: readonly Wire[],
+  itemsByMessage: readonly (readonly Item[])[],
+  changes: readonly Change[],
+  firstItem = 0,
+): Element[] {
+  const sent: Element[] = []
+  let [end, next] = [firstItem, changes.findLastIndex(({ index }) => index < firstItem) + 1]
+  for (let index = 0; index < messages.length; index++) {
+    const start = end
+    end += itemsByMessage[index]?.length ?? 0
+    if ((changes[next]?.index ?? Infinity) >= end) {
+      sent.push({ index })
+      continue
+    }
+    const own: (Change | undefined)[] = []
+    for (let item = start; item < end; item++) own.push(changes[next]?.index === item ? changes[next++] : undefined)
+    for (const change of own)
+      if (change?.before !== undefined) sent.push({ value: format.compose('assistant', change.before, messages) })
+    const patch = own.some(change => change?.kind ?? change?.removed)
+      ? format.write(messages[index] as Wire, own)
+      : undefined
+    if (patch !== 'removed') sent.push(patch ? { index, patch } : { index })
+    for (const change of own)
+      for (const text of change?.after ?? []) sent.push({ value: format.compose('user', text, messages) })
+  }
+  return sent
 }
 
 /** Several times faster than `flat`, which counts when every request has thousands of messages. */
@@ -68,45 +78,6 @@ export function flattened(itemsByMessage: readonly (readonly Item[])[]): Item[] 
   const all: Item[] = []
   for (const items of itemsByMessage) for (const item of items) all.push(item)
   return all
-}
-
-/** A message that goes out. `index` is its place in the history, unless it is one of ours. */
-export interface Outgoing {
-  readonly index?: number
-  readonly message: Wire
-}
-
-export function outgoing(
-  format: MessageFormat,
-  messages: readonly Wire[],
-  itemsByMessage: readonly (readonly Item[])[],
-  allSlots: readonly Slot[],
-): Outgoing[] {
-  const sent: Outgoing[] = []
-  let next = 0
-  for (let index = 0; index < messages.length; index++) {
-    const [given, count, first] = [messages[index] as Wire, itemsByMessage[index]?.length ?? 0, allSlots[next]]
-    if (
-      count === 1 &&
-      first?.status === 'shown' &&
-      first.decision?.type !== 'result-rewritten' &&
-      !first.before &&
-      first.after.length === 0
-    ) {
-      sent.push({ index, message: given })
-      next++
-      continue
-    }
-    const slots = allSlots.slice(next, next + count)
-    next += slots.length
-    for (const { before } of slots)
-      if (before) sent.push({ message: format.compose('assistant', before.text, messages) })
-    const message = format.write(given, slots)
-    if (message) sent.push({ index, message })
-    for (const { after } of slots)
-      for (const { text } of after) sent.push({ message: format.compose('user', text, messages) })
-  }
-  return sent
 }
 
 export function formatNamed(name: string): MessageFormat {

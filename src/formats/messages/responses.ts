@@ -1,5 +1,8 @@
 import type { Item } from '../../core/contract/item.js'
-import { changed, isUnchanged, type MessageFormat, stringOf, textOf, type Wire, withText } from './wire.js'
+import { textPatch } from '../patch.js'
+import type { Wire } from '../wire.js'
+import { stringOf, textOf } from '../wire.js'
+import type { MessageFormat } from './format.js'
 
 const isCall = (type: unknown): boolean => type === 'function_call' || type === 'custom_tool_call'
 const isOutput = (type: unknown): boolean => type === 'function_call_output' || type === 'custom_tool_call_output'
@@ -25,11 +28,7 @@ export const responses: MessageFormat = {
       return [{ role: 'assistant', text: textOf(content), pinned: true }]
     return [{ role: role === 'user' ? 'user' : 'system', text: textOf(content) }]
   },
-  write(message, [slot]): Wire {
-    return !slot || isUnchanged(slot)
-      ? message
-      : changed(message, { output: withText(message.output, slot.text ?? '') })
-  },
+  write: ({ output }, [change]) => ({ fields: { output: textPatch(output, change?.text ?? '') } }),
   compose: (role, content) => ({ type: 'message', role, content }),
   declare: tool => ({ type: 'function', ...tool }),
   isForeign: ({ role }) => role === 'tool',

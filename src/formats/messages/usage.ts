@@ -1,25 +1,22 @@
-import type { UsageReported } from '../../core/contract/events/history.js'
-import { fieldsOf } from './wire.js'
+import type { Usage } from '../../core/contract/events/history.js'
+import { fieldsOf } from '../wire.js'
 
-/** Reads a `usage` object of Chat Completions, Responses, Anthropic, DeepSeek or gptme. One without a count gives no event. */
-export function usageEvents(usage: unknown): UsageReported[] {
+/** Reads a `usage` object of Chat Completions, Responses, Anthropic, DeepSeek or gptme. Nothing for one without a count. */
+export function readUsage(usage: unknown): Usage | undefined {
   const fields = fieldsOf(usage)
   const details = fieldsOf(fields.prompt_tokens_details ?? fields.input_tokens_details)
   const count = (...values: unknown[]): number | undefined =>
     values.find((value): value is number => Number.isFinite(value) && (value as number) >= 0)
   const stated = count(fields.prompt_tokens, fields.input_tokens)
-  if (stated === undefined) return []
+  if (stated === undefined) return undefined
   const read = count(fields.cache_read_input_tokens, fields.cache_read_tokens)
   const written = count(fields.cache_creation_input_tokens, fields.cache_creation_tokens)
   // Anthropic and gptme leave cached tokens out of their input count.
   const input = 'prompt_tokens' in fields ? stated : stated + (read ?? 0) + (written ?? 0)
-  return [
-    {
-      type: 'usage-reported',
-      input,
-      cacheRead: count(read, details.cached_tokens, fields.prompt_cache_hit_tokens) ?? 0,
-      cacheWrite: count(written, details.cache_write_tokens) ?? 0,
-      output: count(fields.completion_tokens, fields.output_tokens) ?? 0,
-    },
-  ]
+  return {
+    input,
+    cacheRead: count(read, details.cached_tokens, fields.prompt_cache_hit_tokens) ?? 0,
+    cacheWrite: count(written, details.cache_write_tokens) ?? 0,
+    output: count(fields.completion_tokens, fields.output_tokens) ?? 0,
+  }
 }

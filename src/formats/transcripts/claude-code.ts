@@ -1,6 +1,7 @@
 import type { Item } from '../../core/contract/item.js'
 import { anthropic } from '../messages/anthropic.js'
-import { fieldsOf, stringOf, textOf, type Wire } from '../messages/wire.js'
+import type { Wire } from '../wire.js'
+import { fieldsOf, stringOf, textOf } from '../wire.js'
 import type { LogReader, Recording } from './transcript.js'
 
 const BOOKKEEPING =

@@ -1,6 +1,7 @@
 import type { Item } from '../../core/contract/item.js'
 import { toChatMessage } from '../messages/chat.js'
-import { fieldsOf, objectsIn, stringOf, textOf, type Wire } from '../messages/wire.js'
+import type { Wire } from '../wire.js'
+import { fieldsOf, objectsIn, stringOf, textOf } from '../wire.js'
 import type { LogReader, Recording } from './transcript.js'
 
 const FROM_THE_HOST = /^\s*(?:<(?:environment_context|user_instructions|turn_aborted|skill)|# AGENTS\.md instructions)/

@@ -1,5 +1,6 @@
 import { readDshMessage } from '../dsh/items.js'
-import { fieldsOf, stringOf, textOf, type Wire } from '../messages/wire.js'
+import type { Wire } from '../wire.js'
+import { fieldsOf, stringOf, textOf } from '../wire.js'
 import type { LogReader, Recording } from './transcript.js'
 
 const MESSAGE = /^(?:user|assistant|system|developer)\/message$|^tool\/result$/

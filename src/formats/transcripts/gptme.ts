@@ -1,5 +1,6 @@
 import { gptmeReader, RESUME_NOTICE } from '../gptme/messages.js'
-import { fieldsOf, stringOf, type Wire } from '../messages/wire.js'
+import type { Wire } from '../wire.js'
+import { fieldsOf, stringOf } from '../wire.js'
 import type { LogReader, Recording } from './transcript.js'
 
 export const gptme: LogReader = {

@@ -1,7 +1,8 @@
 import type { Item } from '../../core/contract/item.js'
 import type { Route } from '../../core/contract/route.js'
 import { toChatMessage } from '../messages/chat.js'
-import { stringOf, type Wire } from '../messages/wire.js'
+import type { Wire } from '../wire.js'
+import { stringOf } from '../wire.js'
 
 /** A message in Chat Completions shape, and when it was written if the recording says. */
 export interface Said {
@@ -10,7 +11,7 @@ export interface Said {
 }
 
 /** The host replaced `hidden` by a summary. `history` is what the model saw afterwards. */
-export interface Compaction {
+export interface RecordedCompaction {
   readonly summary: string
   readonly hidden: readonly Wire[]
   readonly history: readonly Wire[]
@@ -19,7 +20,7 @@ export interface Compaction {
 export interface Transcript {
   readonly format: string
   readonly route: Route
-  readonly steps: readonly (Said | Compaction)[]
+  readonly steps: readonly (Said | RecordedCompaction)[]
   /** Lines that were torn, or of a type that the reader does not know. */
   readonly skippedLines: number
 }
@@ -33,7 +34,7 @@ export interface LogReader {
 
 /** Collects what a reader finds. */
 export class Recording {
-  readonly steps: (Said | Compaction)[] = []
+  readonly steps: (Said | RecordedCompaction)[] = []
   route: Route = {}
   skippedLines = 0
   history: Wire[] = []

@@ -1,21 +1,18 @@
 import { resolve } from 'node:path'
 import { LRUCache } from 'lru-cache'
 import { InputError } from '../../core/base/errors.js'
-import { fixedLocale, rewritesEntries } from '../../core/contract/policy.js'
+import { rewritesEntries } from '../../core/contract/policy.js'
 import type { Model, ModelReply } from '../../core/contract/services.js'
 import type { Settings } from '../../core/contract/settings.js'
-import { ourTools } from '../../core/contract/tools.js'
-import { lookUp } from '../../core/state/record.js'
-import { localeAsked } from '../../core/state/session-locale.js'
-import { Engines, withHostModel } from '../../engines.js'
+import { callTool } from '../../core/contract/tools.js'
+import { Engines } from '../../engines.js'
 import { packageVersion } from '../../files/package-root.js'
 import { textArguments } from '../../formats/gptme/text-tools.js'
 import type { CompactionReport } from '../../formats/messages/compaction.js'
-import { fieldsOf, stringOf, type Wire } from '../../formats/messages/wire.js'
-import { anchorCommand } from '../anchors/tool.js'
-import { densityCommand } from '../density-command.js'
-import { openSession } from '../library/session.js'
-import { callTool } from '../tools.js'
+import { readCompaction } from '../../formats/messages/compaction.js'
+import { readUsage } from '../../formats/messages/usage.js'
+import type { Wire } from '../../formats/wire.js'
+import { fieldsOf, stringOf } from '../../formats/wire.js'
 import type { Ask } from './channel.js'
 import { History } from './history.js'
 import { prepare, type Turn } from './prepare.js'
@@ -28,33 +25,27 @@ const LEAST_TIMEOUT_MS = 5000
 
 const OPERATIONS: Record<string, (request: Wire, turn: Turn) => Promise<Wire>> = {
   prepare,
-  async tools(_, { engine: { pipeline, runtime }, session }): Promise<Wire> {
-    const { policy } = runtime
-    const hasMarkers = await pipeline.submit(
-      session,
-      lookUp(({ markers }) => markers.size > 0),
-    )
-    const [recall, anchor] = ourTools(fixedLocale(policy))
-    return { tools: [rewritesEntries(policy) || hasMarkers ? recall : [], policy.guard === 'off' ? [] : anchor].flat() }
+  async tools(_, { open }): Promise<Wire> {
+    const session = open()
+    await session.catchUp()
+    return { tools: session.tools() }
   },
-  call({ tool, arguments: given }, { engine, session }): Promise<Wire> {
+  async call({ tool, arguments: given }, { open }): Promise<Wire> {
     const args = typeof given === 'string' ? textArguments(stringOf(tool), given) : given
-    return callTool(openSession(engine, session, {}), stringOf(tool), args)
+    return { ...(await callTool(open(), stringOf(tool), args)) }
   },
-  async command({ name, line }, { engine, session, history }): Promise<Wire> {
-    if (name === 'density') return densityCommand(stringOf(line), engine, session, history.lastRequest)
-    if (name !== 'anchor') throw new InputError('"name" must be "anchor" or "density"')
-    const { pipeline, runtime, workspace } = engine
-    const locale = await pipeline.submit(session, localeAsked(runtime.policy))
-    return anchorCommand(stringOf(line), { anchorsFile: runtime.policy.anchorsFile, workspace, locale })
+  async command({ name, line }, { open }): Promise<Wire> {
+    if (name !== 'anchor' && name !== 'density') throw new InputError('"name" must be "anchor" or "density"')
+    return { ...(await open().command(name, stringOf(line))) }
   },
-  async usage({ usage }, { engine, session }): Promise<Wire> {
-    await openSession(engine, session, {}).reportUsage(usage)
+  async usage(request, { open }): Promise<Wire> {
+    const usage = readUsage(request.usage)
+    if (usage) await open().usage(usage)
     return {}
   },
-  async compacted(request, { engine, session }): Promise<Wire> {
-    const canRecall = request.canRecall !== false
-    return { ...(await openSession(engine, session, { canRecall }).compacted(request as unknown as CompactionReport)) }
+  async compacted(request, { open }): Promise<Wire> {
+    const compaction = readCompaction(request as unknown as CompactionReport)
+    return { ...(await open({ recall: request.canRecall !== false }).compacted(compaction)) }
   },
 }
 
@@ -75,8 +66,9 @@ export class Bridge {
     const { engines, rawCommands, hasModel } = this.#host
     const history = this.#histories.get(session) ?? new History()
     this.#histories.set(session, history)
-    const engine = withHostModel(await engines.for(workspace), hasModel ? hostModel(ask) : undefined)
-    const reply = await operation(request, { engine, session, history, rawCommands, ask })
+    const [engine, model] = [await engines.for(workspace), hasModel ? hostModel(ask) : undefined]
+    const open: Turn['open'] = can => engine.session(session, { model, can: { listTools: 'once', ...can } })
+    const reply = await operation(request, { open, history, rawCommands, ask })
     const problems = engines.problems.slice(this.#problemsTold)
     this.#problemsTold += problems.length
     return problems.length > 0 ? { ...reply, problems } : reply
@@ -90,10 +82,10 @@ export class Bridge {
     if (this.#host) throw new InputError('"hello" was said already')
     const engines: Engines = new Engines(
       { ...trimmerSettings(trimmer, process.env), ...(fieldsOf(settings) as Settings) },
-      ({ notifier }) => notifier.on('failure', ({ part, message }) => engines.note(`${part} failed: ${message}`)),
+      engine => engine.on('failure', ({ part, message }) => engines.note(`${part} failed: ${message}`)),
     )
     this.#host = { engines, rawCommands: rawCommandsOf(trimmer), hasModel: hasModel === true }
-    const { policy } = (await engines.for(workspace)).runtime
+    const policy = (await engines.for(workspace)).policy()
     return {
       version: packageVersion(),
       timeoutMs: Math.max(LEAST_TIMEOUT_MS, policy.deadlineMs * DEADLINES_PER_REQUEST),

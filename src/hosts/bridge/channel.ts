@@ -1,7 +1,8 @@
 import type { Readable, Writable } from 'node:stream'
 import { InputError, messageOf } from '../../core/base/errors.js'
 import { linesOf } from '../../files/lines.js'
-import { isWire, stringOf, type Wire } from '../../formats/messages/wire.js'
+import type { Wire } from '../../formats/wire.js'
+import { isWire, stringOf } from '../../formats/wire.js'
 
 export const PROTOCOL_VERSION = 1
 

@@ -1,8 +1,10 @@
 import { InputError } from '../../core/base/errors.js'
 import type { Item } from '../../core/contract/item.js'
-import type { PreparedRequest } from '../../core/request/request-made.js'
-import { checkMessages, type Outgoing } from '../../formats/messages/prepare.js'
-import type { MessageFormat, Wire } from '../../formats/messages/wire.js'
+import type { MessageFormat } from '../../formats/messages/format.js'
+import { checkMessages } from '../../formats/messages/prepare.js'
+import type { Element } from '../../formats/patch.js'
+import { elementOf } from '../../formats/patch.js'
+import type { Wire } from '../../formats/wire.js'
 import { Refusal } from './channel.js'
 
 /** One message of a request: one of the host's as it is, one of the host's changed, or one of ours. */
@@ -13,7 +15,6 @@ export class History {
   messages: readonly Wire[] = []
   itemsByMessage: readonly (readonly Item[])[] = []
   format: MessageFormat | undefined
-  lastRequest: PreparedRequest | undefined
   #replied: readonly string[] = []
 
   /** Keeps the first `keep` messages, and puts `fresh` after them. Returns whether the history only grew. */
@@ -34,10 +35,10 @@ export class History {
   }
 
   /** How many entries of the last reply still hold, and those that follow them. */
-  changes(sent: readonly Outgoing[]): { keep: number; entries: Entry[] } {
-    const entries = sent.map(({ index, message }): Entry => {
-      if (index === undefined) return { message }
-      return message === this.messages[index] ? { index } : { index, message }
+  changes(sent: readonly Element[]): { keep: number; entries: Entry[] } {
+    const entries = sent.map((element): Entry => {
+      if ('value' in element) return { message: element.value as Wire }
+      return element.patch ? { index: element.index, message: elementOf(this.messages, element) as Wire } : element
     })
     const replied = entries.map(entry => JSON.stringify(entry))
     const differs = replied.findIndex((line, place) => line !== this.#replied[place])

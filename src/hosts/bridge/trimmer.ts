@@ -1,5 +1,5 @@
 import type { Settings } from '../../core/contract/settings.js'
-import { fieldsOf } from '../../formats/messages/wire.js'
+import { fieldsOf } from '../../formats/wire.js'
 
 /** The keys of gptme's `[plugin.tooloutput_trimmer]` that mean the same here. The policy's schema checks their values. */
 export function trimmerSettings(table: unknown, env: NodeJS.ProcessEnv): Settings {

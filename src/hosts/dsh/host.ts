@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http'
-import type { Wire } from '../../formats/messages/wire.js'
+import type { Wire } from '../../formats/wire.js'
 
 // The parts of DSH that the plugin uses. A linked plugin cannot import DSH's packages, so they are described here.
 

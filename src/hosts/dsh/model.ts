@@ -1,5 +1,5 @@
 import type { Model, ModelReply, ModelRequest } from '../../core/contract/services.js'
-import { fieldsOf, stringOf } from '../../formats/messages/wire.js'
+import { fieldsOf, stringOf } from '../../formats/wire.js'
 import type { DshAgent, DshContext } from './host.js'
 import { notice } from './versions.js'
 

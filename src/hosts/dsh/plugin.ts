@@ -1,5 +1,5 @@
 // The entry that DSH's loader mounts. A default export would make the loader lose `inject`.
-import type { Engine } from '../../core/engine.js'
+import type { Engine } from '../../core/contract/engine.js'
 import { Engines } from '../../engines.js'
 import { dshHome } from '../../files/paths.js'
 import { rejectionOf } from '../../panel/local-only.js'
@@ -28,9 +28,8 @@ export async function apply(ctx: DshContext, config: unknown): Promise<void> {
     const known = guards.get(agent.id)
     if (known) return known
     const { cwd } = agent.session.header
-    const guard = new AgentGuard(ctx, agent, engines.for(cwd ?? dshHome()))
+    const guard = new AgentGuard(ctx, agent, engines.for(cwd ?? dshHome()), ready.get(cwd) ?? base)
     guards.set(agent.id, guard)
-    guard.offerTools((ready.get(cwd) ?? base).runtime.policy)
     void guard.engine.then(engine => ready.set(cwd, engine))
     return guard
   }
@@ -43,7 +42,7 @@ export async function apply(ctx: DshContext, config: unknown): Promise<void> {
     try {
       return await work(guardOf(agent))
     } catch (error) {
-      ;(await engines.for(agent.session?.header.cwd ?? dshHome())).pipeline.report(agent.id, `dsh ${part}`, error)
+      ;(await engines.for(agent.session?.header.cwd ?? dshHome())).report(agent.id, `dsh ${part}`, error)
       return undefined
     }
   }
@@ -87,7 +86,8 @@ export async function apply(ctx: DshContext, config: unknown): Promise<void> {
   )
 
   ctx.inject(['commands'], inner => {
-    for (const command of commandsFor(guardOf)) inner.effect(() => inner.commands.register(command))
+    for (const command of commandsFor(agent => guardOf(agent).session))
+      inner.effect(() => inner.commands.register(command))
   })
   ctx.inject(['webServer'], inner => {
     const handler = panelRoutes({

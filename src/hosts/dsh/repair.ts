@@ -2,8 +2,9 @@ import { isUtf8 } from 'node:buffer'
 import { randomUUID } from 'node:crypto'
 import { InputError } from '../../core/base/errors.js'
 import { decompress, isZstd, storedFrame } from '../../formats/dsh/zstd.js'
-import { fieldsOf, isWire, stringOf, type Wire } from '../../formats/messages/wire.js'
 import { dsh } from '../../formats/transcripts/dsh.js'
+import type { Wire } from '../../formats/wire.js'
+import { fieldsOf, isWire, stringOf } from '../../formats/wire.js'
 
 /**
  * Gives an id to each message of a DSH log that lacks one, and a source to each such user message. All other lines

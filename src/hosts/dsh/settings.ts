@@ -1,5 +1,5 @@
 import type { Settings } from '../../core/contract/settings.js'
-import { fieldsOf } from '../../formats/messages/wire.js'
+import { fieldsOf } from '../../formats/wire.js'
 
 /** Density's `surfaceMinRatio` is an option of turn cards here, and its `board` has no counterpart. */
 export function settingsOf(config: unknown): Settings {

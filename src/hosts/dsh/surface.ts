@@ -1,9 +1,11 @@
 import { type Locale, say } from '../../core/base/locale.js'
 import { readMarkerId } from '../../core/base/marker.js'
+import type { Change, HostSession } from '../../core/contract/host-session.js'
 import type { Item } from '../../core/contract/item.js'
-import type { Slot } from '../../core/conversation/view.js'
 import { readDshMessage } from '../../formats/dsh/items.js'
-import { fieldsOf, objectsIn, type Wire, withText } from '../../formats/messages/wire.js'
+import { withText } from '../../formats/patch.js'
+import type { Wire } from '../../formats/wire.js'
+import { fieldsOf, objectsIn } from '../../formats/wire.js'
 import type { DshContext, DshEvent, DshSession } from './host.js'
 import { eventAt, isOurNotice, notice } from './versions.js'
 
@@ -16,9 +18,6 @@ export interface SurfaceItem {
   /** The node's own text. */
   readonly shown: string
 }
-
-/** The original of a result that we rewrote as it arrived, or else the text itself. */
-export type OriginalOf = (logged: string, callId: string) => Promise<string>
 
 function read(session: DshSession, seq: number): { event: DshEvent; message: Wire } | undefined {
   const event = eventAt(session, seq)
@@ -37,7 +36,7 @@ export function shownItems(session: DshSession, nodes: readonly number[]): Item[
 export async function originalItems(
   session: DshSession,
   nodes: readonly number[],
-  originalOf: OriginalOf,
+  ours: Pick<HostSession, 'originalOf'>,
   throughAll = false,
 ): Promise<SurfaceItem[]> {
   const expand = async (seq: number): Promise<Item[]> => {
@@ -49,7 +48,7 @@ export async function originalItems(
       if (!isOurNotice(found.message)) return [item]
       return sources.length > 0 ? (await Promise.all(sources.map(expand))).flat() : [{ ...item, isOurs: true }]
     }
-    if (sources[0] === undefined) return [{ ...item, text: await originalOf(item.text, item.callId ?? '') }]
+    if (sources[0] === undefined) return [{ ...item, text: await ours.originalOf(item.text, item.callId ?? '') }]
     const [original] = await expand(sources[0])
     const isOurs =
       !item.text.includes(NATIVE_PRUNE) && (readMarkerId(item.text) !== undefined || item.text === original?.text)
@@ -63,30 +62,32 @@ export async function originalItems(
   return items
 }
 
-/** Edits the surface until it shows what the slots say. */
+/** Edits the surface until it shows the items with `changes`. */
 export function reconcile(
   ctx: DshContext,
   session: DshSession,
   items: readonly SurfaceItem[],
-  slots: readonly Slot[],
+  changes: readonly Change[],
   locale: Locale,
 ): void {
+  const changeAt = new Map(changes.map(change => [change.index, change]))
   for (let index = 0; index < items.length; ) {
-    const [{ item, node, shown }, { text }] = [items[index] as SurfaceItem, slots[index] as Slot]
-    if (text !== undefined) {
+    const { item, node, shown } = items[index] as SurfaceItem
+    const { text = item.text, removed } = changeAt.get(index) ?? {}
+    if (!removed) {
       if (item.role === 'tool' && text !== shown && eventAt(session, node)?.type === 'tool/result')
         replaceResult(ctx, session, node, text)
       index++
       continue
     }
     let end = index
-    while (end < items.length && slots[end]?.text === undefined) end++
+    while (end < items.length && changeAt.get(end)?.removed) end++
     const nodes = [...new Set(items.slice(index, end).map(entry => entry.node))]
     // A span cannot just go: some message has to take its place.
     const inPlace =
-      slots
+      items
         .slice(index, end)
-        .flatMap(slot => slot.before?.text ?? [])
+        .flatMap((_, offset) => changeAt.get(index + offset)?.before ?? [])
         .join('\n') || say(locale, '[Earlier tool calls were removed.]', '[更早的工具调用已移除。]')
     const isWholeNodes = items[index - 1]?.node !== node && items[end]?.node !== nodes.at(-1)
     if (isWholeNodes && (nodes.length > 1 || shown !== inPlace))

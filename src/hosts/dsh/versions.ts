@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import type { IncomingMessage } from 'node:http'
-import { fieldsOf, objectsIn, type Wire } from '../../formats/messages/wire.js'
+import type { Wire } from '../../formats/wire.js'
+import { fieldsOf, objectsIn } from '../../formats/wire.js'
 import type { DshAgent, DshContext, DshEvent, DshSession } from './host.js'
 
 // All that differs between versions of DSH. Only log format 0, of 0.1.0-rc.8, has been run; the rest is from reports.

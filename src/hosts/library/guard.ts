@@ -1,8 +1,7 @@
 import { randomUUID } from 'node:crypto'
-import { compose, type GuardOptions } from '../../compose.js'
+import type { GuardOptions } from '../../compose.js'
+import { startEngine } from '../../compose.js'
 import type { Listener, Notifications } from '../../core/contract/notifications.js'
-import { fixedLocale } from '../../core/contract/policy.js'
-import { anyOriginal } from '../../core/recall/originals.js'
 import { openSession, type Session, type SessionOptions } from './session.js'
 
 /** The product, set up by one policy, for any number of sessions. */
@@ -29,13 +28,7 @@ export interface Guard {
  * @throws {@link InputError} if the settings or the policy file are wrong.
  */
 export async function createGuard(options: GuardOptions = {}): Promise<Guard> {
-  const engine = await compose(options)
-  const { runtime, notifier, pipeline, notices } = engine
-  return {
-    notices,
-    session: (id = randomUUID(), sessionOptions = {}) => openSession(engine, id, sessionOptions),
-    original: async marker => (await anyOriginal(marker, fixedLocale(runtime.policy), runtime)).text,
-    on: (name, listener) => notifier.on(name, listener),
-    close: () => pipeline.close(),
-  }
+  const engine = await startEngine(options)
+  const { notices, original, on, close } = engine
+  return { notices, original, on, close, session: (id = randomUUID(), given = {}) => openSession(engine, id, given) }
 }

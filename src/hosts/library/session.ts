@@ -1,21 +1,15 @@
-import { randomUUID } from 'node:crypto'
 import { InputError } from '../../core/base/errors.js'
 import { LIMITS } from '../../core/base/limits.js'
+import type { Engine } from '../../core/contract/engine.js'
 import type { SessionSnapshot } from '../../core/contract/ledger.js'
 import type { Compressed, ToolResult } from '../../core/contract/result.js'
 import type { AnchorAnswer, RecallAnswer, RecallRequest } from '../../core/contract/tools.js'
 import type { Guarded } from '../../core/contract/warnings.js'
-import type { Engine } from '../../core/engine.js'
-import { resultArrived } from '../../core/entry/result-arrived.js'
-import { keyed } from '../../core/entry/tool-result.js'
-import { recallAsked } from '../../core/recall/recall-asked.js'
-import { snapshotOf } from '../../core/state/ledger/snapshot.js'
-import { record } from '../../core/state/record.js'
-import { localeAsked } from '../../core/state/session-locale.js'
-import { type CompactionReport, submitCompaction } from '../../formats/messages/compaction.js'
-import { type Prepared, type PrepareOptions, prepareMessages } from '../../formats/messages/prepare.js'
-import { usageEvents } from '../../formats/messages/usage.js'
-import { editAnchors } from '../anchors/tool.js'
+import type { CompactionReport } from '../../formats/messages/compaction.js'
+import { readCompaction } from '../../formats/messages/compaction.js'
+import type { Prepared, PrepareOptions } from '../../formats/messages/prepare.js'
+import { checkMessages, formatNamed, prepareWith, routeOf } from '../../formats/messages/prepare.js'
+import { readUsage } from '../../formats/messages/usage.js'
 
 /** What a guard needs to know about a conversation. */
 export interface SessionOptions {
@@ -55,66 +49,33 @@ export interface Session {
   anchor(request: { action: 'list' | 'add' | 'remove'; content?: string }): Promise<AnchorAnswer>
 }
 
-export function openSession(engine: Engine, id: string, options: SessionOptions): Session {
-  const { pipeline, runtime } = engine
+export function openSession(
+  engine: Engine,
+  id: string,
+  { canRecall = true, parent, userText }: SessionOptions,
+): Session {
   if (typeof id !== 'string' || id === '' || id.length > LIMITS.sessionIdChars)
     throw new InputError(`a session id must be text, of 1 to ${LIMITS.sessionIdChars} characters`)
-  const { canRecall = true, parent, userText } = options
-  const linked =
-    parent === undefined
-      ? undefined
-      : Promise.all([
-          pipeline.submit(
-            id,
-            record(state =>
-              state.parent === parent ? [] : [{ type: 'session-linked', relation: 'parent', session: parent }],
-            ),
-          ),
-          pipeline.submit(
-            parent,
-            record(state =>
-              state.children.has(id) ? [] : [{ type: 'session-linked', relation: 'child', session: id }],
-            ),
-          ),
-        ])
+  const session = engine.session(id, { parent, userText, can: { recall: Boolean(canRecall) } })
   return {
     id,
-    async compress(given: ToolResult): Promise<Compressed> {
-      if (typeof given?.text !== 'string') throw new InputError('a tool result needs its "text" as a string')
-      const result = keyed(given, given.callId ?? randomUUID())
-      const [compressed] = await Promise.all([
-        pipeline.submit(id, resultArrived({ result, canRecall, model: given.model, conversation: userText }, runtime)),
-        linked,
-      ])
-      return compressed
+    async compress(result: ToolResult): Promise<Compressed> {
+      if (typeof result?.text !== 'string') throw new InputError('a tool result needs its "text" as a string')
+      return session.result(result)
     },
-    async prepare<Message>(messages: readonly Message[], prepareOptions: PrepareOptions): Promise<Prepared<Message>> {
-      await linked
-      return prepareMessages(engine, id, messages, prepareOptions, canRecall)
+    async prepare<Message>(given: readonly Message[], options: PrepareOptions): Promise<Prepared<Message>> {
+      const format = formatNamed(options?.format)
+      const messages = checkMessages(given, format, options.format)
+      return (await prepareWith(format, session, messages, routeOf(options))) as Prepared<Message>
     },
-    reportUsage: usage =>
-      pipeline.submit(
-        id,
-        record(() => usageEvents(usage)),
-      ),
-    async snapshot(): Promise<SessionSnapshot> {
-      await pipeline.submit(
-        id,
-        record(() => []),
-      )
-      return snapshotOf(id, (await runtime.store.read(id, 0)).events)
+    async reportUsage(given: unknown): Promise<void> {
+      const usage = readUsage(given)
+      if (usage) await session.usage(usage)
     },
-    recall: request => pipeline.submit(id, recallAsked(id, request, runtime)),
+    snapshot: () => session.snapshot(),
+    recall: request => session.recall(request),
     compacted: async (report = { format: 'chat', hidden: [], summary: '' }) =>
-      submitCompaction(engine, id, report, canRecall),
-    async anchor(request: unknown): Promise<AnchorAnswer> {
-      const locale = await pipeline.submit(id, localeAsked(runtime.policy))
-      return editAnchors(request, {
-        scope: 'workspace',
-        anchorsFile: runtime.policy.anchorsFile,
-        workspace: engine.workspace,
-        locale,
-      })
-    },
+      session.compacted(readCompaction(report)),
+    anchor: request => session.anchor(request),
   }
 }

@@ -1,10 +1,8 @@
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js'
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js'
-import { fixedLocale } from '../../core/contract/policy.js'
-import type { Engine } from '../../core/engine.js'
+import type { Engine } from '../../core/contract/engine.js'
 import { mcpServer } from './server.js'
-import { credentialTools } from './tools.js'
 
 /** Each request stands alone, so that any proxy of a fleet can take it. */
 export async function serveMcp(
@@ -15,7 +13,7 @@ export async function serveMcp(
   response: ServerResponse,
 ): Promise<void> {
   if (request.method !== 'POST') return void response.writeHead(405, { allow: 'POST' }).end()
-  const server = mcpServer(credentialTools(engine, owner), fixedLocale(engine.runtime.policy))
+  const server = mcpServer(engine, owner)
   const transport = new StreamableHTTPServerTransport({ enableJsonResponse: true })
   response.on('close', () => void server.close())
   await server.connect(transport as Transport)

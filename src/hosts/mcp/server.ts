@@ -1,14 +1,14 @@
 import { Server } from '@modelcontextprotocol/sdk/server/index.js'
 import { CallToolRequestSchema, ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js'
-import type { Locale } from '../../core/base/locale.js'
 import { isRecallTool } from '../../core/base/marker.js'
-import { ourTools } from '../../core/contract/tools.js'
+import type { Engine } from '../../core/contract/engine.js'
+import { fixedLocale } from '../../core/contract/policy.js'
+import { callTool, ourTools } from '../../core/contract/tools.js'
 import { packageVersion } from '../../files/package-root.js'
-import type { Tools } from '../tools.js'
-import { callTool } from '../tools.js'
 
-/** The SDK's lower-level server, since it takes the JSON Schemas that every other host gets. */
-export function mcpServer(tools: Tools, locale: Locale): Server {
+/** The SDK's lower-level server, since it takes the JSON Schemas that every other host gets. `owner` is a credential of the proxy. */
+export function mcpServer(engine: Engine, owner?: string): Server {
+  const [tools, locale] = [engine.toolsOf(owner), fixedLocale(engine.policy())]
   const server = new Server({ name: 'density-guard', version: packageVersion() }, { capabilities: { tools: {} } })
   server.setRequestHandler(ListToolsRequestSchema, () => ({
     tools: ourTools(locale).map(({ name, description, parameters }) => ({

@@ -1,5 +1,5 @@
 import { Counter, Gauge, Histogram, Registry } from 'prom-client'
-import type { Notifier } from '../../core/state/notifier.js'
+import type { Engine } from '../../core/contract/engine.js'
 
 const PREFIX = 'density_'
 const SECONDS = [0.001, 0.002, 0.005, 0.01, 0.025, 0.05, 0.1, 0.5, 2, 10]
@@ -26,17 +26,17 @@ export class Metrics {
     registers: [this.registry],
   })
 
-  constructor(notifier: Notifier) {
+  constructor(engine: Engine) {
     const decisions = this.#counter('results_total', 'Tool results, by what was decided.', 'decision')
     const edits = this.#counter('history_edits_total', 'Edits of the history, by form.', 'form')
     const recalls = this.#counter('recalls_total', 'Calls of density_recall.')
     const lost = this.#counter('lost_premises_total', 'Premises that a compaction lost.')
     const failures = this.#counter('failures_total', 'Failures that the proxy carried on from.', 'part')
-    notifier.on('decision', ({ type }) => decisions.inc({ decision: type.replace('result-', '') }))
-    notifier.on('edit', ({ form }) => edits.inc({ form }))
-    notifier.on('recall', () => recalls.inc())
-    notifier.on('premises', event => lost.inc(event.lost))
-    notifier.on('failure', ({ part }) => failures.inc({ part }))
+    engine.on('decision', ({ type }) => decisions.inc({ decision: type.replace('result-', '') }))
+    engine.on('edit', ({ form }) => edits.inc({ form }))
+    engine.on('recall', () => recalls.inc())
+    engine.on('premises', event => lost.inc(event.lost))
+    engine.on('failure', ({ part }) => failures.inc({ part }))
   }
 
   #counter(name: string, help: string, ...labelNames: string[]): Counter {

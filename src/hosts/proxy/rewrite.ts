@@ -1,23 +1,17 @@
 import { isUtf8 } from 'node:buffer'
 import { LRUCache } from 'lru-cache'
 import { isRecallTool } from '../../core/base/marker.js'
+import type { Engine } from '../../core/contract/engine.js'
+import type { HostSession } from '../../core/contract/host-session.js'
 import type { Item } from '../../core/contract/item.js'
-import type { Engine } from '../../core/engine.js'
 import { anthropic } from '../../formats/messages/anthropic.js'
 import { chat } from '../../formats/messages/chat.js'
-import { flattened, outgoing, routeOf, submitRequest } from '../../formats/messages/prepare.js'
+import type { MessageFormat } from '../../formats/messages/format.js'
+import { flattened, outgoing, routeOf } from '../../formats/messages/prepare.js'
 import { responses } from '../../formats/messages/responses.js'
-import {
-  fieldsOf,
-  isWire,
-  type MessageFormat,
-  objectsIn,
-  stringOf,
-  textOf,
-  type Wire,
-} from '../../formats/messages/wire.js'
-import { manualAnchors } from '../../stores/anchor-lists.js'
-import { storedList } from '../anchors/stored-list.js'
+import { patched } from '../../formats/patch.js'
+import type { Wire } from '../../formats/wire.js'
+import { fieldsOf, isWire, objectsIn, stringOf, textOf } from '../../formats/wire.js'
 import { type Named, sessionId } from './caller.js'
 import { splice } from './splice.js'
 
@@ -45,7 +39,7 @@ export interface Caller {
 }
 
 export interface Rewritten {
-  readonly session: string
+  readonly session: HostSession
   /** Nothing if the request goes out as it came. */
   readonly body: Buffer | undefined
   /** It has tool results, and the model has no way to recall them. */
@@ -87,32 +81,36 @@ export class Rewriter {
       : { earlier: [], itemsByMessage: read }
     const items = flattened([earlier, ...itemsByMessage])
     const tools = toolNames(body.tools)
-    const [engine, model, canRecall] = [this.#engine, stringOf(body.model), tools.some(isRecallTool)]
+    const [model, canRecall] = [stringOf(body.model), tools.some(isRecallTool)]
     // Another tool list is another cache anyway. This keeps lossy rewrites from a request that cannot recall, and a
     // client's own chores, such as finding a title, from passing for a compaction.
     const lane = [named?.agent, tools.length > 0, canRecall]
-    const session = sessionId(owner, named?.name ?? body.conversation ?? openingOf(body, items), lane)
-    const { slots, sent } = await submitRequest(engine, session, {
-      items,
-      route: routeOf({ format: name, model, ...(this.#contextWindow && { contextWindow: this.#contextWindow }) }),
-      canRecall,
+    const session = this.#engine.session(
+      sessionId(owner, named?.name ?? body.conversation ?? openingOf(body, items), lane),
+      {
+        owner,
+        can: {
+          recall: canRecall,
+          edit: serverHolds ? 'new' : 'all',
+          // Without a name, the request after a compaction opens another session.
+          compactions: named !== undefined && !serverHolds ? 'inferred' : 'reported',
+        },
+      },
+    )
+    const route = routeOf({ format: name, model, ...(this.#contextWindow && { contextWindow: this.#contextWindow }) })
+    const { changes, account } = await session.request(items, route, {
       prefixBound: format.binding?.(messages, model || undefined),
-      frozen: serverHolds ? 'sent' : undefined,
-      watchesCompactions: named !== undefined && !serverHolds,
-      manual: async () => [
-        ...manualAnchors(engine, session),
-        ...(await storedList(engine, owner)
-          .read()
-          .catch(() => [])),
-      ],
     })
-    const result = outgoing(format, messages, itemsByMessage, slots.slice(earlier.length)).map(({ message }) => message)
-    const isSame = result.length === messages.length && result.every((message, index) => message === messages[index])
+    if (!account) return undefined
+    const elements = outgoing(format, messages, itemsByMessage, changes, earlier.length)
+    const isSame =
+      elements.length === messages.length && elements.every(element => 'index' in element && !element.patch)
+    const patch = messages === given ? { elements } : { value: patched(messages, { elements }) }
     return {
       session,
       lacksRecall: !canRecall && items.some(({ role }) => role === 'tool'),
-      tokens: sent.tokens,
-      body: isSame ? undefined : splice(bytes, body, { ...body, [field]: result }),
+      tokens: account.sent.tokens,
+      body: isSame ? undefined : splice(bytes, { fields: { [field]: patch } }),
     }
   }
 

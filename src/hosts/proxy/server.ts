@@ -3,10 +3,9 @@ import { createServer, type IncomingMessage, type Server, type ServerResponse } 
 import type { AddressInfo } from 'node:net'
 import { withDeadline } from '../../core/base/deadline.js'
 import { InputError, messageOf } from '../../core/base/errors.js'
+import type { Engine } from '../../core/contract/engine.js'
 import { rewritesEntries } from '../../core/contract/policy.js'
-import type { Engine } from '../../core/engine.js'
-import { record } from '../../core/state/record.js'
-import { usageEvents } from '../../formats/messages/usage.js'
+import { readUsage } from '../../formats/messages/usage.js'
 import { checkBinding, refusalOf } from './access.js'
 import { decoded, readAll, TooLarge } from './bodies.js'
 import { namedSession, ownerOf } from './caller.js'
@@ -55,7 +54,7 @@ export class ProxyServer {
     this.#options = options
     this.#upstream = new Upstream(options.upstream)
     this.#rewriter = new Rewriter(engine, options.contextWindow)
-    this.#metrics = new Metrics(engine.notifier)
+    this.#metrics = new Metrics(engine)
     this.#server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
       const work = this.#serve(request, response).finally(() => {
         this.#serving.delete(work)
@@ -131,14 +130,10 @@ export class ProxyServer {
     if (!rewritten || reply.statusCode !== 200) return relay(reply, response)
     const [{ usage, output }] = await Promise.all([tap(reply), relay(reply, response)])
     this.#rewriter.noteCalls(owner, output)
-    const events = usageEvents(usage)
-    for (const { type: _, ...counts } of events)
-      for (const [kind, count] of Object.entries(counts)) this.#metrics.usage.inc({ kind }, count)
-    if (events.length > 0)
-      await this.#engine.pipeline.submit(
-        rewritten.session,
-        record(() => events),
-      )
+    const counts = readUsage(usage)
+    if (!counts) return
+    for (const [kind, count] of Object.entries(counts)) this.#metrics.usage.inc({ kind }, count)
+    await rewritten.session.usage(counts)
   }
 
   /** Whatever goes wrong here, the request still goes out as it came. */
@@ -147,11 +142,11 @@ export class ProxyServer {
     const plain = await decoded(request, body, this.#options.mostBytes)
     const rewritten = await (
       plain && this.#rewriter.rewrite(plain, api, { owner, named: namedSession(request) })
-    )?.catch((error: unknown) => this.#engine.pipeline.report(owner, 'proxy', error))
+    )?.catch((error: unknown) => this.#engine.report(owner, 'proxy', error))
     stop()
     if (!rewritten) return undefined
     for (const side of ['raw', 'sent'] as const) this.#metrics.estimated.inc({ side }, rewritten.tokens[side])
-    if (rewritten.lacksRecall && !this.#saidLosslessOnly && rewritesEntries(this.#engine.runtime.policy)) {
+    if (rewritten.lacksRecall && !this.#saidLosslessOnly && rewritesEntries(this.#engine.policy())) {
       this.#saidLosslessOnly = true
       this.#options.tell(LOSSLESS_ONLY)
     }
@@ -166,7 +161,7 @@ export class ProxyServer {
       return void response.setHeader('content-type', registry.contentType).end(await registry.metrics())
     if (route !== 'health') return refuse(response, 404, `the routes under ${OWN_ROUTES} are health, metrics and mcp`)
     // Without its store the proxy still serves, so that is no reason to take it out of service.
-    const store = await this.#engine.runtime.store.read('health', 0).then(
+    const store = await this.#engine.records.read('health', 0).then(
       () => 'up',
       () => 'down',
     )

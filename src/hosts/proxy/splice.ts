@@ -1,4 +1,5 @@
-import { isWire, originOf } from '../../formats/messages/wire.js'
+import type { Element, Patch } from '../../formats/patch.js'
+import { patched } from '../../formats/patch.js'
 
 interface Span {
   readonly from: number
@@ -10,10 +11,10 @@ const isOpening = (code: number): boolean => code === 0x7b || code === 0x5b
 const isClosing = (code: number): boolean => code === 0x7d || code === 0x5d
 
 /**
- * The JSON of `after`, in which all that it shares with `before` keeps the bytes that it has in `source`: numbers as
- * spelt, escapes, the order of keys. `before` must be `source` parsed, and `after` made from it without changing it.
+ * The JSON in `source` with a patch applied. All that the patch does not name keeps its bytes: numbers as spelt, escapes,
+ * the order of keys. The patch must have been made for `source` as it parses.
  */
-export function splice(source: Buffer, before: unknown, after: unknown): Buffer {
+export function splice(source: Buffer, patch: Patch): Buffer {
   // In Latin-1 an offset in the text is one in the bytes, and no byte of a longer character looks like punctuation.
   const text = source.toString('latin1')
   const out: (Span | string)[] = []
@@ -23,11 +24,7 @@ export function splice(source: Buffer, before: unknown, after: unknown): Buffer 
     else out.push(span)
   }
 
-  const writeObject = (
-    span: Span,
-    old: Readonly<Record<string, unknown>>,
-    now: Readonly<Record<string, unknown>>,
-  ): void => {
+  const writeObject = (span: Span, fields: Readonly<Record<string, Patch>>): void => {
     const parts = childrenOf(text, span)
     const places = new Map<string, Span>()
     for (let nth = 0; nth < parts.length; nth += 2) {
@@ -36,43 +33,40 @@ export function splice(source: Buffer, before: unknown, after: unknown): Buffer 
     }
     let { from } = span
     for (const [key, place] of [...places].sort(([, a], [, b]) => a.from - b.from)) {
-      if (now[key] === old[key]) continue
+      if (!Object.hasOwn(fields, key)) continue
       copy({ from, to: place.from })
-      write(place, old[key], now[key])
+      write(place, fields[key])
       from = place.to
     }
     copy({ from, to: span.to - 1 })
-    const added = Object.keys(now).filter(key => !places.has(key))
-    out.push(
-      `${added.map((key, nth) => `${places.size + nth > 0 ? ',' : ''}${JSON.stringify(key)}:${JSON.stringify(now[key])}`).join('')}}`,
-    )
+    const added = Object.entries(fields)
+      .filter(([key]) => !places.has(key))
+      .map(([key, field]) => `${JSON.stringify(key)}:${JSON.stringify(patched(undefined, field))}`)
+    out.push(`${added.length > 0 && places.size > 0 ? ',' : ''}${added.join(',')}}`)
   }
 
-  const writeArray = (span: Span, old: readonly unknown[], now: readonly unknown[]): void => {
+  const writeArray = (span: Span, elements: readonly Element[]): void => {
     const parts = childrenOf(text, span)
-    const indexes = new Map(old.map((element, index) => [element, index]))
-    let next = 0
     out.push('[')
-    for (const [nth, element] of now.entries()) {
-      const index = old[next] === element ? next : (indexes.get(element) ?? indexes.get(originOf(element)))
-      if (nth > 0 && index === next && text[(parts[next] as Span).from - 1] === ',')
-        copy({ from: (parts[next] as Span).from - 1, to: (parts[next] as Span).from })
+    for (const [nth, element] of elements.entries()) {
+      const part = 'index' in element ? (parts[element.index] as Span) : undefined
+      // The source's own comma lets neighbours be copied as one span.
+      if (nth > 0 && part && text[part.from - 1] === ',') copy({ from: part.from - 1, to: part.from })
       else if (nth > 0) out.push(',')
-      if (index === undefined) out.push(JSON.stringify(element))
-      else write(parts[index] as Span, old[index], element)
-      next = (index ?? next - 1) + 1
+      if ('value' in element) out.push(JSON.stringify(element.value))
+      else write(part as Span, element.patch)
     }
     out.push(']')
   }
 
-  const write = (span: Span, old: unknown, now: unknown): void => {
-    if (old === now) copy(span)
-    else if (Array.isArray(old) && Array.isArray(now)) writeArray(span, old, now)
-    else if (isWire(old) && isWire(now) && Object.keys(old).every(key => key in now)) writeObject(span, old, now)
-    else out.push(JSON.stringify(now))
+  const write = (span: Span, change: Patch | undefined): void => {
+    if (!change) copy(span)
+    else if ('elements' in change) writeArray(span, change.elements)
+    else if ('fields' in change) writeObject(span, change.fields)
+    else out.push(JSON.stringify(change.value))
   }
 
-  write(trimmed(text, 0, text.length), before, after)
+  write(trimmed(text, 0, text.length), patch)
   return Buffer.concat(
     out.map(part => (typeof part === 'string' ? Buffer.from(part) : source.subarray(part.from, part.to))),
   )

@@ -1,6 +1,7 @@
 import type { IncomingMessage } from 'node:http'
 import { createParser } from 'eventsource-parser'
-import { fieldsOf, objectsIn, type Wire } from '../../formats/messages/wire.js'
+import type { Wire } from '../../formats/wire.js'
+import { fieldsOf, objectsIn } from '../../formats/wire.js'
 import { decoderFor } from './bodies.js'
 
 /** Past this much of a whole reply, or of one event, the tap gives up. The reply itself goes through. */

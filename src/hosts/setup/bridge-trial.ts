@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process'
 import { markerName, RECALL_TOOL, readMarkerId } from '../../core/base/marker.js'
-import { fieldsOf, objectsIn, stringOf, type Wire } from '../../formats/messages/wire.js'
+import type { Wire } from '../../formats/wire.js'
+import { fieldsOf, objectsIn, stringOf } from '../../formats/wire.js'
 import { PROTOCOL_VERSION } from '../bridge/channel.js'
 import { SAMPLE, sampleSession, type Trial } from './sample.js'
 

@@ -1,8 +1,7 @@
 import { addTo } from '../../core/base/groups.js'
 import { peel } from '../../core/content/envelope.js'
+import type { Change } from '../../core/contract/host-session.js'
 import { argumentText, fullText, type Item } from '../../core/contract/item.js'
-import { isLossless } from '../../core/contract/strategies/proposal.js'
-import type { Slot } from '../../core/conversation/view.js'
 
 const SHORTEST_LINE = 30
 
@@ -33,20 +32,27 @@ export class Needs {
   readonly #read = new Map<string, number[]>()
   #learnt = 0
 
-  judge(slots: readonly Slot[], step: Item): 'none' | 'met' | 'starved' {
-    const needs = needsByStep.get(step) ?? this.#needsOf(slots, step)
+  /** `items` are the history before `step`, and `changes` how it went out. */
+  judge(items: readonly Item[], changes: readonly Change[], step: Item): 'none' | 'met' | 'starved' {
+    const needs = needsByStep.get(step) ?? this.#needsOf(items, step)
     needsByStep.set(step, needs)
     if (needs.length === 0) return 'none'
-    const isWhole = (slot: Slot | undefined): boolean =>
-      slot?.status === 'shown' && (slot.decision?.type !== 'result-rewritten' || isLossless(slot.decision.kind))
+    const changeAt = new Map(changes.map(change => [change.index, change]))
+    const isWhole = (index: number): boolean => {
+      const { kind, removed } = changeAt.get(index) ?? {}
+      return !removed && (kind === undefined || kind === 'exact' || kind === 'same-values')
+    }
+    const shows = (phrase: string, item: Item, index: number): boolean => {
+      const { text = item.text, removed, before } = changeAt.get(index) ?? {}
+      return (!removed && text.includes(phrase)) || before?.includes(phrase) === true
+    }
     const inSight = ([phrase, results]: Need): boolean =>
-      results.some(index => isWhole(slots[index])) ||
-      slots.findLastIndex(({ text, before }) => text?.includes(phrase) || before?.text.includes(phrase)) !== -1
+      results.some(isWhole) || items.findLastIndex((item, index) => shows(phrase, item, index)) !== -1
     return needs.every(inSight) ? 'met' : 'starved'
   }
 
-  #needsOf(slots: readonly Slot[], step: Item): Need[] {
-    for (; this.#learnt < slots.length; this.#learnt++) this.#learn((slots[this.#learnt] as Slot).known.item)
+  #needsOf(items: readonly Item[], step: Item): Need[] {
+    for (; this.#learnt < items.length; this.#learnt++) this.#learn(items[this.#learnt] as Item)
     const used = new Set(phrasesIn((step.calls ?? []).map(argumentText).join('\n')))
     return [...used].flatMap((phrase): Need[] => {
       const results = this.#read.get(phrase)

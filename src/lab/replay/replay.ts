@@ -1,19 +1,20 @@
 import { randomUUID } from 'node:crypto'
+import type { Assembly } from '../../compose.js'
 import { hasExpired } from '../../core/base/cost.js'
 import type { TokenCounter } from '../../core/base/tokens/counter.js'
-import { fullText, type Item } from '../../core/contract/item.js'
+import type { Change } from '../../core/contract/host-session.js'
+import { fullText, type Item, perItem } from '../../core/contract/item.js'
 import type { Clock } from '../../core/contract/services.js'
 import type { LostPremise } from '../../core/contract/strategies/anchors.js'
 import { Conversation } from '../../core/conversation/conversation.js'
-import type { Slot } from '../../core/conversation/view.js'
-import type { Engine } from '../../core/engine.js'
+import { Memo } from '../../core/request/memo.js'
 import { chat } from '../../formats/messages/chat.js'
-import { submitCompaction } from '../../formats/messages/compaction.js'
-import { outgoing, type Prepared, routeOf, submitRequest } from '../../formats/messages/prepare.js'
-import { readOnce } from '../../formats/messages/read-once.js'
-import type { Wire } from '../../formats/messages/wire.js'
+import { readCompaction } from '../../formats/messages/compaction.js'
+import type { Prepared } from '../../formats/messages/prepare.js'
+import { outgoing, routeOf } from '../../formats/messages/prepare.js'
+import { patched } from '../../formats/patch.js'
 import type { Transcript } from '../../formats/transcripts/transcript.js'
-import { manualAnchors } from '../../stores/anchor-lists.js'
+import type { Wire } from '../../formats/wire.js'
 import { Meter } from './meter.js'
 import { Needs } from './needs.js'
 
@@ -50,7 +51,7 @@ export class ReplayClock implements Clock {
 }
 
 export interface ReplayTools {
-  readonly engine: Engine
+  readonly engine: Assembly
   readonly clock: ReplayClock
   /** It is asked for the same texts again and again. */
   readonly counter: TokenCounter
@@ -62,8 +63,13 @@ export function requestsIn({ steps }: Transcript): number {
   return steps.filter(step => 'message' in step && step.message.role === 'assistant').length
 }
 
-/** What is costly to learn of a recording's items, for the trial of the next policy. */
-const conversations = new WeakMap<Transcript, Conversation>()
+/** What is costly to learn of a recording's messages, for the trial of the next policy. */
+interface Learnt {
+  readonly conversation: Conversation
+  readonly items: Map<Wire, Item>
+}
+
+const learnt = new WeakMap<Transcript, Learnt>()
 
 /** Takes a recording through the real pipeline. Each request is made from the messages before it, and no others. */
 export async function replaySession(
@@ -71,12 +77,18 @@ export async function replaySession(
   { engine, clock, counter, onStep, onRequest }: ReplayTools,
 ): Promise<SessionReplay> {
   const { steps: recorded } = transcript
-  const [session, route] = [randomUUID(), routeOf({ format: 'chat', ...transcript.route })]
-  const conversation = conversations.get(transcript) ?? new Conversation(engine.runtime.tokens)
-  conversations.set(transcript, conversation)
-  engine.runtime.conversations.set(session, conversation)
+  const [session, route] = [engine.session(randomUUID()), routeOf({ format: 'chat', ...transcript.route })]
+  const known: Learnt = learnt.get(transcript) ?? {
+    conversation: new Conversation(engine.runtime.tokens),
+    items: new Map(),
+  }
+  learnt.set(transcript, known)
+  engine.memos.set(session.id, new Memo(known.conversation))
   const [before, after] = [new Meter(counter), new Meter(counter)]
-  const itemOf = (message: Wire): Item => readOnce(message, chat)[0] as Item
+  const itemOf = (message: Wire): Item => {
+    if (!known.items.has(message)) known.items.set(message, chat.read(message)[0] as Item)
+    return known.items.get(message) as Item
+  }
   let [items, tools]: [Item[], string] = [[], '']
   const requests = requestsIn(transcript)
   const steps: ReplayStep[] = []
@@ -92,41 +104,38 @@ export async function replaySession(
   clock.time = 0
   for (const step of recorded) {
     if (!('message' in step)) {
-      const { lost } = await submitCompaction(engine, session, { format: 'chat', ...step, kept: step.history }, true)
+      const { lost } = await session.compacted(readCompaction({ format: 'chat', ...step, kept: step.history }))
       compactions.push({ beforeStep: steps.length + 1, lost })
       ;[history, items, needs, compacted] = [[...step.history], step.history.map(itemOf), new Needs(), true]
       continue
     }
     if (step.message.role === 'assistant') {
-      const manual = (): string[] => manualAnchors(engine, session)
-      const request = await submitRequest(engine, session, { items, route, canRecall: true, manual })
-      const { slots, sent, modelTokens, unchanged } = request
-      const declared = request.tools.map(chat.declare)
+      const { changes, tools: offered, account } = await session.request(items, route)
+      if (!account) throw new Error(`request ${steps.length + 1} failed, so the replay has no figures`)
+      const { sent, modelTokens, unchanged, edited } = account
+      const declared = offered.map(chat.declare)
       onStep((steps.length + 1) / requests)
       onRequest?.({
-        messages: outgoing(
-          chat,
-          history,
-          items.map(item => [item]),
-          slots,
-        ).map(({ message }) => message),
+        messages: patched(history, {
+          elements: outgoing(
+            chat,
+            history,
+            items.map(item => [item]),
+            changes,
+          ),
+        }) as Wire[],
         tools: declared,
         summaryTokens: modelTokens,
       })
       const isCold = hasExpired(sent.prices, clock.time - lastRequestAt)
-      const raw = before.add(
-        unchanged,
-        slots.slice(unchanged).map(({ known }) => [textOf(known.item)]),
-        sent.prices,
-        isCold,
-      )
+      const raw = before.add(unchanged, sentTexts(items, [], unchanged), sent.prices, isCold)
       const schemas = declared.map(tool => JSON.stringify(tool))
       const size =
         unchanged > 0 && schemas.join() === tools
-          ? after.add(unchanged + 1, slots.slice(unchanged).map(sentTexts), sent.prices, isCold)
-          : after.add(0, [schemas, ...slots.map(sentTexts)], sent.prices, isCold)
+          ? after.add(unchanged + 1, sentTexts(items, changes, unchanged), sent.prices, isCold)
+          : after.add(0, [schemas, ...sentTexts(items, changes, 0)], sent.prices, isCold)
       tools = schemas.join()
-      const verdict = needs.judge(slots, itemOf(step.message))
+      const verdict = needs.judge(items, changes, itemOf(step.message))
       const { cached, uncached } = sent.prices
       const recall = size * cached + RECALL_TOKENS * (uncached + cached * (requests - steps.length - 1))
       after.bill += modelTokens + (verdict === 'starved' ? recall : 0)
@@ -134,7 +143,7 @@ export async function replaySession(
       if (verdict !== 'none') needySteps++
       for (const [strategy, saved] of Object.entries(sent.savedBy))
         savedBy.set(strategy, (savedBy.get(strategy) ?? 0) + saved)
-      steps.push({ raw, sent: size, edited: request.edited, compacted, starved: verdict === 'starved' })
+      steps.push({ raw, sent: size, edited, compacted, starved: verdict === 'starved' })
       ;[compacted, lastRequestAt] = [false, clock.time]
     }
     history.push(step.message)
@@ -151,15 +160,13 @@ export async function replaySession(
   }
 }
 
-const texts = new WeakMap<Item, string>()
+const wholeText = perItem(({ item }) => fullText(item))
 
-function textOf(item: Item): string {
-  const text = texts.get(item) ?? fullText(item)
-  texts.set(item, text)
-  return text
-}
-
-function sentTexts({ known: { item }, text, before, after }: Slot): string[] {
-  const own = text === undefined ? [] : [text === item.text ? textOf(item) : text]
-  return [...(before ? [before.text] : []), ...own, ...after.map(notice => notice.text)]
+/** For each item from `start` on, the messages that go out for it. */
+function sentTexts(items: readonly Item[], changes: readonly Change[], start: number): string[][] {
+  const changeAt = new Map(changes.filter(({ index }) => index >= start).map(change => [change.index, change]))
+  return items.slice(start).map((item, nth) => {
+    const { text = wholeText({ item }), removed, before = [], after = [] } = changeAt.get(start + nth) ?? {}
+    return [before, removed ? [] : text, after].flat()
+  })
 }

@@ -8,6 +8,8 @@ import { firstToPass, screen } from '../../core/entry/choose.js'
 import type { KeyedResult } from '../../core/entry/tool-result.js'
 import { type InForce, settingsFor } from '../../core/policy/rules.js'
 import type { Runtime } from '../../core/state/runtime.js'
+import { emptyState } from '../../core/state/session-state.js'
+import { whyWithheld } from '../../core/state/withheld.js'
 
 export interface Try {
   readonly strategy: string
@@ -39,7 +41,9 @@ export async function explain(
 ): Promise<Explanation> {
   const { policy, strategies } = runtime
   const tokens = runtime.tokens.count(result.text)
-  const now = { locale, route, canRecall: true, identicalTo: undefined, faults: new Map() }
+  const state = emptyState()
+  const withheld = whyWithheld({ key: result.key, result }, { state, runtime, route })
+  const now = { locale, route, canRecall: true, identicalTo: undefined, faults: state.faults, withheld }
   const screened = screen(result, tokens, now, policy)
   if ('reason' in screened)
     return { tokens, content: screened.content ?? null, skipReason: screened.reason, winner: null, tries: [] }

@@ -4,7 +4,7 @@ import type { Layer, Rule } from '../../core/contract/settings.js'
 import type { Strategy } from '../../core/contract/strategies/strategy.js'
 import { applies, type InForce, type Occasion, settingsFor } from '../../core/policy/rules.js'
 import { KEY_SCHEMAS } from '../../core/policy/schema.js'
-import { fieldsOf } from '../../formats/messages/wire.js'
+import { fieldsOf } from '../../formats/wire.js'
 
 /** A value in force, and the place that set it. */
 export interface Sourced {

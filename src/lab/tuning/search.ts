@@ -2,7 +2,7 @@ import type { Policy } from '../../core/contract/policy.js'
 import type { Settings } from '../../core/contract/settings.js'
 import type { Strategy } from '../../core/contract/strategies/strategy.js'
 import { settingsFor } from '../../core/policy/rules.js'
-import { fieldsOf } from '../../formats/messages/wire.js'
+import { fieldsOf } from '../../formats/wire.js'
 
 /** Values by the dotted path of their key in the policy. */
 export type Changes = Readonly<Record<string, unknown>>

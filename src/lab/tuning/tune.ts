@@ -94,7 +94,7 @@ export async function tune({
         onProgress(Math.min(1, (runs + (nth + share) / set.length) / (mostTrials + 4)), label)
       replays.push(await replaySession(transcript, { engine, clock, counter: exact, onStep }))
     }
-    await engine.pipeline.close()
+    await engine.close()
     runs++
     return scoreOf(replays)
   }

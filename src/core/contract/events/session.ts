@@ -158,3 +158,7 @@ export type EventBody =
  * Events hold digests and sizes, never conversation text. Later releases add types, so ignore those you do not know.
  */
 export type SessionEvent = EventBody & { readonly v: 1; readonly at: number }
+
+export function isPointer(decision: EntryDecision | undefined): boolean {
+  return decision !== undefined && decision.type !== 'result-passed' && decision.kind === 'pointer'
+}

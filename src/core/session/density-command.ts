@@ -1,37 +1,37 @@
-import { type Locale, say } from '../core/base/locale.js'
-import type { SessionSnapshot } from '../core/contract/ledger.js'
-import type { Policy } from '../core/contract/policy.js'
-import { rewritesEntries } from '../core/contract/policy.js'
-import type { Engine } from '../core/engine.js'
-import type { PreparedRequest } from '../core/request/request-made.js'
-import { localeAsked } from '../core/state/session-locale.js'
-import { writeMirror } from '../sinks/mirror.js'
-import { openSession } from './library/session.js'
+import type { Locale } from '../base/locale.js'
+import { say } from '../base/locale.js'
+import type { CommandAnswer } from '../contract/host-session.js'
+import type { SessionSnapshot } from '../contract/ledger.js'
+import type { MirrorSink } from '../contract/mirror.js'
+import type { Policy } from '../contract/policy.js'
+import { rewritesEntries } from '../contract/policy.js'
+
+export interface DensityActions {
+  snapshot(): Promise<SessionSnapshot>
+  mirror(): ReturnType<MirrorSink> | undefined
+}
 
 /** `/density [status | mirror]`, as a person types it. */
 export async function densityCommand(
   line: string,
-  engine: Engine,
-  session: string,
-  lastRequest: PreparedRequest | undefined,
-): Promise<{ ok: boolean; text: string }> {
-  const { policy } = engine.runtime
-  const locale = await engine.pipeline.submit(session, localeAsked(policy))
+  { snapshot, mirror }: DensityActions,
+  policy: Policy,
+  locale: Locale,
+): Promise<CommandAnswer> {
   const action = line.trim() || 'status'
-  if (action === 'status')
-    return { ok: true, text: status(await openSession(engine, session, {}).snapshot(), policy, locale) }
+  if (action === 'status') return { ok: true, text: status(await snapshot(), policy, locale) }
   if (action !== 'mirror')
     return {
       ok: false,
       text: say(locale, 'Use /density status or /density mirror.', '请用 /density status 或 /density mirror。'),
     }
-  if (!lastRequest)
-    return {
-      ok: false,
-      text: say(locale, 'There is nothing to mirror before the next request.', '下一次请求之后才有可镜像的内容。'),
-    }
-  const { actual, raw } = writeMirror(policy, session, lastRequest)
-  return { ok: true, text: `${actual} · ${raw}` }
+  const files = mirror()
+  return files
+    ? { ok: true, text: `${files.actual} · ${files.raw}` }
+    : {
+        ok: false,
+        text: say(locale, 'There is nothing to mirror before the next request.', '下一次请求之后才有可镜像的内容。'),
+      }
 }
 
 function status({ saved, requests, compactions, failures }: SessionSnapshot, policy: Policy, locale: Locale): string {

@@ -1,38 +1,26 @@
-import { InputError, messageOf } from '../../core/base/errors.js'
-import { type Locale, say } from '../../core/base/locale.js'
-import { isBinary } from '../../core/base/text.js'
-import type { AnchorAnswer } from '../../core/contract/tools.js'
-import { fieldsOf, stringOf } from '../../formats/messages/wire.js'
-import { type AnchorList, anchorOn, fileList } from '../../stores/anchor-file.js'
-import { type ListScope, listPath } from '../../stores/anchor-lists.js'
-
-export interface ListPlace {
-  readonly scope: ListScope
-  readonly anchorsFile: string
-  readonly workspace: string
-  readonly locale: Locale
-}
+import { InputError, messageOf } from '../base/errors.js'
+import type { Locale } from '../base/locale.js'
+import { say } from '../base/locale.js'
+import { isBinary } from '../base/text.js'
+import type { AnchorList } from '../contract/anchor-list.js'
+import { anchorOn } from '../contract/anchor-list.js'
+import type { CommandAnswer } from '../contract/host-session.js'
+import type { AnchorAnswer } from '../contract/tools.js'
+import type { Runtime } from '../state/runtime.js'
 
 /** Carries out `{action, content}`. It never rejects: `ok` says how it went. */
-export function editAnchors(
-  args: unknown,
-  { scope, anchorsFile, workspace, locale }: ListPlace,
-): Promise<AnchorAnswer> {
-  return editList(args, () => fileList(listPath(scope, anchorsFile, workspace)), locale)
-}
-
 export async function editList(args: unknown, open: () => AnchorList, locale: Locale): Promise<AnchorAnswer> {
-  const { action, content } = fieldsOf(args)
+  const { action, content } = (args ?? {}) as Record<string, unknown>
   try {
     const list = open()
-    const { ok, message } = await act(stringOf(action), stringOf(content), list, locale)
+    const { ok, message } = await act(action, typeof content === 'string' ? content : '', list, locale)
     return { ok, message, ...(list.path && { path: list.path }), entries: await list.read() }
   } catch (error) {
     return { ok: false, message: messageOf(error) }
   }
 }
 
-async function act(action: string, content: string, list: AnchorList, locale: Locale): Promise<AnchorAnswer> {
+async function act(action: unknown, content: string, list: AnchorList, locale: Locale): Promise<AnchorAnswer> {
   if (action === 'list') {
     const [{ length }, path] = [await list.read(), list.path ?? say(locale, 'the list', '清单')]
     return { ok: true, message: say(locale, `${length} anchor(s) in ${path}`, `${path} 中有 ${length} 条锚点`) }
@@ -56,22 +44,18 @@ async function act(action: string, content: string, list: AnchorList, locale: Lo
 }
 
 /** `/anchor [--workspace] [list | add TEXT | remove TEXT]`, as a person types it. */
-export async function anchorCommand(
-  line: string,
-  place: Omit<ListPlace, 'scope'>,
-): Promise<{ ok: boolean; text: string }> {
+export function anchorCommand(line: string, runtime: Runtime, locale: Locale): Promise<CommandAnswer> {
   const flag = /^(\s*(?:\w+\s+)?)(?:--workspace|-w)(?=\s|$)|\s(?:--workspace|-w)\s*$/
   const [, action, content] = /^\s*(\S*)\s*([\s\S]*)$/.exec(line.replace(flag, '$1')) ?? []
-  return answerAsText(
-    { action: action || 'list', content },
-    { ...place, scope: flag.test(line) ? 'workspace' : 'default' },
-  )
+  const scope = flag.test(line) ? 'workspace' : 'default'
+  return answerAsText({ action: action || 'list', content }, () => runtime.anchorList(scope), locale)
 }
 
 export async function answerAsText(
   args: { action: string; content: string | undefined },
-  place: ListPlace,
-): Promise<{ ok: boolean; text: string }> {
-  const { ok, message, entries = [] } = await editAnchors(args, place)
+  open: () => AnchorList,
+  locale: Locale,
+): Promise<CommandAnswer> {
+  const { ok, message, entries = [] } = await editList(args, open, locale)
   return { ok, text: [message, ...(args.action === 'list' ? entries.map(entry => `- ${entry}`) : [])].join('\n') }
 }

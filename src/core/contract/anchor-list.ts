@@ -1,0 +1,34 @@
+export type ListScope = 'workspace' | 'default'
+
+export interface AnchorList {
+  readonly path?: string
+  read(): Promise<string[]>
+  /** Returns whether it was new. */
+  add(anchor: string): Promise<boolean>
+  /** Returns those that were removed. */
+  remove(text: string): Promise<string[]>
+}
+
+const LIST_MARK =
+  /^(?:[-*+•·]\s+(?:\[[ xX]\]\s+)?|[•·]|\d{1,3}(?:[.)]\s+|[、．）]\s*|\.(?=[^\d\s]))|[（(]\d{1,3}[)）]\s*)/
+
+const QUOTED = /^(?:"([^"]*)"|'([^']*)'|“([^“”]*)”|‘([^‘’]*)’|「([^「」]*)」|『([^『』]*)』|`([^`]*)`)$/
+
+/** The anchor on a line of the list, if it has one. */
+export function anchorOn(line: string): string | undefined {
+  const text = line.trim()
+  if (/^(?:[#＃]|<!--|```|[-*=]{3,}$|[-*+]$)/.test(text)) return undefined
+  const bare = text.replace(LIST_MARK, '').trim()
+  return (
+    (
+      QUOTED.exec(bare)
+        ?.slice(1)
+        .find(inner => inner !== undefined) ?? bare
+    ).trim() || undefined
+  )
+}
+
+/** The anchor with that text, or if there is none, each that contains it. */
+export function matching(anchors: readonly string[], text: string): string[] {
+  return anchors.filter(anchors.includes(text) ? anchor => anchor === text : anchor => anchor.includes(text))
+}

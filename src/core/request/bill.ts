@@ -1,0 +1,58 @@
+import type { RequestSent } from '../contract/events/history.js'
+import type { Change } from '../contract/host-session.js'
+import type { ToolDefinition } from '../contract/tools.js'
+import { recallTool } from '../contract/tools.js'
+import type { Slot, View } from '../conversation/view.js'
+import { changeOf } from '../conversation/view.js'
+import type { RecallNeed } from '../recall/offer.js'
+import { isRecallDue } from '../recall/offer.js'
+import type { Totals } from './account.js'
+import { account, totalsOf } from './account.js'
+import { checkpointsOf } from './checkpoints.js'
+import type { Frame, Step } from './frame.js'
+import type { Plan } from './plan.js'
+
+export interface Bill {
+  readonly changes: readonly Change[]
+  readonly tools: readonly ToolDefinition[]
+  readonly totals: Totals
+  readonly sent: RequestSent
+}
+
+/** Says what goes out and what it costs. `earlier` is the bill of the request whose slots the view reuses. */
+export function bill(
+  frame: Frame,
+  view: View,
+  { attempts }: Plan,
+  earlier: Pick<Bill, 'changes' | 'totals'> | undefined,
+): Step<Bill> {
+  const { state, runtime, route, prices, cached } = frame
+  const { slots, reused, firstChange } = view
+  const changes = earlier?.changes.slice(0, earlier.changes.findLastIndex(({ index }) => index < reused) + 1) ?? []
+  for (let index = reused; index < slots.length; index++) {
+    const change = changeOf(slots[index] as Slot, index)
+    if (change) changes.push(change)
+  }
+  const tools = offersRecall(frame, changes) ? [recallTool(frame.locale)] : []
+  const schema = tools.length === 0 ? 0 : runtime.tokens.count(JSON.stringify(tools))
+  const totals = totalsOf(slots, earlier?.totals.count === reused ? earlier.totals : undefined)
+  const sentCached = schema === state.lastRequest?.tokens.schema ? Math.min(cached, firstChange) : 0
+  const sent: RequestSent = {
+    type: 'request-sent',
+    route,
+    prices,
+    ...account(slots, totals, schema, { raw: cached, sent: sentCached }),
+    checkpoints: checkpointsOf(frame.known),
+    attempts,
+  }
+  return { value: { changes, tools, totals, sent }, events: frame.request.restoreOnly ? [] : [sent] }
+}
+
+/** Once offered, the tool stays: a change of the tool list breaks the cache, and signed reasoning. */
+function offersRecall({ canRecall, state, runtime, request }: Frame, changes: readonly Change[]): boolean {
+  const need: RecallNeed = {
+    listTools: request.prefixBound ? 'once' : 'each-request',
+    hasMarkers: () => state.markers.size > 0 || changes.some(({ kind, removed }) => kind ?? removed),
+  }
+  return canRecall && ((state.lastRequest?.tokens.schema ?? 0) > 0 || isRecallDue(runtime.policy, need))
+}

@@ -1,0 +1,103 @@
+import { pricesFor } from '../base/cost.js'
+import type { ModelAsked } from '../contract/events/history.js'
+import type { EventBody } from '../contract/events/session.js'
+import type { Abilities } from '../contract/host-session.js'
+import type { Policy } from '../contract/policy.js'
+import { editsHistory } from '../contract/policy.js'
+import type { EventStore } from '../contract/services.js'
+import type { Known } from '../conversation/conversation.js'
+import type { Failure } from '../state/host-event.js'
+import { recordedModel } from '../state/recorded-model.js'
+import type { Runtime } from '../state/runtime.js'
+import { languageSample, settleLocale } from '../state/session-locale.js'
+import { storedState } from '../state/session-log.js'
+import type { SessionState } from '../state/session-state.js'
+import { emptyState, evolve } from '../state/session-state.js'
+import { isCacheWarm, sharedItems } from './checkpoints.js'
+import type { Frame, HostRequest, Step } from './frame.js'
+import type { Memo } from './memo.js'
+
+/** One try at deciding on a request. */
+export interface Occurrence {
+  readonly state: SessionState
+  readonly runtime: Runtime
+  readonly failure: Failure | undefined
+  /** What the model was asked, in this try and those before. */
+  readonly asked: ModelAsked[]
+}
+
+/** Settles what holds for the whole request: its items, its language, its prices, and what may be done to it. */
+export async function open(
+  request: HostRequest,
+  { state: own, runtime, failure, asked }: Occurrence,
+  memo: Memo,
+): Promise<Step<Frame>> {
+  const [{ session, items, route, can }, { policy }] = [request, runtime]
+  const known = memo.conversation.index(items)
+  const { state, events: inherited } = failure
+    ? { state: own, events: [] }
+    : await inherit(session, own, known, runtime.store)
+  const { locale, events: settled } = settleLocale(state, policy, () => languageSample(items))
+  const prices = pricesFor(policy.prices, route)
+  const shared = sharedItems(known, state.lastRequest)
+  const cached = isCacheWarm(state, route, prices, runtime.clock.now()) ? shared : 0
+  const isRetry = shared === known.length && shared === state.lastRequest?.checkpoints[0]?.[0]
+  const [canRecall, rewrite] = [can.recall && request.hasRecall !== false, mayRewrite(request, policy)]
+  const may = {
+    rewrite,
+    edit: editsHistory(policy) && canRecall && rewrite === 'all' && !request.restoreOnly && !failure && !isRetry,
+    watch: can.compactions === 'inferred' && policy.guard === 'warn' && !failure,
+    place: !can.keepChanges,
+  }
+  const model = recordedModel(state, runtime, asked)
+  return {
+    value: {
+      request,
+      route,
+      known,
+      memo,
+      state,
+      runtime,
+      model,
+      failure,
+      locale,
+      prices,
+      shared,
+      cached,
+      canRecall,
+      may,
+    },
+    events: [...inherited, ...settled],
+  }
+}
+
+function mayRewrite({ can, prefixBound }: HostRequest, policy: Policy): Abilities['edit'] {
+  const isSigned = prefixBound === 'now' && !policy.editSignedHistory
+  // In a host that keeps our changes, to rewrite a result that was sent is to edit its history.
+  const wouldEdit = can.keepChanges && !editsHistory(policy)
+  return can.edit === 'all' && (isSigned || wouldEdit) ? 'new' : can.edit
+}
+
+/**
+ * A fork's first request takes over its parent's decisions on the items that they share, so that it sends the bytes
+ * that the provider has cached. Returns those events, and the state with them folded in.
+ */
+async function inherit(
+  session: string,
+  state: SessionState,
+  known: readonly Known[],
+  store: EventStore,
+): Promise<{ state: SessionState; events: EventBody[] }> {
+  if (state.parent === undefined || state.lastRequest) return { state, events: [] }
+  const parent = await storedState(store, state.parent)
+  const shared = known.flatMap(({ key }) => [parent.decisions.get(key) ?? [], parent.edits.get(key) ?? []].flat())
+  const events: EventBody[] = [
+    ...(parent.locale && shared.length > 0 ? [{ type: 'locale-chosen', locale: parent.locale } as const] : []),
+    ...shared,
+  ]
+  const own = (await store.read(session, 0)).events
+  return {
+    events,
+    state: [...own, ...events.map(event => ({ v: 1 as const, at: 0, ...event }))].reduce(evolve, emptyState()),
+  }
+}

@@ -1,0 +1,64 @@
+import type { EntryDecision, EventBody } from '../contract/events/session.js'
+import { isPointer } from '../contract/events/session.js'
+import { rewritesEntries } from '../contract/policy.js'
+import type { Compressed } from '../contract/result.js'
+import { Sight } from '../conversation/sight.js'
+import type { Slot, View } from '../conversation/view.js'
+import { decided } from '../conversation/view.js'
+import { decideEntry, passUndecided, repeatDecision } from '../entry/decide.js'
+import type { KeyedResult } from '../entry/tool-result.js'
+import { reasonAfter } from '../state/host-event.js'
+import { whyWithheld } from '../state/withheld.js'
+import type { Frame, Step } from './frame.js'
+import { unlessFailing } from './frame.js'
+
+/** Gives each result that is in sight its decision, from left to right: the stored one if that stands, or else a new one. */
+export async function settle(frame: Frame, view: View): Promise<Step<View>> {
+  const { state, known, memo, runtime, may } = frame
+  const slots = view.slots.slice()
+  const sight = new Sight(slots)
+  const events: EventBody[] = []
+  const lastAnswer = known.findLastIndex(({ item }) => item.role === 'assistant')
+  let changedAt = Infinity
+  for (let index = view.reused; index < slots.length; index++) {
+    const slot = slots[index] as Slot
+    const { key, result, item } = slot.known
+    if (!result || slot.decision || slot.editedBy) continue
+    const earlier = state.decisions.get(key)
+    // A pointer that was only measured went out whole, which must not change once writing is on.
+    const needsTarget = isPointer(earlier) && (earlier?.type === 'result-rewritten' || !rewritesEntries(runtime.policy))
+    const standing = needsTarget && sight.targetFor(index) === undefined ? undefined : earlier
+    const isFixed = may.rewrite === 'nothing' || (may.rewrite === 'new' && index < lastAnswer) || item.pinned === true
+    const { text, decision } =
+      (standing &&
+        (remembered(frame, result, standing) ??
+          (await unlessFailing(repeatDecision(result, standing, runtime.archive), frame)))) ??
+      (await decideAnew(frame, result, isFixed, sight.targetFor(index)))
+    if (decision.type === 'result-rewritten') memo.texts.set(decision.rewrite, text)
+    if (decision !== earlier) {
+      events.push(decision)
+      if (earlier || decision.type === 'result-rewritten') changedAt = Math.min(changedAt, index)
+    }
+    slots[index] = decided(slot, decision, text)
+  }
+  return { value: view.with(slots, changedAt), events }
+}
+
+function remembered({ memo }: Frame, result: KeyedResult, decision: EntryDecision): Compressed | undefined {
+  const text = decision.type === 'result-rewritten' ? memo.texts.get(decision.rewrite) : result.text
+  return text === undefined ? undefined : { text, decision }
+}
+
+async function decideAnew(
+  frame: Frame,
+  result: KeyedResult,
+  isFixed: boolean,
+  identicalTo: string | undefined,
+): Promise<Compressed> {
+  const { runtime, locale, route, canRecall, state, failure } = frame
+  const withheld = whyWithheld({ key: result.key, result }, frame)
+  if (withheld === 'erased') return passUndecided(result, withheld, runtime.tokens)
+  if (failure) return passUndecided(result, reasonAfter(failure), runtime.tokens)
+  if (isFixed) return passUndecided(result, 'already-sent', runtime.tokens)
+  return decideEntry(result, { locale, route, canRecall, identicalTo, faults: state.faults, withheld }, runtime)
+}

@@ -1,0 +1,61 @@
+import { InputError, messageOf } from '../base/errors.js'
+import { readMarkerId } from '../base/marker.js'
+import { fixedLocale } from '../contract/policy.js'
+import type { HostTools, RecallAnswer, RecallRequest } from '../contract/tools.js'
+import { editList } from '../premises/anchor-tool.js'
+import { storedList } from '../premises/stored-list.js'
+import { anyOriginal, withTool } from '../recall/originals.js'
+import { recallPage } from '../recall/page.js'
+import { unreachable } from '../recall/recall-asked.js'
+import { readRequest } from '../recall/request.js'
+import { sessionCiting } from '../state/citing.js'
+import type { Core } from './core.js'
+import { PipelineSession } from './session.js'
+
+// A call over MCP names no session. It goes to the newest that handed its marker out, so that it counts in that ledger.
+
+async function holderOf(core: Core, args: unknown, prefix: string): Promise<string | undefined> {
+  const id = readMarkerId(String((args as RecallRequest | undefined)?.marker))
+  return id === undefined ? undefined : sessionCiting(core.runtime().store, id, prefix)
+}
+
+/** For one credential of the proxy: its own sessions' markers, and its own anchor list. */
+export function credentialTools(core: Core, owner: string): HostTools {
+  const locale = fixedLocale(core.runtime().policy)
+  return {
+    async recall(args): Promise<RecallAnswer> {
+      try {
+        // The credential's own log has no markers, so another's gets the answer that an unknown one does.
+        return await new PipelineSession(core, (await holderOf(core, args, `${owner}-`)) ?? owner, {}).recall(args)
+      } catch {
+        return unreachable(locale)
+      }
+    },
+    anchor: args => editList(args, () => storedList(core.pipeline, owner), locale),
+  }
+}
+
+/** For the owner of the home folder, who may recall any marker. */
+export function ownerTools(core: Core): HostTools {
+  const locale = fixedLocale(core.runtime().policy)
+  return {
+    async recall(args): Promise<RecallAnswer> {
+      try {
+        const [request, runtime] = [readRequest(args, locale), core.runtime()]
+        const original = await anyOriginal(request.marker, locale, runtime)
+        const session = await holderOf(core, request, '')
+        const counted = session === undefined ? undefined : await new PipelineSession(core, session, {}).recall(args)
+        if (counted?.isError === false) return counted
+        return {
+          text: recallPage(await withTool(original, runtime.store), request, locale, runtime.tokens),
+          isError: false,
+        }
+      } catch (error) {
+        if (error instanceof InputError) return { text: error.message, isError: true }
+        core.notifier.emit('failure', { part: 'recall', message: messageOf(error) }, '')
+        return unreachable(locale)
+      }
+    },
+    anchor: args => editList(args, () => core.runtime().anchorList('workspace'), locale),
+  }
+}

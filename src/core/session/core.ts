@@ -1,0 +1,15 @@
+import type { LRUCache } from 'lru-cache'
+import type { Memo } from '../request/memo.js'
+import type { Notifier } from '../state/notifier.js'
+import type { Pipeline } from '../state/pipeline.js'
+import type { Runtime } from '../state/runtime.js'
+
+/** What all sessions of one engine share. */
+export interface Core {
+  readonly pipeline: Pipeline
+  readonly notifier: Notifier
+  /** By session. */
+  readonly memos: LRUCache<string, Memo>
+  /** As the policy in force now has it. */
+  runtime(): Runtime
+}

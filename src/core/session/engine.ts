@@ -1,0 +1,29 @@
+import type { Engine } from '../contract/engine.js'
+import { fixedLocale } from '../contract/policy.js'
+import { anyOriginal } from '../recall/originals.js'
+import { credentialTools, ownerTools } from './callers.js'
+import type { Core } from './core.js'
+import { PipelineSession } from './session.js'
+import { showsMarker, toolsFor } from './tools.js'
+
+/** The one door through which hosts reach the core. */
+export function engineOn(core: Core, notices: readonly string[]): Engine {
+  const { pipeline, notifier, runtime } = core
+  return {
+    notices,
+    records: {
+      read: (session, after) => runtime().store.read(session, after),
+      sessions: () => runtime().store.sessions(),
+      text: id => runtime().archive.get(id),
+      unsavedFailures: () => pipeline.unsavedFailures(),
+    },
+    policy: () => runtime().policy,
+    session: (id, setup = {}) => new PipelineSession(core, id, setup),
+    toolsAtStart: (setup, inSight) => toolsFor(runtime().policy, setup, () => showsMarker(inSight())),
+    toolsOf: owner => (owner === undefined ? ownerTools(core) : credentialTools(core, owner)),
+    original: async marker => (await anyOriginal(marker, fixedLocale(runtime().policy), runtime())).text,
+    report: (session, part, error) => pipeline.report(session, part, error),
+    on: (name, listener) => notifier.on(name, listener),
+    close: () => pipeline.close(),
+  }
+}

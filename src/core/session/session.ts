@@ -1,0 +1,254 @@
+import { randomUUID } from 'node:crypto'
+import type { Locale } from '../base/locale.js'
+import { readMarkerId } from '../base/marker.js'
+import { digestOf } from '../base/text.js'
+import { estimateTokens } from '../base/tokens/estimate.js'
+import type { Usage } from '../contract/events/history.js'
+import type { EventBody } from '../contract/events/session.js'
+import type {
+  Abilities,
+  CommandAnswer,
+  Compaction,
+  HostSession,
+  PreparedRequest,
+  RequestFacts,
+  SessionSetup,
+} from '../contract/host-session.js'
+import type { Item } from '../contract/item.js'
+import type { SessionSnapshot } from '../contract/ledger.js'
+import { fixedLocale } from '../contract/policy.js'
+import type { Compressed, ToolResult } from '../contract/result.js'
+import type { Route } from '../contract/route.js'
+import type { AnchorAnswer, RecallAnswer, ToolDefinition } from '../contract/tools.js'
+import { recallTool } from '../contract/tools.js'
+import type { Guarded } from '../contract/warnings.js'
+import { Conversation } from '../conversation/conversation.js'
+import { passUndecided } from '../entry/decide.js'
+import { resultArrived } from '../entry/result-arrived.js'
+import { keyed } from '../entry/tool-result.js'
+import { anchorCommand, editList } from '../premises/anchor-tool.js'
+import { compactionMade, warningsTaken } from '../premises/compaction.js'
+import { summaryDigest } from '../premises/passages.js'
+import { storedList } from '../premises/stored-list.js'
+import { recallAsked, unreachable } from '../recall/recall-asked.js'
+import { Memo } from '../request/memo.js'
+import { mirrorLast } from '../request/mirror.js'
+import { requestMade } from '../request/request-made.js'
+import type { HostEvent } from '../state/host-event.js'
+import { plainEvent } from '../state/host-event.js'
+import { snapshotOf } from '../state/ledger/snapshot.js'
+import { localeOf } from '../state/session-locale.js'
+import type { SessionState } from '../state/session-state.js'
+import type { Core } from './core.js'
+import { densityCommand } from './density-command.js'
+import { showsMarker, toolsFor } from './tools.js'
+
+const CAN_DO_ALL: Abilities = {
+  recall: true,
+  edit: 'all',
+  keepChanges: false,
+  listTools: 'each-request',
+  compactions: 'reported',
+}
+
+/** Turns each call of a host into a host event. */
+export class PipelineSession implements HostSession {
+  readonly id: string
+  readonly #core: Core
+  readonly #setup: SessionSetup
+  readonly #can: Abilities
+  readonly #linked: Promise<unknown> | undefined
+  /** By the text that was shown. */
+  readonly #originals = new Map<string, string>()
+
+  constructor(core: Core, id: string, setup: SessionSetup) {
+    this.id = id
+    this.#core = core
+    this.#setup = setup
+    this.#can = { ...CAN_DO_ALL, ...setup.can }
+    this.#linked = setup.parent === undefined ? undefined : this.#link(setup.parent)
+  }
+
+  async result({ text, tool, args, model, callId }: ToolResult): Promise<Compressed> {
+    const misnamed = Object.entries({ tool, model }).find(([, name]) => typeof (name ?? '') !== 'string')
+    const result = keyed({ text, args, tool: misnamed ? '' : (tool ?? '') }, callId ?? randomUUID())
+    const asGiven = (): Compressed => passUndecided(result, 'rejected', { count: estimateTokens })
+    if (misnamed) {
+      // No rule of the policy can be applied to it, and one of them might protect it.
+      this.#core.pipeline.report(
+        this.id,
+        'host',
+        `a tool result's "${misnamed[0]}" must be text, so it passes as it is`,
+      )
+      return asGiven()
+    }
+    const arrival = {
+      result,
+      canRecall: this.#can.recall,
+      model: model ?? undefined,
+      conversation: this.#setup.userText,
+    }
+    const [compressed] = await Promise.all([this.#submit(resultArrived(arrival), asGiven), this.#linked])
+    return compressed
+  }
+
+  async request(items: readonly Item[], route: Route, now: RequestFacts = {}): Promise<PreparedRequest> {
+    const [{ id }, { memos, runtime, pipeline }] = [this, this.#core]
+    if (this.#linked) await this.#linked
+    const memo = memos.get(id) ?? new Memo(new Conversation(runtime().tokens))
+    memos.set(id, memo)
+    const request = { ...now, session: id, items, route, can: this.#can, manual: () => this.#manualAnchors() }
+    const prepared = await this.#submit(requestMade(request, memo), (): PreparedRequest => {
+      const [state, { policy }] = [pipeline.lastKnown(id), runtime()]
+      const locale = localeOf(state, policy)
+      return { changes: [], tools: state.lastRequest?.tokens.schema ? [recallTool(locale)] : [], locale }
+    })
+    try {
+      if (prepared.account && runtime().policy.mirror) this.#mirror()
+    } catch (error) {
+      pipeline.report(id, 'sink mirror', error)
+    }
+    return prepared
+  }
+
+  compacted(compaction: Compaction): Promise<Guarded> {
+    const event = compactionMade(compaction, () => this.#manualAnchors(), this.#can.recall)
+    return this.#submit(event, () => ({ lost: [], warning: undefined }))
+  }
+
+  knowsSummary(summary: string): Promise<boolean> {
+    return this.#read(({ summaries }) => summaries.has(summaryDigest(summary)))
+  }
+
+  notices(): Promise<string[]> {
+    return this.#submit(warningsTaken, () => [])
+  }
+
+  async originalOf(shown: string, callId: string): Promise<string> {
+    const id = this.#originals.has(shown) ? undefined : readMarkerId(shown)
+    if (id !== undefined) this.#originals.set(shown, (await this.#rewrittenAs(shown, id, callId)) ?? shown)
+    return this.#originals.get(shown) ?? shown
+  }
+
+  usage(usage: Usage): Promise<void> {
+    return this.#record(this.id, () => [{ type: 'usage-reported', ...usage }])
+  }
+
+  tools(inSight: () => readonly Item[] = () => []): ToolDefinition[] {
+    const { pipeline, memos, runtime } = this.#core
+    const hasMarkers = (): boolean => pipeline.lastKnown(this.id).markers.size > 0 || showsMarker(inSight())
+    const results = memos.get(this.id)?.last?.view.slots.filter(slot => slot.known.result).length
+    return toolsFor(runtime().policy, this.#setup, hasMarkers, results)
+  }
+
+  catchUp(): Promise<void> {
+    return this.#read(() => undefined)
+  }
+
+  recall(args: unknown): Promise<RecallAnswer> {
+    return this.#submit(recallAsked(this.id, args), () => unreachable(fixedLocale(this.#core.runtime().policy)))
+  }
+
+  async anchor(args: unknown): Promise<AnchorAnswer> {
+    const locale = await this.#locale()
+    return editList(args, () => this.#core.runtime().anchorList('workspace'), locale)
+  }
+
+  async command(name: 'anchor' | 'density', line: string): Promise<CommandAnswer> {
+    const locale = await this.#locale()
+    const runtime = this.#core.runtime()
+    if (name === 'anchor') return anchorCommand(line, runtime, locale)
+    return densityCommand(
+      line,
+      { snapshot: () => this.snapshot(), mirror: () => this.#mirror() },
+      runtime.policy,
+      locale,
+    )
+  }
+
+  async snapshot(): Promise<SessionSnapshot> {
+    await this.catchUp()
+    return snapshotOf(this.id, (await this.#core.runtime().store.read(this.id, 0)).events)
+  }
+
+  /** `otherwise` is the answer if even the event's own fallback fails. */
+  #submit<Reply>(event: HostEvent<Reply>, otherwise: () => Reply, session: string = this.id): Promise<Reply> {
+    const { pipeline } = this.#core
+    return pipeline.submit(session, event, this.#setup.model).catch((error: unknown) => {
+      pipeline.report(session, 'core', error)
+      return otherwise()
+    })
+  }
+
+  #read<Value>(read: (state: SessionState) => Value, session: string = this.id): Promise<Value> {
+    return this.#core.pipeline.submit(
+      session,
+      plainEvent(state => ({ events: [], reply: read(state) })),
+    )
+  }
+
+  #record(session: string, facts: (state: SessionState) => EventBody[]): Promise<void> {
+    return this.#submit(
+      plainEvent(state => ({ events: facts(state), reply: undefined })),
+      () => undefined,
+      session,
+    )
+  }
+
+  #locale(): Promise<Locale> {
+    return this.#read(state => localeOf(state, this.#core.runtime().policy))
+  }
+
+  #link(parent: string): Promise<unknown> {
+    const { id } = this
+    return Promise.all([
+      this.#record(id, state =>
+        state.parent === parent ? [] : [{ type: 'session-linked', relation: 'parent', session: parent }],
+      ),
+      this.#record(parent, state =>
+        state.children.has(id) ? [] : [{ type: 'session-linked', relation: 'child', session: id }],
+      ),
+    ])
+  }
+
+  #mirror(): ReturnType<typeof mirrorLast> {
+    const { pipeline, memos, runtime } = this.#core
+    return mirrorLast(this.id, memos.get(this.id), pipeline.lastKnown(this.id), runtime())
+  }
+
+  /** A list that cannot be read is reported, and the others still count. */
+  async #manualAnchors(): Promise<string[]> {
+    const [{ pipeline, runtime }, { owner }] = [this.#core, this.#setup]
+    const anchors = new Set<string>()
+    for (const scope of ['workspace', 'default'] as const) {
+      try {
+        for (const anchor of await runtime().anchorList(scope).read()) anchors.add(anchor)
+      } catch (error) {
+        pipeline.report(this.id, 'anchor list', error)
+      }
+    }
+    // The pipeline has reported a store that fails here.
+    const stored =
+      owner === undefined
+        ? []
+        : await storedList(pipeline, owner)
+            .read()
+            .catch(() => [])
+    return [...anchors, ...stored]
+  }
+
+  /** A marker is believed only if this session, or the one it was forked from, wrote exactly that text. */
+  async #rewrittenAs(shown: string, id: string, callId: string): Promise<string | undefined> {
+    const held = await this.#core
+      .runtime()
+      .archive.get(id)
+      .catch(() => undefined)
+    if (held?.status !== 'found') return undefined
+    const { key } = keyed({ text: held.text }, callId)
+    for (const session of [this.id, this.#setup.parent ?? []].flat()) {
+      const decision = await this.#read(state => state.decisions.get(key), session)
+      if (decision?.type === 'result-rewritten' && digestOf(shown).startsWith(decision.rewrite)) return held.text
+    }
+    return undefined
+  }
+}

@@ -1,0 +1,7 @@
+import type { Installer } from './setup/installer.js'
+
+/** A row for each host that takes a plugin. Each is loaded only when it is wanted. */
+export const INSTALLERS = {
+  dsh: async () => (await import('./dsh/installer.js')).dshInstaller,
+  gptme: async () => (await import('./gptme/installer.js')).gptmeInstaller,
+} satisfies Record<string, () => Promise<Installer>>
