@@ -25,7 +25,9 @@ function workOut(entry: HistoryEntry): ResultFacts {
   const { item, call: { tool, args } = { tool: '', args: '' } } = entry
   const { call, envelope, lines, content } = documentOf(entry)
   const isChange = !call.isRead && CHANGING_TOOL.test(tool)
-  const command = isChange ? undefined : (call.command ?? envelope.command)
+  // A result whose call a compaction has taken counts as the output of an unknown command.
+  const ran = entry.call ? (call.command ?? envelope.command) : ''
+  const command = isChange ? undefined : ran
   const path = call.path ?? envelope.path ?? PATCHED_FILE.exec(args)?.[1]
   const isView = !isChange && !item.isError && path !== undefined && (call.isRead || envelope.path !== undefined)
   const isWindow = envelope.partial || call.isWindow

@@ -207,3 +207,9 @@ describe('a stub', () => {
     ).toMatch(/取回\] \[存根\].*仅见于此处的名称/s)
   })
 })
+
+test('the stub of a result whose call is gone keeps its last line, as that of a command does', async () => {
+  const [, orphan] = shell('job')
+  const [stub] = results(await coldRequest([user('Go.'), orphan, ...chores(6)]))
+  expect([isStub(stub), stub.includes('row 79 of the report')]).toEqual([true, true])
+})
