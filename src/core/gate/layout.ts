@@ -7,7 +7,7 @@ import { demand, Rejection } from './rejection.js'
 
 /** What stands for the source's lines from `from` up to but not including `to`. */
 export type Piece = { readonly from: number; readonly to: number } & (
-  | ({ readonly as: 'kept' } & Omit<KeptLine, 'index'>)
+  | { readonly as: 'kept'; readonly note: KeptLine['note']; readonly spans: KeptLine['spans'] }
   | { readonly as: 'gap' }
   | { readonly as: 'pointer'; readonly target: string }
   | ({ readonly as: 'coded' } & LosslessProposal)
@@ -71,7 +71,7 @@ function piecesOf({ keep, gaps }: ExcerptProposal, lines: readonly string[]): Pi
     demand(!spans || gaps !== 'count', 'it cuts into a line of a diff')
     if (index > next) pieces.push({ from: next, to: index, as: 'gap' })
     next = index + 1
-    pieces.push({ from: index, to: next, as: 'kept', ...(note !== undefined && { note }), ...(spans && { spans }) })
+    pieces.push({ from: index, to: next, as: 'kept', note, spans })
   }
   if (next < lines.length) pieces.push({ from: next, to: lines.length, as: 'gap' })
   return pieces
