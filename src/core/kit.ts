@@ -8,6 +8,7 @@ export type { ContentKind } from './content/classify.js'
 export { CLEANUPS, type Cleanup, clean, RUNNER_TIME, withoutColours } from './content/cleanups.js'
 export { encodeJson, encodeListing } from './content/codecs/encode.js'
 export { unchangedLines } from './content/diff-hunks.js'
+export type { Row } from './content/document.js'
 export { hardFacts } from './content/hard-facts.js'
 export { type Json, jsonOf } from './content/json/parse.js'
 export { minify } from './content/json/value.js'
@@ -18,6 +19,7 @@ export { withDigits } from './content/words/numerals.js'
 export { essenceOf, fold, holds, sharedWeight, type Terms, termsOf, totalWeight } from './content/words/terms.js'
 export { argumentText, documentOf, fullText, type Item, perItem } from './contract/item.js'
 export type { AnchorInput, Candidate, Passage } from './contract/strategies/anchors.js'
+export { type Draft, defineComposer, type Run, type Source } from './contract/strategies/composer.js'
 export {
   type Edit,
   type HistoryEntry,

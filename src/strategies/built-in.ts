@@ -5,10 +5,12 @@ import { statements } from './anchors/statements.js'
 import { zhAnchors } from './anchors/zh-anchors.js'
 import { diff } from './diff.js'
 import { jsonCsv } from './json-csv.js'
+import { lineNumbers } from './line-numbers.js'
 import { listing } from './listing.js'
 import { logStats } from './log-stats/index.js'
 import { pruner } from './pruner/index.js'
 import { repeat } from './repeat.js'
+import { repeatLines } from './repeat-lines.js'
 import { codeOutline } from './sampling/code-outline.js'
 import { headTail } from './sampling/head-tail.js'
 import { jsonShape } from './sampling/json-shape.js'
@@ -26,6 +28,8 @@ export const BUILT_IN_STRATEGIES: readonly Strategy[] = [
   tableSample,
   codeOutline,
   headTail,
+  repeatLines,
+  lineNumbers,
   pruner,
   summarizer,
   turnCards,

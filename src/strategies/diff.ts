@@ -8,8 +8,8 @@ export const diff: Strategy = defineStrategy({
   priority: 190,
   policy: 'strict',
   options: { context: wholeNumber(0, 'Unchanged lines to keep on each side of a change.') },
-  propose({ content, lines, text }, { options }): Proposal | undefined {
-    const unchanged = content === 'diff' ? unchangedLines(lines) : undefined
+  propose({ content, lines, text, partial }, { options }): Proposal | undefined {
+    const unchanged = content === 'diff' ? unchangedLines(lines, partial) : undefined
     if (!unchanged?.size) return undefined
     const start = (index: number): string => withoutColours(lines[index] ?? '').charAt(0)
     const isNearChange = (index: number): boolean => {

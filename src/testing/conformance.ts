@@ -106,7 +106,10 @@ async function tryEntry(
     ['en', undefined],
     ['zh', 'an earlier result'],
   ] as const) {
-    const subject = examine(keyed({ text, tool }, ''), locale, identicalTo)
+    const result = keyed({ text, tool }, '')
+    const document = result.document()
+    const twin = identicalTo && { key: identicalTo, decision: undefined, name: { call: tool, back: 1 } }
+    const subject = examine(result, document, document.segments(), { locale, twin })
     const proposal = await strategy.propose(subject.input, context)
     if (proposal && text !== '') admit(proposal, subject, MARKER)
   }

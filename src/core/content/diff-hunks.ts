@@ -1,29 +1,60 @@
 import { withoutColours } from './cleanups.js'
 
 const HUNK_HEADER = /^@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@/
+/** What may follow a whole hunk within a diff, a patch mail or `git log -p`. */
+const AFTER_A_HUNK = /^(?:@@ -\d|diff |--- |Index: |Only in |Binary files |Submodule |commit \w{7}|-- \r?$)/
+const WORD_CHANGE = /\[-[^\n]{1,500}?-\]|\{\+[^\n]{1,500}?\+\}/
+/** `git status --short` and `git diff --stat` start their rows with a space too. */
+const STATUS_ROW = /^ (?:[MADRT] \S+$|\S+ +\| +\d+ [-+]*$|\d+ files? changed)/
 
-/**
- * The indexes of a unified diff's unchanged lines. Hunks are read by their declared sizes, so an indented commit
- * message is never taken for context. Returns nothing if a hunk is cut short or does not add up.
- */
-export function unchangedLines(lines: readonly string[]): Set<number> | undefined {
-  const unchanged = new Set<number>()
-  let [before, after] = [0, 0]
-  for (const [index, coloured] of lines.entries()) {
-    const line = withoutColours(coloured)
-    if (before === 0 && after === 0) {
-      const header = HUNK_HEADER.exec(line)
-      if (header) [before, after] = [Number(header[1] ?? 1), Number(header[2] ?? 1)]
-      continue
-    }
+/** A hunk whose lines add up to its header's counts: from the header up to but not including `to`. */
+export interface Hunk {
+  readonly from: number
+  readonly to: number
+  readonly unchanged: readonly number[]
+}
+
+/** The hunks of a unified diff that add up. They are read by their declared sizes, so an indented commit message is never context. */
+export function wholeHunks(lines: readonly string[]): Hunk[] {
+  return lines.flatMap((line, index) => (line.includes('@@ -') && hunkAt(lines, index)) || [])
+}
+
+function hunkAt(lines: readonly string[], from: number): Hunk | undefined {
+  const header = HUNK_HEADER.exec(withoutColours(lines[from] as string))
+  if (!header) return undefined
+  let [before, after, to] = [Number(header[1] ?? 1), Number(header[2] ?? 1), from + 1]
+  const unchanged: number[] = []
+  for (; to < lines.length && (before > 0 || after > 0 || lines[to]?.startsWith('\\ ')); to++) {
+    const line = withoutColours(lines[to] as string)
     // Editors and mailers strip the space off an empty unchanged line.
     const isUnchanged = line.startsWith(' ') || line === '' || line === '\r'
-    if (isUnchanged) unchanged.add(index)
+    if (isUnchanged) unchanged.push(to)
     else if (!/^[-+\\]/.test(line)) return undefined
     if (isUnchanged || line.startsWith('-')) before--
     if (isUnchanged || line.startsWith('+')) after--
     if (before < 0 || after < 0) return undefined
   }
   // Hosts trim the end of a result, which takes a last empty unchanged line with it.
-  return before === after && before <= 1 ? unchanged : undefined
+  return before === after && before <= 1 && unchanged.length < to - from - 1 ? { from, to, unchanged } : undefined
+}
+
+/**
+ * The indexes of the lines that are surely unchanged. A hunk that was cut, or that other output may have filled up,
+ * has none, and neither has one that marks changes inside its lines. `mayBeCut` says that the text's end may be a cut.
+ */
+export function unchangedLines(lines: readonly string[], mayBeCut = false): Set<number> {
+  const plain = (index: number): string => withoutColours(lines[index] as string)
+  const isSure = ({ to, unchanged }: Hunk): boolean => {
+    if (unchanged.some(index => WORD_CHANGE.test(plain(index)))) return false
+    let next = to
+    while (next < lines.length && plain(next).trim() === '') next++
+    if (next < lines.length && AFTER_A_HUNK.test(plain(next))) return true
+    const runsOn = to < lines.length && /^[-+ ]/.test(plain(to))
+    return !mayBeCut && !runsOn && !STATUS_ROW.test(plain(to - 1))
+  }
+  return new Set(
+    wholeHunks(lines)
+      .filter(isSure)
+      .flatMap(hunk => hunk.unchanged),
+  )
 }

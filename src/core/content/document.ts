@@ -4,7 +4,10 @@ import { classify } from './classify.js'
 import { isEditable } from './editable.js'
 import type { Envelope } from './envelope.js'
 import { peel } from './envelope.js'
-import { filesPrintedBy } from './shell.js'
+import { guttersOf } from './gutters.js'
+import type { Segment } from './segments.js'
+import { segmentsOf } from './segments.js'
+import { stepsOf } from './shell.js'
 import type { CallFacts } from './tool-call.js'
 import { describeCall } from './tool-call.js'
 
@@ -14,13 +17,10 @@ export interface Call {
   readonly args?: unknown
 }
 
-/** A run of a document's lines that is one kind of content: from `from` up to but not including `to`. */
-export interface Segment {
-  readonly from: number
-  readonly to: number
-  readonly content: ContentKind
-  /** It shows a file that people edit or apply. */
-  readonly editable: boolean
+/** A line without its gutter, and the number that stood there. */
+export interface Row {
+  readonly text: string
+  readonly number?: number
 }
 
 /** A tool result taken apart. Rewrites, the pruner, the guard and recall all read it this way, so they number its lines alike. */
@@ -30,6 +30,7 @@ export class Document {
   /** The envelope's body, split at line feeds. */
   readonly lines: readonly string[]
   #content: ContentKind | undefined
+  #rows: readonly Row[] | undefined
 
   constructor(text: string, { tool, args }: Call) {
     this.call = describeCall(tool, args)
@@ -43,15 +44,40 @@ export class Document {
     return this.#content
   }
 
-  /** The whole body is one segment. */
-  segments(): [Segment] {
+  /** It shows a file, so that numbers before its lines are no data. */
+  get isView(): boolean {
+    return this.call.isRead || this.envelope.path !== undefined
+  }
+
+  /** The lines as the host wrote them, gutters included. */
+  get written(): readonly string[] {
+    return this.envelope.numbered ? splitLines(this.envelope.written) : this.lines
+  }
+
+  /** A row for each written line. Gutters come off also where only stretches of the text are numbered. */
+  get rows(): readonly Row[] {
+    const { envelope, lines, written } = this
+    this.#rows ??= envelope.numbered
+      ? written.map((_, index) => ({ text: lines[index] ?? '', number: envelope.firstLine + index }))
+      : guttersOf(lines, this.isView).map((gutter, index) => {
+          const line = lines[index] as string
+          return gutter ? { text: line.slice(gutter.length), number: gutter.number } : { text: line }
+        })
+    return this.#rows
+  }
+
+  /** The parts of a command's output. A file's view is one segment. */
+  segments(): Segment[] {
     const { call, envelope, content, lines } = this
+    const steps = stepsOf(call.command ?? envelope.command ?? '')
     const readPath = envelope.path ?? (call.isRead ? call.path : undefined)
-    const files = readPath === undefined ? filesPrintedBy(call.command ?? envelope.command ?? '') : [readPath]
+    if (readPath === undefined && !envelope.numbered && !call.isSearch)
+      return segmentsOf({ lines, content, steps, seams: envelope.seams })
+    const files = readPath === undefined ? steps.flatMap(step => step.files) : [readPath]
     // A numbered view of a file whose name we do not know is judged by its content alone.
     const named = files.length === 0 && envelope.numbered ? ['file'] : files
-    return [
-      { from: 0, to: lines.length, content, editable: named.some(file => isEditable(file, content, envelope.body)) },
-    ]
+    const editable = named.some(file => isEditable(file, content, envelope.body))
+    const isPicked = call.isSearch && content === 'log'
+    return [{ from: 0, to: lines.length, content: isPicked ? 'listing' : content, editable, mayRunOn: false }]
   }
 }

@@ -7,6 +7,10 @@ export interface CallFacts {
   readonly isRead: boolean
   /** The arguments ask for part of the file. */
   readonly isWindow: boolean
+  /** The tool gives the lines that match a pattern. */
+  readonly isSearch: boolean
+  /** The tool can also change a file by line number. */
+  readonly editsByLine: boolean
 }
 
 const PATH_KEYS = ['file_path', 'filePath', 'path', 'filename', 'file', 'target_file', 'absolute_path']
@@ -14,6 +18,9 @@ const COMMAND_KEYS = ['command', 'cmd', 'script']
 const WINDOW_KEYS = ['offset', 'limit', 'view_range', 'start_line', 'end_line', 'head', 'tail']
 const READING_TOOL = /(?:^|[^a-z])(?:read|view|open|cat)|get_?file|file_?contents?/i
 const EDITOR_TOOL = /editor|edit_tool/i
+const CHANGING_TOOL = /edit|replace|patch|insert|delete|write/i
+const LINE_KEY = /^(?:(?:insert|start|end|from|to|first|last)_?line|line(?:_?(?:number|no|start|end|range)s?)?)$/i
+const LEAST_ARGUMENT_CHARS = 200
 
 export function describeCall(tool: string, args: unknown): CallFacts {
   const fields = fieldsOf(args)
@@ -31,7 +38,26 @@ export function describeCall(tool: string, args: unknown): CallFacts {
     command: isEditor ? undefined : command,
     isRead: isEditor ? command === 'view' : READING_TOOL.test(tool),
     isWindow: WINDOW_KEYS.some(key => fields[key] !== undefined && fields[key] !== null),
+    isSearch: /grep$/i.test(tool),
+    editsByLine: isEditor || /^(?:open|goto|scroll_(?:up|down))$/.test(tool),
   }
+}
+
+/** The call changes a file at a line that it names by number. */
+export function editsByLine({ tool, args }: { readonly tool: string; readonly args: unknown }): boolean {
+  return CHANGING_TOOL.test(tool) && Object.keys(fieldsOf(args)).some(key => LINE_KEY.test(key))
+}
+
+/** The arguments that are texts of several lines, such as the content of a file, each with its name. What an edit replaced is no longer true. */
+export function longArguments(args: unknown): [string, string][] {
+  return Object.entries(fieldsOf(args)).flatMap(([name, value]): [string, string][] =>
+    /^(?!old|search)\w{1,40}$/i.test(name) &&
+    typeof value === 'string' &&
+    value.length >= LEAST_ARGUMENT_CHARS &&
+    value.includes('\n')
+      ? [[name, value]]
+      : [],
+  )
 }
 
 /** A call that is known by its tool alone. Of an editor's answers, only a view has bare line numbers. */

@@ -1,23 +1,11 @@
 import { digestOf } from '../base/text.js'
 import type { TokenCounter } from '../base/tokens/counter.js'
 import { MESSAGE_TOKENS } from '../base/tokens/counter.js'
-import { documentOf, fullText, type Item, type ToolCall } from '../contract/item.js'
-import { type KeyedResult, keyed } from '../entry/tool-result.js'
-
-/** An item with what is costly to work out about it. */
-export interface Known {
-  readonly item: Item
-  /** Comes from the content, so it survives edits elsewhere in the history. */
-  readonly key: string
-  /** Digest of this item and all before it. */
-  readonly chain: string
-  readonly tokens: number
-  /** For a result: its call, and the index of the item that made it. */
-  readonly call: (ToolCall & { readonly index: number }) | undefined
-  readonly result: KeyedResult | undefined
-  /** For a result, the index of the last one before it that has the same text. */
-  readonly twin: number | undefined
-}
+import type { Item } from '../contract/item.js'
+import { documentOf, fullText } from '../contract/item.js'
+import { keyed } from '../entry/tool-result.js'
+import type { Known } from './known.js'
+import { LineIndex } from './line-index.js'
 
 /** A session's items as they are learnt, so that a request costs only its new ones. */
 export class Conversation {
@@ -31,6 +19,7 @@ export class Conversation {
   readonly #byKey = new Map<string, number>()
   readonly #byDigest = new Map<string, number>()
   readonly #tokens: TokenCounter
+  #lines = new LineIndex()
 
   constructor(tokens: TokenCounter) {
     this.#tokens = tokens
@@ -54,7 +43,14 @@ export class Conversation {
     return this.#byKey.get(key)
   }
 
+  /** Where lines stand, in the items before `end` at least. */
+  lines(end: number): LineIndex {
+    this.#lines.learn(this.#known, end)
+    return this.#lines
+  }
+
   #forget(): void {
+    this.#lines = new LineIndex()
     ;[this.#given, this.#known] = [[], []]
     for (const lookup of [this.#occurrences, this.#calls, this.#byKey, this.#byDigest]) lookup.clear()
   }

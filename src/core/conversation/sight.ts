@@ -1,41 +1,126 @@
 import { addTo } from '../base/groups.js'
-import { isPointer } from '../contract/events/session.js'
+import { readMarkerId } from '../base/marker.js'
+import { digestOf } from '../base/text.js'
+import type { RewriteFacts } from '../contract/events/session.js'
+import { pointsElsewhere } from '../contract/events/session.js'
+import type { Source, Sources } from '../contract/strategies/composer.js'
+import type { Keeping } from '../state/withheld.js'
+import { whyWithheld } from '../state/withheld.js'
+import type { Conversation } from './conversation.js'
+import type { LineIndex, Text } from './line-index.js'
 import type { Slot } from './view.js'
+
+/** A line that many texts hold is looked for in the newest of them only. */
+const MOST_TEXTS_TRIED = 48
+const MOST_PLACES = 6
 
 /** What the model can read at each place of a history. It is worked out from the slots, so it cannot disagree with them. */
 export class Sight {
   readonly #slots: readonly Slot[]
+  readonly #conversation: Conversation
 
-  constructor(slots: readonly Slot[]) {
+  constructor(slots: readonly Slot[], conversation: Conversation) {
     this.#slots = slots
+    this.#conversation = conversation
   }
 
-  /** The key of the nearest result before `index` that has the same text and that a pointer may point to. */
-  targetFor(index: number): string | undefined {
-    for (let twin = this.#twinOf(index); twin !== undefined; twin = this.#twinOf(twin)) {
-      const { known, decision, editedBy } = this.#slots[twin] as Slot
-      if (!editedBy && !isPointer(decision)) return known.key
+  /** The nearest result before `index` that has the same text and that a pointer may point to. */
+  twinOf(index: number): Slot | undefined {
+    for (let twin = this.#slots[index]?.known.twin; twin !== undefined; twin = this.#slots[twin]?.known.twin) {
+      const slot = this.#slots[twin] as Slot
+      if (!slot.editedBy && !pointsElsewhere(slot.decision)) return slot
     }
     return undefined
   }
 
-  /** For each shown result from `start` on that pointers stand for, the indexes of those pointers. */
-  pointersFrom(start: number): Map<number, readonly number[]> {
-    const later = new Map<string, number[]>()
-    const pointers = new Map<number, readonly number[]>()
-    for (let index = this.#slots.length - 1; index >= start; index--) {
-      const {
-        status,
-        known: { result },
-      } = this.#slots[index] as Slot
-      if (result && status === 'pointer') addTo(later, result.digest, index)
-      const own = result && status === 'shown' && later.get(result.digest)
-      if (own) pointers.set(index, Object.freeze(own.toReversed()))
+  /** What a result at `index` may point into. A result that is withheld is left out, since its call's words would be stored. */
+  sourcesFor(index: number, keeping: Keeping): Sources {
+    const isWithheld = ({ known: { key, result }, decision }: Slot): boolean =>
+      whyWithheld({ key, result, decision }, keeping) !== undefined
+    const made = new Map<Text, Source | undefined>()
+    const lines = (): LineIndex => this.#conversation.lines(index + 1)
+    const sourceOf = (text: Text): Source | undefined => {
+      const slot = this.#slots[text.index]
+      if (!made.has(text))
+        made.set(text, slot?.known === text.known && !isWithheld(slot) ? this.#source(text, index) : undefined)
+      return made.get(text)
     }
-    return pointers
+    return {
+      get editsByLine(): boolean {
+        return lines().editsByLineBefore(index)
+      },
+      get: (key, field) => {
+        const text = lines()
+          .textsAt(this.#conversation.indexOf(key) ?? -1)
+          .find(each => each.field === field)
+        return text && sourceOf(text)
+      },
+      placesOf(line) {
+        const all = lines().placesOf(line)
+        const end = all.findLastIndex(({ text }) => text.index <= index) + 1
+        const found: ReturnType<Sources['placesOf']> = []
+        for (const { text, row } of all.slice(Math.max(0, end - MOST_TEXTS_TRIED), end).reverse()) {
+          const source = sourceOf(text)
+          if (source?.shows(row) && found.push({ source, row }) === MOST_PLACES) break
+        }
+        return found
+      },
+    }
   }
 
-  #twinOf(index: number): number | undefined {
-    return this.#slots[index]?.known.twin
+  /** For each item from `start` on that pointers need, the indexes of those pointers. */
+  pointersFrom(start: number): Map<number, readonly number[]> {
+    const unnamed = new Map<string, number[]>()
+    const pointers = new Map<number, number[]>()
+    for (let index = this.#slots.length - 1; index >= start; index--) {
+      const { status, editedBy, decision, known } = this.#slots[index] as Slot
+      if (!known.result || editedBy) continue
+      if (status === 'shown')
+        for (const pointer of unnamed.get(known.result.digest) ?? []) addTo(pointers, index, pointer)
+      if (decision?.type !== 'result-rewritten') continue
+      if (status === 'pointer' && !decision.pointsTo) addTo(unnamed, known.result.digest, index)
+      for (const needed of new Set(this.#neededBy(decision, index))) addTo(pointers, needed, index)
+    }
+    return new Map([...pointers].map(([index, own]) => [index, Object.freeze(own.sort((a, b) => a - b))]))
+  }
+
+  /** The targets of a result's pointers, and the calls by which a reader counts back to them. */
+  #neededBy({ pointsTo = [] }: RewriteFacts, index: number): number[] {
+    const lines = pointsTo.length > 0 ? this.#conversation.lines(index + 1) : undefined
+    return pointsTo.flatMap(({ key, field }) => {
+      const text = lines?.textsAt(this.#conversation.indexOf(key) ?? -1)[0]
+      if (!lines || !text) return []
+      const calls = [text.index, ...lines.alike(text.label, text.index, index)].flatMap(
+        at => this.#slots[at]?.known.call?.index ?? [],
+      )
+      return field === undefined ? [text.index, ...calls] : calls
+    })
+  }
+
+  #source(text: Text, index: number): Source | undefined {
+    const { field, label, known } = text
+    const { decision, editedBy } = this.#slots[text.index] as Slot
+    const hasCall = (at: number): boolean => this.#slots[this.#slots[at]?.known.call?.index ?? at]?.text !== undefined
+    if (field === undefined ? text.index >= index || editedBy : text.index > index || !hasCall(text.index))
+      return undefined
+    const between = this.#conversation
+      .lines(index + 1)
+      .alike(label, text.index, index)
+      .filter(hasCall).length
+    const back = text.index === index ? 0 : between + 1
+    const rewrite = field === undefined && decision?.type !== 'result-passed' ? decision : undefined
+    const marker = rewrite?.type === 'result-rewritten' && back > 1 ? rewrite.original : undefined
+    // A result that came with a marker is a rewrite of ours, which the host kept: its lines may be pointers.
+    const isOurs = field === undefined && readMarkerId(known.item.text.slice(0, 500)) !== undefined
+    const shown = isOurs ? [] : rewrite && (rewrite.shown ?? [])
+    return {
+      key: known.key,
+      name: { call: label, back, ...(field !== undefined && { field }), ...(marker !== undefined && { marker }) },
+      get rows() {
+        return text.rows
+      },
+      version: digestOf(JSON.stringify([label, back, marker, shown])).slice(0, 8),
+      shows: row => shown?.some(([from, to]) => row >= from && row < to) ?? (row >= 0 && row < text.rows.length),
+    }
   }
 }

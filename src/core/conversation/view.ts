@@ -6,7 +6,7 @@ import type { Change } from '../contract/host-session.js'
 import type { Item } from '../contract/item.js'
 import { renderItems } from '../contract/item.js'
 import type { HistoryEntry } from '../contract/strategies/history.js'
-import type { Known } from './conversation.js'
+import type { Known } from './known.js'
 
 /** A message of ours, which goes before an item. */
 export interface Insertion {

@@ -5,7 +5,8 @@ import type { Compressed } from '../contract/result.js'
 import type { Archive } from '../contract/services.js'
 import { unlessErased } from '../contract/storage.js'
 import type { Runtime } from '../state/runtime.js'
-import { type Circumstances, choose } from './choose.js'
+import { choose } from './choose.js'
+import type { Circumstances } from './circumstances.js'
 import type { KeyedResult } from './tool-result.js'
 
 function factsOf({ key, tool, digest, text }: KeyedResult, tokens: number): ResultFacts {
@@ -19,16 +20,18 @@ export async function decideEntry(result: KeyedResult, now: Circumstances, runti
   const facts = { ...factsOf(result, choice.tokens), attempts, ...(content && { content }) }
   if ('reason' in choice)
     return { text: result.text, decision: { type: 'result-passed', ...facts, reason: choice.reason } }
-  const { strategy, proposal, tokensAfter, textFor } = choice.winner
-  const won = { ...facts, strategy, kind: proposal.kind, tokensAfter }
+  const { target, textFor } = choice.winner
+  const won = { ...facts, ...choice.winner.facts }
   if (!rewritesEntries(runtime.policy)) return { text: result.text, decision: { type: 'result-measured', ...won } }
   const original = await unlessErased(runtime.archive.put(result.text))
   const text = original && textFor(original)
   const rewrite = text && (await unlessErased(runtime.archive.put(text)))
   if (!original || !text || !rewrite)
     return { text: result.text, decision: { type: 'result-passed', ...facts, reason: 'erased' } }
-  const target = proposal.kind === 'pointer' && { target: proposal.target }
-  return { text, decision: { type: 'result-rewritten', ...won, original, rewrite, ...target } }
+  return {
+    text,
+    decision: { type: 'result-rewritten', ...won, original, rewrite, ...(target !== undefined && { target }) },
+  }
 }
 
 /**

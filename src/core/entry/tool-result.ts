@@ -1,8 +1,11 @@
 import type { Locale } from '../base/locale.js'
 import { digestOf } from '../base/text.js'
 import { Document } from '../content/document.js'
+import type { Segment } from '../content/segments.js'
+import type { EntryDecision } from '../contract/events/session.js'
 import type { ToolResult } from '../contract/result.js'
 import type { Subject } from '../gate/gate.js'
+import type { Circumstances } from './circumstances.js'
 
 /** A result with its identity in the session. */
 export interface KeyedResult {
@@ -30,20 +33,56 @@ export interface Examined extends Subject {
   readonly editable: boolean
 }
 
-/** A result's one segment, as strategies and the gate get it. */
-export function examine(result: KeyedResult, locale: Locale, identicalTo: string | undefined): Examined {
-  const document = result.document()
+/** A whole result, as strategies and the gate get it. Taken as one, output of several kinds is of no kind. */
+export function examine(
+  { tool }: KeyedResult,
+  document: Document,
+  segments: readonly Segment[],
+  { locale, twin, sources }: Pick<Circumstances, 'locale' | 'twin' | 'sources'>,
+): Examined {
   const { call, envelope, lines } = document
-  const [{ content, editable }] = document.segments()
+  const [only] = segments.length === 1 ? segments : []
+  const editable = segments.some(segment => segment.editable)
+  // The exact text of a file must be in sight, and not a table or an excerpt of it.
+  const name =
+    twin && (!editable || showsAll(twin.decision, document)) ? (sources?.get(twin.key)?.name ?? twin.name) : undefined
   const input = Object.freeze({
     text: envelope.body,
     lines,
     firstLine: envelope.firstLine,
-    content,
-    partial: envelope.partial || (call.isRead && call.isWindow),
-    tool: result.tool,
+    content: only?.content ?? 'prose',
+    partial: envelope.partial || (call.isRead && call.isWindow) || (only?.content === 'diff' && only.mayRunOn),
+    tool,
     locale,
-    ...(identicalTo !== undefined && { identicalTo }),
+    ...(twin && name && { identicalTo: twin.key }),
   })
-  return { input, envelope, editable }
+  return { input, envelope, editable, twin: name }
+}
+
+function showsAll(decision: EntryDecision | undefined, { rows }: Document): boolean {
+  return decision?.type !== 'result-rewritten' || String(decision.shown) === `0,${rows.length}`
+}
+
+/** One segment of several, as if it were a result by itself. */
+export function examinePart(
+  { tool }: KeyedResult,
+  { envelope, lines }: Document,
+  segment: Segment,
+  locale: Locale,
+): Examined {
+  const { from, to, content, editable, mayRunOn } = segment
+  const own = Object.freeze(lines.slice(from, to))
+  const text = own.join('\n')
+  // A JSON segment is a whole value, whatever was cut elsewhere.
+  const partial = content !== 'json' && (envelope.partial || (content === 'diff' && mayRunOn))
+  const input = Object.freeze({
+    text,
+    lines: own,
+    firstLine: envelope.firstLine + from,
+    content,
+    partial,
+    tool,
+    locale,
+  })
+  return { input, envelope: { head: '', tail: '', quoted: false }, editable }
 }

@@ -1,15 +1,17 @@
 import { isBinary } from '../base/text.js'
 import { CLEANUPS, clean } from '../content/cleanups.js'
 import { readLosslessForm } from '../content/codecs/lossless-form.js'
-import { unchangedLines } from '../content/diff-hunks.js'
-import type { Envelope } from '../content/envelope.js'
+import type { Wrapping } from '../content/envelope.js'
+import { innerTail, wrap } from '../content/envelope.js'
 import { finder, hardFacts } from '../content/hard-facts.js'
 import { jsonOf } from '../content/json/parse.js'
 import { sameValues } from '../content/json/value.js'
 import { isErrorLine } from '../content/log-line.js'
+import type { SourceName } from '../contract/strategies/composer.js'
 import type { EntryInput } from '../contract/strategies/entry.js'
 import type { LosslessProposal, Proposal } from '../contract/strategies/proposal.js'
 import { checkGenerated } from './generated.js'
+import { checkContext } from './hunks.js'
 import type { Layout } from './layout.js'
 import { layoutOf } from './layout.js'
 import { demand, Rejection } from './rejection.js'
@@ -18,7 +20,9 @@ import { render } from './render.js'
 /** The result that a proposal is about. */
 export interface Subject {
   readonly input: EntryInput
-  readonly envelope: Envelope
+  readonly envelope: Wrapping
+  /** How a reader finds the input's `identicalTo`. */
+  readonly twin?: SourceName | undefined
 }
 
 /**
@@ -27,13 +31,14 @@ export interface Subject {
  *
  * @throws Rejection if the promise does not hold.
  */
-export function admit(proposal: Proposal, { input, envelope }: Subject, marker: string): string {
+export function admit(proposal: Proposal, { input, envelope, twin }: Subject, marker: string): string {
   const layout = layoutOf(proposal, input)
-  const body = render(layout, input, envelope.tail)
+  const body = render(layout, input, innerTail(envelope), twin)
   demand(!isBinary(body), 'it is not well-formed text')
-  const text = `${envelope.head}${marker}\n${body}${envelope.tail}`
+  const inner = `${marker}\n${body}`
+  const text = wrap(envelope, inner)
   for (const piece of layout.pieces) {
-    if (piece.as === 'coded') checkDecoding(text, piece, { input, envelope })
+    if (piece.as === 'coded') checkDecoding(envelope.quoted ? inner : text, piece, { input, envelope })
     if (piece.as === 'pointer')
       demand(
         piece.target !== undefined && piece.target === input.identicalTo,
@@ -59,9 +64,10 @@ function checkExcerpt({ pieces, excerpt }: Layout, shown: string, input: EntryIn
     return
   }
   // The unchanged lines of a diff are source code, not reports of errors.
-  const unchanged = unchangedLines(input.lines)
-  for (const { from, to } of hiding)
-    for (let index = from; index < to; index++) demand(unchanged?.has(index), 'a counted gap hides more than context')
+  checkContext(
+    input.lines,
+    hiding.flatMap(({ from, to }) => Array.from({ length: to - from }, (_, nth) => from + nth)),
+  )
 }
 
 /** Decodes the very text that the model will get, the way `expand` will. */
@@ -72,7 +78,10 @@ function checkDecoding(text: string, { kind }: LosslessProposal, { input, envelo
   } catch {
     throw new Rejection('it does not decode')
   }
-  demand(form.head === envelope.head && form.tail === envelope.tail, 'it cannot be told from its wrapping')
+  demand(
+    form.head === (envelope.quoted ? '' : envelope.head) && form.tail === innerTail(envelope),
+    'it cannot be told from its wrapping',
+  )
   if (kind === 'exact' || typeof form.decoded === 'string') {
     demand(form.decoded === input.text, 'it does not decode to the same bytes')
     return

@@ -1,6 +1,7 @@
 import type { Cleanup } from '../content/cleanups.js'
-import { CLEANUPS } from '../content/cleanups.js'
+import { CLEANUPS, clean } from '../content/cleanups.js'
 import { CODECS } from '../content/codecs/codecs.js'
+import { isCutLine } from '../content/envelope.js'
 import type { EntryInput } from '../contract/strategies/entry.js'
 import type { ExcerptProposal, KeptLine, LosslessProposal, Proposal } from '../contract/strategies/proposal.js'
 import { demand, Rejection } from './rejection.js'
@@ -10,6 +11,7 @@ export type Piece = { readonly from: number; readonly to: number } & (
   | { readonly as: 'kept'; readonly note: KeptLine['note']; readonly spans: KeptLine['spans'] }
   | { readonly as: 'gap' }
   | { readonly as: 'pointer'; readonly target: string }
+  | { readonly as: 'run'; readonly text: string }
   | ({ readonly as: 'coded' } & LosslessProposal)
   | { readonly as: 'generated'; readonly text: string }
 )
@@ -26,6 +28,8 @@ export interface Layout {
   readonly pieces: readonly Piece[]
   /** How kept lines and gaps are shown, if it is an excerpt. */
   readonly excerpt?: ExcerptStyle
+  /** The result has other parts, so the legend says which lines this one stands for. */
+  readonly isOneOfSeveral?: boolean
 }
 
 /** @throws Rejection if the proposal is malformed. Whether it keeps its promise is for the gate to say. */
@@ -69,10 +73,28 @@ function piecesOf({ keep, gaps }: ExcerptProposal, lines: readonly string[]): Pi
     )
     demand(index >= next, 'its lines are out of order')
     demand(!spans || gaps !== 'count', 'it cuts into a line of a diff')
-    if (index > next) pieces.push({ from: next, to: index, as: 'gap' })
+    pieces.push(...gapsOf(lines, next, index))
     next = index + 1
     pieces.push({ from: index, to: next, as: 'kept', note, spans })
   }
-  if (next < lines.length) pieces.push({ from: next, to: lines.length, as: 'gap' })
+  return pieces.concat(gapsOf(lines, next, lines.length))
+}
+
+/** The line at which a host cut the text always stays, or the excerpt would pass for one of the whole. */
+function gapsOf(lines: readonly string[], start: number, end: number): Piece[] {
+  const pieces: Piece[] = []
+  let from = start
+  for (let index = start; index <= end; index++) {
+    if (index < end && !isCutLine(lines[index] as string)) continue
+    if (index > from) pieces.push({ from, to: index, as: 'gap' })
+    from = index + 1
+    if (index < end) pieces.push({ from: index, to: from, as: 'kept', note: undefined, spans: undefined })
+  }
   return pieces
+}
+
+/** The piece shows its one line just as the source has it. */
+export function isWordForWord(piece: Piece, { excerpt }: Layout, { lines }: EntryInput): boolean {
+  const line = lines[piece.from] as string
+  return piece.as === 'kept' && !piece.note && !piece.spans && clean(line, excerpt?.cleanups ?? []) === line
 }

@@ -3,39 +3,64 @@ import { say } from '../base/locale.js'
 import { characterBoundary } from '../base/text.js'
 import type { Cleanup } from '../content/cleanups.js'
 import { clean } from '../content/cleanups.js'
-import type { Codec } from '../content/codecs/codecs.js'
-import { CODECS } from '../content/codecs/codecs.js'
 import { writeLosslessForm } from '../content/codecs/lossless-form.js'
+import type { SourceName } from '../contract/strategies/composer.js'
 import type { EntryInput } from '../contract/strategies/entry.js'
 import type { KeptLine } from '../contract/strategies/proposal.js'
 import type { ExcerptStyle, Layout, Piece } from './layout.js'
+import { sourceText } from './pointers.js'
 import { demand } from './rejection.js'
 
 /** The text of a layout, without marker and wrapping. Kept lines come from the source itself, and ours are in square brackets. */
-export function render({ pieces, excerpt }: Layout, input: EntryInput, tail: string): string {
+export function render(
+  { pieces, excerpt, isOneOfSeveral }: Layout,
+  input: EntryInput,
+  tail: string,
+  twin?: SourceName,
+): string {
   const { lines, firstLine, locale } = input
+  let hasLookAlike = false
   const textOf = (piece: Piece): string => {
     const { from, to } = piece
     switch (piece.as) {
       case 'kept': {
         const line = clean(lines[from] as string, excerpt?.cleanups ?? [])
         const remark = piece.note === undefined ? '' : ` [${oneLine(piece.note)}]`
-        return (piece.spans ? clip(line, piece.spans, input) : line) + remark
+        const isLookAlike = looksLikeOurs(line)
+        hasLookAlike ||= isLookAlike
+        return (piece.spans ? clip(line, piece.spans, input) : line) + (isLookAlike ? ' [sic]' : '') + remark
       }
       case 'gap':
         if (excerpt?.gaps === 'count') return `[${to - from}]`
         return to - from === 1 ? `[… ${firstLine + from}]` : `[… ${firstLine + from}-${firstLine + to - 1}]`
       case 'pointer':
-        return pointerText(input)
+        return twin
+          ? say(
+              locale,
+              `[identical to the result of ${sourceText(twin, locale)}]`,
+              `[与${sourceText(twin, locale)}完全相同]`,
+            )
+          : ''
+      case 'run':
+        return piece.text
       case 'coded':
-        return writeLosslessForm(piece.codec, CODECS.get(piece.codec) as Codec, piece.text, tail, locale)
+        return writeLosslessForm(piece.codec, piece.text, tail, locale)
       case 'generated':
         return `${say(locale, '[summary, not the original text]', '[摘要，并非原文]')}\n${piece.text}`
     }
   }
   const statistics = excerpt?.statistics === undefined ? [] : [`[统计] ${oneLine(excerpt.statistics)}`]
   const body = pieces.map(textOf)
-  return [...(excerpt ? [legend(excerpt, pieces, locale)] : []), ...statistics, ...body].join('\n')
+  const range = `${firstLine}-${firstLine + lines.length - 1}`
+  const more = [
+    ...(isOneOfSeveral && excerpt?.gaps === 'range'
+      ? [say(locale, `of lines ${range} only`, `仅限第 ${range} 行`)]
+      : []),
+    ...(hasLookAlike
+      ? [say(locale, "[sic] = the brackets before it are the tool's own", '[sic]=其前的方括号内容出自工具原文')]
+      : []),
+  ]
+  return [...(excerpt ? [legend(excerpt, pieces, more, locale)] : []), ...statistics, ...body].join('\n')
 }
 
 function clip(line: string, spans: NonNullable<KeptLine['spans']>, { locale }: EntryInput): string {
@@ -63,7 +88,12 @@ const CLEANUP_NAMES: Record<Cleanup, readonly [string, string]> = {
   crlf: ['CRs', '行尾回车符'],
 }
 
-function legend({ gaps, cleanups }: ExcerptStyle, pieces: readonly Piece[], locale: Locale): string {
+function legend(
+  { gaps, cleanups }: ExcerptStyle,
+  pieces: readonly Piece[],
+  more: readonly string[],
+  locale: Locale,
+): string {
   const parts = [
     gaps === 'count'
       ? say(locale, 'excerpt: [n] = n unchanged lines', '节选：[n]=n 行未改动')
@@ -74,14 +104,14 @@ function legend({ gaps, cleanups }: ExcerptStyle, pieces: readonly Piece[], loca
   }
   const removed = cleanups.map(cleanup => say(locale, ...CLEANUP_NAMES[cleanup]))
   if (removed.length > 0) parts.push(say(locale, `without ${removed.join(', ')}`, `已去除${removed.join('、')}`))
-  return `[${parts.join(say(locale, '; ', '；'))}]`
+  return `[${[...parts, ...more].join(say(locale, '; ', '；'))}]`
 }
 
-function pointerText({ locale, lines }: EntryInput): string {
-  const opening = (lines.find(line => line.trim() !== '') ?? '').trim().slice(0, 60).toWellFormed()
-  return say(
-    locale,
-    `[identical to an earlier result above, which starts: ${opening}]`,
-    `[与上文的一条结果完全相同，其开头为：${opening}]`,
+/** A line of a tool's output that reads like a gap, a count, a pointer or a heading of ours. */
+export function looksLikeOurs(line: string): boolean {
+  return (
+    line.includes('[') &&
+    (/^\[(?:… \d|\d+\]\r?$|统计\]|= |excerpt: |节选：|identical to |[a-z-]+\/\d+[,:] )/.test(line) ||
+      /\[×\d[^\]]{0,80}\]$/.test(line.slice(-100)))
   )
 }

@@ -11,12 +11,21 @@ const PRESETS: Record<Preset, Settings> = {
     recall: 'eager',
     strategies: { pruner: { options: { previewChars: 80 } } },
   },
-  density: { mode: 'safe', write: true, recall: 'lazy' },
+  density: {
+    mode: 'safe',
+    write: true,
+    recall: 'lazy',
+    strategies: { 'line-numbers': { enabled: false }, 'repeat-lines': { enabled: false } },
+  },
   paper: {
     mode: 'balanced',
     write: true,
     recall: 'eager',
-    strategies: { pruner: { options: { timing: 'sliding', removePairs: true } }, summarizer: { enabled: true } },
+    strategies: {
+      pruner: { options: { timing: 'sliding', removePairs: true } },
+      summarizer: { enabled: true },
+      'repeat-lines': { enabled: false },
+    },
   },
 }
 

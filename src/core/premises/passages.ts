@@ -4,7 +4,7 @@ import { type BlockSyntax, CLOSING_TAG, replaceBlocks } from '../content/blocks.
 import { filesPrintedBy } from '../content/shell.js'
 import { documentOf } from '../contract/item.js'
 import type { Passage } from '../contract/strategies/anchors.js'
-import type { Known } from '../conversation/conversation.js'
+import type { Known } from '../conversation/known.js'
 
 const EARLIER_SUMMARY = /^This session is being continued from a previous conversation|<compacted-summary>/
 const HOST_BLOCK: BlockSyntax = {

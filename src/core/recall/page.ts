@@ -101,7 +101,9 @@ function viewOf(original: Original, request: RecallRequest, locale: Locale): Vie
 /** Numbered as the gaps of an excerpt are: by the gutter if the original has one. */
 function numberedLines({ text, tool = 'read' }: Original): NumberedLines {
   const { envelope, lines } = new Document(text, likelyCallOf(tool))
-  return envelope.numbered ? { lines, firstLine: envelope.firstLine } : { lines: splitLines(text), firstLine: 1 }
+  return envelope.numbered || envelope.quoted
+    ? { lines, firstLine: envelope.firstLine }
+    : { lines: splitLines(text), firstLine: 1 }
 }
 
 function inRange({ lines, firstLine }: NumberedLines, range: string, locale: Locale): NumberedLines {

@@ -2,7 +2,7 @@ import type { Prices } from '../base/cost.js'
 import { hasExpired } from '../base/cost.js'
 import type { RequestSent } from '../contract/events/history.js'
 import type { Route } from '../contract/route.js'
-import type { Known } from '../conversation/conversation.js'
+import type { Known } from '../conversation/known.js'
 import type { SessionState } from '../state/session-state.js'
 
 /** Digests of ever shorter starts of the history. A few find where it was edited, to within half of the distance. */

@@ -3,7 +3,7 @@ import type { EventBody } from '../contract/events/session.js'
 import type { Abilities, RequestFacts } from '../contract/host-session.js'
 import type { Item } from '../contract/item.js'
 import type { Route } from '../contract/route.js'
-import type { Known } from '../conversation/conversation.js'
+import type { Known } from '../conversation/known.js'
 import type { GuardSetting, ManualAnchors } from '../premises/guard.js'
 import type { Memo } from './memo.js'
 

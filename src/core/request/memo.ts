@@ -2,11 +2,15 @@ import type { RequestSent } from '../contract/events/history.js'
 import type { Change } from '../contract/host-session.js'
 import type { Policy } from '../contract/policy.js'
 import type { Route } from '../contract/route.js'
+import type { Sources } from '../contract/strategies/composer.js'
 import type { HistoryEntry } from '../contract/strategies/history.js'
-import type { Conversation, Known } from '../conversation/conversation.js'
+import type { Conversation } from '../conversation/conversation.js'
+import type { Known } from '../conversation/known.js'
+import { Sight } from '../conversation/sight.js'
 import type { View } from '../conversation/view.js'
 import type { Runtime } from '../state/runtime.js'
 import type { SessionState } from '../state/session-state.js'
+import type { Keeping } from '../state/withheld.js'
 import type { Totals } from './account.js'
 
 /** A request as it went out. While the history only grows, the next one starts from it. */
@@ -50,6 +54,14 @@ export class Memo {
   /** Takes a request once its events are stored, and are in `state`. */
   keep({ runtime: { policy }, route }: Conditions, state: SessionState, request: Remembered | undefined): void {
     this.#kept = request && { ...request, policy, route, state, revision: state.revision }
+  }
+
+  /** What a result that arrives before the next request may point into. Nothing if the past has changed since the last. */
+  sources(keeping: Keeping): Sources | undefined {
+    const kept = this.#kept
+    if (kept?.state !== keeping.state || kept.revision !== keeping.state.revision) return undefined
+    const { slots } = kept.view
+    return new Sight(slots, this.conversation).sourcesFor(slots.length, keeping)
   }
 
   /** The request that was kept, if the next only adds to it, and still has its `warnings`. */

@@ -1,6 +1,6 @@
 import type { Attempt } from '../contract/attempt.js'
 import { isFault } from '../contract/attempt.js'
-import { isPointer } from '../contract/events/session.js'
+import { pointsElsewhere } from '../contract/events/session.js'
 import { triggerOf } from '../contract/route.js'
 import { type Edit, type HistoryEntry, type HistoryInput, indexesOf } from '../contract/strategies/history.js'
 import { Sight } from '../conversation/sight.js'
@@ -52,8 +52,8 @@ function entriesOf(
 ): readonly HistoryEntry[] {
   const { state, runtime } = frame
   // A pointer that comes or goes changes the entry of its target.
-  const kept = slots.slice(earlier.length).some(({ decision }) => isPointer(decision)) ? [] : earlier
-  const pointers = new Sight(slots).pointersFrom(kept.length)
+  const kept = slots.slice(earlier.length).some(({ decision }) => pointsElsewhere(decision)) ? [] : earlier
+  const pointers = new Sight(slots, frame.memo.conversation).pointersFrom(kept.length)
   const entryOf = (
     { known: { item, key, call, result }, status, text, tokens, decision }: Slot,
     nth: number,

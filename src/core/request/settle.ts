@@ -1,10 +1,13 @@
 import type { EntryDecision, EventBody } from '../contract/events/session.js'
 import { isPointer } from '../contract/events/session.js'
+import type { Policy } from '../contract/policy.js'
 import { rewritesEntries } from '../contract/policy.js'
 import type { Compressed } from '../contract/result.js'
 import { Sight } from '../conversation/sight.js'
 import type { Slot, View } from '../conversation/view.js'
 import { decided } from '../conversation/view.js'
+import type { Circumstances, Twin } from '../entry/circumstances.js'
+import { targetsHold } from '../entry/circumstances.js'
 import { decideEntry, passUndecided, repeatDecision } from '../entry/decide.js'
 import type { KeyedResult } from '../entry/tool-result.js'
 import { reasonAfter } from '../state/host-event.js'
@@ -16,7 +19,7 @@ import { unlessFailing } from './frame.js'
 export async function settle(frame: Frame, view: View): Promise<Step<View>> {
   const { state, known, memo, runtime, may } = frame
   const slots = view.slots.slice()
-  const sight = new Sight(slots)
+  const sight = new Sight(slots, memo.conversation)
   const events: EventBody[] = []
   const lastAnswer = known.findLastIndex(({ item }) => item.role === 'assistant')
   let changedAt = Infinity
@@ -25,15 +28,14 @@ export async function settle(frame: Frame, view: View): Promise<Step<View>> {
     const { key, result, item } = slot.known
     if (!result || slot.decision || slot.editedBy) continue
     const earlier = state.decisions.get(key)
-    // A pointer that was only measured went out whole, which must not change once writing is on.
-    const needsTarget = isPointer(earlier) && (earlier?.type === 'result-rewritten' || !rewritesEntries(runtime.policy))
-    const standing = needsTarget && sight.targetFor(index) === undefined ? undefined : earlier
+    const inSight = { twin: twinFor(sight.twinOf(index)), sources: sight.sourcesFor(index, frame) }
+    const standing = earlier && stands(earlier, inSight, runtime.policy) ? earlier : undefined
     const isFixed = may.rewrite === 'nothing' || (may.rewrite === 'new' && index < lastAnswer) || item.pinned === true
     const { text, decision } =
       (standing &&
         (remembered(frame, result, standing) ??
           (await unlessFailing(repeatDecision(result, standing, runtime.archive), frame)))) ??
-      (await decideAnew(frame, result, isFixed, sight.targetFor(index)))
+      (await decideAnew(frame, result, isFixed, inSight))
     if (decision.type === 'result-rewritten') memo.texts.set(decision.rewrite, text)
     if (decision !== earlier) {
       events.push(decision)
@@ -44,21 +46,28 @@ export async function settle(frame: Frame, view: View): Promise<Step<View>> {
   return { value: view.with(slots, changedAt), events }
 }
 
+type InSight = Pick<Circumstances, 'twin' | 'sources'>
+
+function twinFor(slot: Slot | undefined): Twin | undefined {
+  return slot && { key: slot.known.key, decision: slot.decision }
+}
+
+function stands(decision: EntryDecision, { twin, sources }: InSight, policy: Policy): boolean {
+  // A pointer that was only measured went out whole, which must not change once writing is on.
+  if (decision.type === 'result-passed' || (decision.type === 'result-measured' && rewritesEntries(policy))) return true
+  return decision.pointsTo ? targetsHold(decision, sources) : !isPointer(decision) || twin !== undefined
+}
+
 function remembered({ memo }: Frame, result: KeyedResult, decision: EntryDecision): Compressed | undefined {
   const text = decision.type === 'result-rewritten' ? memo.texts.get(decision.rewrite) : result.text
   return text === undefined ? undefined : { text, decision }
 }
 
-async function decideAnew(
-  frame: Frame,
-  result: KeyedResult,
-  isFixed: boolean,
-  identicalTo: string | undefined,
-): Promise<Compressed> {
+async function decideAnew(frame: Frame, result: KeyedResult, isFixed: boolean, inSight: InSight): Promise<Compressed> {
   const { runtime, locale, route, canRecall, state, failure } = frame
   const withheld = whyWithheld({ key: result.key, result }, frame)
   if (withheld === 'erased') return passUndecided(result, withheld, runtime.tokens)
   if (failure) return passUndecided(result, reasonAfter(failure), runtime.tokens)
   if (isFixed) return passUndecided(result, 'already-sent', runtime.tokens)
-  return decideEntry(result, { locale, route, canRecall, identicalTo, faults: state.faults, withheld }, runtime)
+  return decideEntry(result, { locale, route, canRecall, faults: state.faults, withheld, ...inSight }, runtime)
 }

@@ -39,6 +39,7 @@ import { plainEvent } from '../state/host-event.js'
 import { snapshotOf } from '../state/ledger/snapshot.js'
 import { localeOf } from '../state/session-locale.js'
 import type { SessionState } from '../state/session-state.js'
+import type { Keeping } from '../state/withheld.js'
 import type { Core } from './core.js'
 import { densityCommand } from './density-command.js'
 import { showsMarker, toolsFor } from './tools.js'
@@ -87,6 +88,8 @@ export class PipelineSession implements HostSession {
       canRecall: this.#can.recall,
       model: model ?? undefined,
       conversation: this.#setup.userText,
+      sources: (keeping: Keeping) =>
+        this.#can.keepChanges && this.#can.edit === 'all' ? this.#core.memos.get(this.id)?.sources(keeping) : undefined,
     }
     const [compressed] = await Promise.all([this.#submit(resultArrived(arrival), asGiven), this.#linked])
     return compressed

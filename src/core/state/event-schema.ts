@@ -17,11 +17,18 @@ const counts = (...names: string[]): Fields => Object.fromEntries(names.map(name
 const attempts = { type: 'array', items: record({ strategy: text, verdict: { enum: VERDICTS } }, { detail: text }) }
 const result: Fields = { key: text, tool: text, digest: archiveId, bytes: count, tokens: count, attempts }
 const rewrite: Fields = { strategy: text, kind: text, tokensAfter: count }
+const sight: Fields = {
+  shown: { type: 'array', items: { type: 'array', items: count, minItems: 2, maxItems: 2 } },
+  pointsTo: { type: 'array', items: record({ key: text, version: text }, { field: text }) },
+}
 
 const BODIES: Record<EventBody['type'], SchemaObject> = {
   'result-passed': record({ ...result, reason: { enum: SKIP_REASONS } }),
-  'result-measured': record({ ...result, ...rewrite }),
-  'result-rewritten': record({ ...result, ...rewrite, original: archiveId, rewrite: archiveId }, { target: text }),
+  'result-measured': record({ ...result, ...rewrite }, sight),
+  'result-rewritten': record(
+    { ...result, ...rewrite, original: archiveId, rewrite: archiveId },
+    { ...sight, target: text },
+  ),
   recalled: record({ tokens: count }, { original: archiveId }),
   'locale-chosen': record({ locale: { enum: ['zh', 'en'] } }),
   'session-linked': record({ relation: { enum: ['parent', 'child'] }, session: text }),

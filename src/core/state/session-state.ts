@@ -2,7 +2,7 @@ import type { Locale } from '../base/locale.js'
 import { isFault } from '../contract/attempt.js'
 import type { HistoryEdited, ModelAsked, RequestSent } from '../contract/events/history.js'
 import type { EntryDecision, EventBody, SessionEvent, TextsErased } from '../contract/events/session.js'
-import { isPointer } from '../contract/events/session.js'
+import { pointsElsewhere } from '../contract/events/session.js'
 
 /** All that decisions need to know of a session's past: a fold over its events. */
 export interface SessionState {
@@ -177,7 +177,7 @@ export function evolveWarnings(warnings: SessionState['warnings'], event: EventB
 
 function noteDecision(state: SessionState, decision: EntryDecision): void {
   state.decisions.set(decision.key, decision)
-  if (!isPointer(decision)) state.inSight.set(decision.digest, decision.key)
+  if (!pointsElsewhere(decision)) state.inSight.set(decision.digest, decision.key)
   if (decision.type === 'result-rewritten') noteMarker(state, decision.original, decision.tool)
 }
 

@@ -4,7 +4,8 @@ import type { Attempt } from '../../core/contract/attempt.js'
 import type { SkipReason } from '../../core/contract/events/session.js'
 import type { Route } from '../../core/contract/route.js'
 import type { Proposal } from '../../core/contract/strategies/proposal.js'
-import { firstToPass, screen } from '../../core/entry/choose.js'
+import { screen } from '../../core/entry/choose.js'
+import { rewrite } from '../../core/entry/rewrite.js'
 import type { KeyedResult } from '../../core/entry/tool-result.js'
 import { type InForce, settingsFor } from '../../core/policy/rules.js'
 import type { Runtime } from '../../core/state/runtime.js'
@@ -43,7 +44,7 @@ export async function explain(
   const tokens = runtime.tokens.count(result.text)
   const state = emptyState()
   const withheld = whyWithheld({ key: result.key, result }, { state, runtime, route })
-  const now = { locale, route, canRecall: true, identicalTo: undefined, faults: state.faults, withheld }
+  const now = { locale, route, canRecall: true, faults: state.faults, withheld }
   const screened = screen(result, tokens, now, policy)
   if ('reason' in screened)
     return { tokens, content: screened.content ?? null, skipReason: screened.reason, winner: null, tries: [] }
@@ -56,12 +57,15 @@ export async function explain(
     const {
       winner: passed,
       attempts: [attempt],
-    } = await firstToPass([active], { result, subject, tokens }, now, runtime)
+    } = await rewrite([active], screened, now, runtime)
     const common = { strategy: active.strategy.name, priority: active.priority }
     if (passed) {
-      const { proposal, tokensAfter, textFor } = passed
+      const {
+        facts: { kind, tokensAfter },
+        textFor,
+      } = passed
       const text = textFor(result.digest.slice(0, SHORTEST_ID))
-      tries.push({ ...common, verdict: winner ? 'outranked' : 'won', kind: proposal.kind, tokensAfter, text })
+      tries.push({ ...common, verdict: winner ? 'outranked' : 'won', kind, tokensAfter, text })
       winner ??= common.strategy
     } else tries.push({ ...common, verdict: attempt?.verdict ?? 'no-proposal', detail: attempt?.detail })
   }

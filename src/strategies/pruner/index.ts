@@ -127,7 +127,8 @@ function removals(entries: readonly HistoryEntry[], firstRecent: number, keepLas
         pointers.every(pointer => pointer <= last || leaving.has(pointer))
       )
     }
-    if (!results.every(mayGo)) continue
+    const isNeeded = entries[from]?.pointers.some(pointer => pointer > last && !leaving.has(pointer))
+    if (isNeeded || !results.every(mayGo)) continue
     for (const index of results) leaving.add(index)
     edits.push({ form: 'removal', from, to: last + 1, keepLast })
   }

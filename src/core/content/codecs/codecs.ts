@@ -3,6 +3,7 @@ import { type JsonDocument, JsonReader } from '../json/parse.js'
 import { ungroupMatches, ungroupPaths } from './listings.js'
 import { TableReader } from './table-reader.js'
 import { BELOW, INDENT } from './table-syntax.js'
+import { renumber } from './thinned.js'
 
 /** A decoder throws a `SyntaxError` for text that is not in its form. */
 export type Codec = { legend(text: string, locale: Locale): string } & (
@@ -62,6 +63,14 @@ export const CODECS: ReadonlyMap<string, Codec> = new Map<string, Codec>([
     },
   ],
   ['jsonl-table/1', { kind: 'same-values', legend: tableLegend, decode: linesOf }],
+  [
+    'lines/1',
+    {
+      kind: 'exact',
+      legend: fixedLegend('most line numbers left out; N→ starts line N', '多数行号已省略，N→ 表示第 N 行'),
+      decode: renumber,
+    },
+  ],
   ['grep/1', { kind: 'exact', legend: fixedLegend('grouped by file', '按文件分组'), decode: ungroupMatches }],
   [
     'paths/1',

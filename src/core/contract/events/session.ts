@@ -45,12 +45,16 @@ export interface ResultFacts {
 
 /** A proposal that passed the gate. */
 export interface RewriteFacts {
-  /** The strategy that proposed it. */
+  /** The strategy that proposed it. Of several, the one that saved most. */
   readonly strategy: string
-  /** The promise that the gate checked. */
+  /** The promise that the gate checked. Of several, the weakest. */
   readonly kind: Proposal['kind']
   /** Estimated tokens of the rewrite, marker included. */
   readonly tokensAfter: number
+  /** The lines inside the host's wrapping that it shows word for word: from, and up to but not including, counted from 0. */
+  readonly shown?: readonly (readonly [number, number])[]
+  /** What its pointers stand on: a result, or with `field` an argument of its call. `version` changes with how that is named and shown. */
+  readonly pointsTo?: readonly { readonly key: string; readonly field?: string; readonly version: string }[]
 }
 
 /** A tool result went to the model as it was. */
@@ -159,6 +163,12 @@ export type EventBody =
  */
 export type SessionEvent = EventBody & { readonly v: 1; readonly at: number }
 
+/** One pointer stands for all of the result. */
 export function isPointer(decision: EntryDecision | undefined): boolean {
-  return decision !== undefined && decision.type !== 'result-passed' && decision.kind === 'pointer'
+  return decision !== undefined && decision.type !== 'result-passed' && decision.kind === 'pointer' && !decision.shown
+}
+
+/** Pointers stand for the result, or for some of its lines. */
+export function pointsElsewhere(decision: EntryDecision | undefined): boolean {
+  return isPointer(decision) || (decision !== undefined && 'pointsTo' in decision)
 }

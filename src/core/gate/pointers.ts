@@ -1,0 +1,76 @@
+import type { Locale } from '../base/locale.js'
+import { say } from '../base/locale.js'
+import { markerName } from '../base/marker.js'
+import { shorten } from '../base/text.js'
+import type { Row } from '../content/document.js'
+import type { Draft, Run, SourceName } from '../contract/strategies/composer.js'
+import { demand } from './rejection.js'
+
+export const POINTER_OPENING = '[= '
+const QUOTED_CHARS = 32
+
+/** @throws Rejection unless each run is shown word for word in a source that is in sight. */
+export function checkRuns(runs: readonly Run[], { rows, isOpen, sources }: Draft): void {
+  let next = 0
+  for (const { from, to, source, at } of runs) {
+    demand(from >= next && to > from && to <= rows.length, 'its runs are out of order')
+    demand(sources?.get(source.key, source.name.field) === source, 'it points at something that is not in sight')
+    for (let row = from; row < to; row++) {
+      const there = at + row - from
+      const isSame = isOpen(row) && source.shows(there) && source.rows[there]?.text === rows[row]?.text
+      demand(isSame, 'it points at lines that are not shown word for word')
+    }
+    demand(
+      isUnbroken(rows.slice(from, to)) && isUnbroken(source.rows.slice(at, at + to - from)),
+      'a run spans a gap in the line numbers',
+    )
+    next = to
+  }
+}
+
+function isUnbroken(rows: readonly Row[]): boolean {
+  const first = rows[0]?.number
+  return rows.every(({ number }, nth) => number === (first === undefined ? undefined : first + nth))
+}
+
+/** In a reader's words. A marker is the quickest to find; without one, calls that look alike are counted back. */
+export function sourceText({ call, back, field, marker }: SourceName, locale: Locale): string {
+  if (back === 0) return say(locale, `"${field}" of this call`, `本次调用的 "${field}" 参数`)
+  const which =
+    back === 1
+      ? say(locale, `the previous ${call}`, `上一次 ${call}`)
+      : marker
+        ? say(locale, `the ${call} marked ${markerName(marker)}`, `标记为 ${markerName(marker)} 的 ${call}`)
+        : say(locale, `${call} (${back} such calls back)`, `往前数第 ${back} 次 ${call}`)
+  if (field === undefined) return say(locale, which, `${which} 的结果`)
+  return say(locale, `"${field}" of ${which}`, `${which} 的 "${field}" 参数`)
+}
+
+/** The line that stands for a run. `before` is the run of the pointer before it. */
+export function runText(
+  { from, to, source, at }: Run,
+  before: Run | undefined,
+  rows: readonly Row[],
+  locale: Locale,
+): string {
+  const count = to - from
+  const range = (first: number): string =>
+    say(locale, `lines ${first}-${first + count - 1}`, `第 ${first}-${first + count - 1} 行`)
+  const [own, theirs] = [rows[from]?.number, source.rows[at]?.number]
+  const here = own === undefined ? say(locale, `${count} lines`, `${count} 行`) : range(own)
+  const where = before?.source === source ? say(locale, 'the same source', '同一处') : sourceText(source.name, locale)
+  if (theirs !== undefined)
+    return (
+      POINTER_OPENING +
+      say(locale, `${here}: as ${range(theirs)} of ${where}]`, `${here}：同${where}的${range(theirs)}]`)
+    )
+  const [first, last] = [from, to - 1].map(row => `«${shorten((rows[row] as Row).text.trim(), QUOTED_CHARS)}»`)
+  return (
+    POINTER_OPENING +
+    say(
+      locale,
+      `${here}: as in ${where}, from ${first} (${at + 1} down) to ${last}]`,
+      `${here}：同${where}，从 ${first}（其中第 ${at + 1} 行）到 ${last}]`,
+    )
+  )
+}
