@@ -93,7 +93,11 @@ export class FileStore implements ManagedStore {
 
 /** A plain id is its file's name. Any other has to be read from the file. */
 function sessionIn(path: string): string | undefined {
-  return basename(path).includes('~') ? scanFile(path, START).commits[0]?.session : basename(path, '.jsonl')
+  if (!basename(path).includes('~')) return basename(path, '.jsonl')
+  const { commits, damaged } = scanFile(path, START)
+  const opening = (line: string): string =>
+    `${/^\{"session":"(?:[^"\\]|\\.)*"/.exec(line)?.[0]},"version":1,"nonce":"","events":[]}`
+  return commits[0]?.session ?? damaged.map(line => parseCommit(opening(line))?.session).find(Boolean)
 }
 
 function scanFile(path: string, cursor: Cursor): Scan {

@@ -9,7 +9,7 @@ export interface WholeLog {
   /** Those and the later ones, in order. */
   readonly undamaged: readonly unknown[]
   readonly damaged: number
-  /** For each record that cannot be read, the texts that it may cite. */
+  /** The texts that unreadable records may cite, grouped as they may have been made from each other. */
   readonly unread: readonly (readonly string[])[]
   readonly lastAt: number
   /** Of all records, as JSON. */
@@ -17,6 +17,8 @@ export interface WholeLog {
 }
 
 const LIKE_AN_ID = /(?<![0-9a-z])[0-9a-f]{8,64}(?![0-9a-z])/g
+/** A damaged line is a whole commit. Texts that are erased together must not reach from one of its events into the next. */
+const BETWEEN_EVENTS = /(?<=\}),(?=\{"(?:v|type)":)/
 const TIME = /(?<="at":)\d+/g
 
 export async function wholeLog({ store, archive }: Storage, session: string): Promise<WholeLog> {
@@ -28,10 +30,10 @@ export async function wholeLog({ store, archive }: Storage, session: string): Pr
     .map(record => (typeof record === 'string' ? record : JSON.stringify(record)))
   // Which fields cite a text is not known, so any id counts that the archive has heard of.
   const unread: string[][] = []
-  for (const text of others) {
+  for (const text of others.flatMap(record => record.split(BETWEEN_EVENTS))) {
     const ids: string[] = []
     for (const id of new Set(text.match(LIKE_AN_ID))) if ((await archive.get(id)).status !== 'missing') ids.push(id)
-    unread.push(ids)
+    unread.push(...(text.includes('"candidates-noted"') ? ids.map(id => [id]) : [ids]))
   }
   const times = [...events.map(({ at }) => at), ...others.flatMap(text => text.match(TIME) ?? []).map(Number)]
   return {

@@ -49,3 +49,8 @@ export interface Storage {
   /** Lets go of what it holds open. */
   release(): Promise<void>
 }
+
+/** For a caller who is told of a failure: the store's or archive's own error, with its class and code. */
+export function withOwnError<T>(work: Promise<T>): Promise<T> {
+  return work.catch((error: unknown) => Promise.reject(error instanceof StorageError ? error.cause : error))
+}

@@ -19,6 +19,7 @@ import type { SessionSnapshot } from '../contract/ledger.js'
 import { fixedLocale } from '../contract/policy.js'
 import type { Compressed, ToolResult } from '../contract/result.js'
 import type { Route } from '../contract/route.js'
+import { withOwnError } from '../contract/storage.js'
 import type { AnchorAnswer, RecallAnswer, ToolDefinition } from '../contract/tools.js'
 import { recallTool } from '../contract/tools.js'
 import type { Guarded } from '../contract/warnings.js'
@@ -71,7 +72,10 @@ export class PipelineSession implements HostSession {
   }
 
   async result({ text, tool, args, model, callId }: ToolResult): Promise<Compressed> {
-    const misnamed = Object.entries({ tool, model }).find(([, name]) => typeof (name ?? '') !== 'string')
+    const goesByModel = this.#core.runtime().policy.rules.some(rule => rule.models)
+    const misnamed = Object.entries({ tool, ...(goesByModel && { model }) }).find(
+      ([, name]) => typeof (name ?? '') !== 'string',
+    )
     const result = keyed({ text, args, tool: misnamed ? '' : (tool ?? '') }, callId ?? randomUUID())
     const asGiven = (): Compressed => passUndecided(result, 'rejected', { count: estimateTokens })
     if (misnamed) {
@@ -86,7 +90,7 @@ export class PipelineSession implements HostSession {
     const arrival = {
       result,
       canRecall: this.#can.recall,
-      model: model ?? undefined,
+      model: typeof model === 'string' ? model : undefined,
       conversation: this.#setup.userText,
       sources: (keeping: Keeping) =>
         this.#can.keepChanges && this.#can.edit === 'all' ? this.#core.memos.get(this.id)?.sources(keeping) : undefined,
@@ -171,7 +175,7 @@ export class PipelineSession implements HostSession {
 
   async snapshot(): Promise<SessionSnapshot> {
     await this.catchUp()
-    return snapshotOf(this.id, (await this.#core.runtime().store.read(this.id, 0)).events)
+    return snapshotOf(this.id, (await withOwnError(this.#core.runtime().store.read(this.id, 0))).events)
   }
 
   /** `otherwise` is the answer if even the event's own fallback fails. */

@@ -30,9 +30,11 @@ const FORMATS: Record<PrepareOptions['format'], MessageFormat> = { chat, anthrop
 export async function prepareWith(
   format: MessageFormat,
   session: HostSession,
-  messages: readonly Wire[],
+  given: readonly Wire[],
   route: Route,
 ): Promise<Prepared<Wire>> {
+  // The caller may add to its list before this resolves.
+  const messages = [...given]
   const itemsByMessage = messages.map(message => format.read(message))
   const prefixBound = format.binding?.(messages, route.model)
   const { changes, tools } = await session.request(flattened(itemsByMessage), route, { prefixBound })

@@ -15,7 +15,18 @@ export function textsCitedBy(event: EventBody): string[] {
       return event.added.map(({ text }) => text)
     case 'anchors-listed':
       return [event.text]
-    default:
+    case 'result-passed':
+    case 'result-measured':
+    case 'recalled':
+    case 'locale-chosen':
+    case 'session-linked':
+    case 'compacted':
+    case 'failed':
+    case 'texts-erased':
+    case 'edit-undone':
+    case 'request-sent':
+    case 'usage-reported':
+    case 'warning-placed':
       return []
   }
 }
