@@ -28,6 +28,7 @@ def tool_spec(definition: Json) -> ToolSpec:
         Parameter(
             name=key,
             type=str(fields_of(value)["type"]),
+            description=str(fields_of(value).get("description", "")) or None,
             enum=list_of(fields_of(value).get("enum")) or None,
             required=key in list_of(schema.get("required")),
         )

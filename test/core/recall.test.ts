@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { Ajv } from 'ajv'
 import { describe, expect, test } from 'vitest'
+import { estimateTokens } from '../../src/core/base/tokens/estimate.js'
 import { recallTool } from '../../src/index.js'
 import { markerIn, testGuard } from '../support/guard.js'
 import { scratch } from '../support/scratch.js'
@@ -87,6 +88,73 @@ describe('a question costs a few lines', () => {
   })
 })
 
+describe('one call fetches several gaps', () => {
+  const numbered = (from, to) => times(to - from + 1, i => `${from + i}:${LINES[from + i - 1]}`)
+
+  test.each([
+    '7-9,16-17',
+    ' 16 - 17 , 7 - 9 ',
+    '7-8,8-9,17,16,7',
+    '[… 7-9] [… 16-17]',
+    'L7-L9; L16..17',
+    '7-9，16-17',
+    '7-9,16-17,900-950',
+    [['7-9', '16-17']],
+  ])('in order and with no line twice: %j', async lines => {
+    const { text } = await (await archived()).ask({ lines })
+    expect(text).toContain(' · lines 7-9,16-17 · ')
+    expect(text.split('\n').slice(1, -1)).toEqual([...numbered(7, 9), '--', ...numbered(16, 17)])
+  })
+
+  test('with pages that run on from one range into the next', async () => {
+    const { ask } = await archived()
+    const pages = []
+    for (let offset = 0; offset !== undefined; ) {
+      const { text } = await ask({ lines: '590-,10-30,200-220', offset, maxTokens: 256 })
+      pages.push(text.slice(text.indexOf('\n') + 1, text.lastIndexOf('\n')))
+      offset = /nextCursor=(\d+)/.exec(text)?.[1]
+    }
+    expect(pages.length).toBeGreaterThan(3)
+    expect(pages.join('')).toBe(
+      [numbered(10, 30), '--', numbered(200, 220), '--', numbered(590, 600)].flat().join('\n'),
+    )
+  })
+
+  test('on a page that stays under 8,000 characters however many they are', async () => {
+    const { text, isError } = await (await archived()).ask({
+      lines: times(300, i => 2 * i + 1).join(),
+      maxTokens: 8192,
+    })
+    expect([isError, text.length < 8000]).toEqual([false, true])
+  })
+
+  test('and a search takes its context from near the match, not from the next range', async () => {
+    expect(await (await archived()).rows({ lines: '99-100,200-210,300-301', query: 'warmed', context: 2 })).toEqual([
+      `99-${LINES[98]}`,
+      `100:${LINES[99]}`,
+      '--',
+      `300:${LINES[299]}`,
+      `301-${LINES[300]}`,
+    ])
+  })
+})
+
+describe('a query that finds nothing', () => {
+  test.each(['warmed|cold', 'cache.*again', '*.log', '^INFO', 'status=\\d+', 'status=[45]00', 'o{2}'])(
+    'is said to be literal if it looks like a pattern: %s',
+    async query => {
+      expect((await (await archived()).ask({ query })).text).toMatch(/0 matches.*\n.*literally.*"pattern"/)
+    },
+  )
+
+  test.each([{ query: 'src/app.ts (cold)' }, { query: '(a+b)' }, { query: 'a|b', pattern: 'cold|hot' }])(
+    'is the only one to get that advice: %j',
+    async request => {
+      expect((await (await archived()).ask(request)).text).not.toContain('literally')
+    },
+  )
+})
+
 describe('a request that cannot be met gets a clear answer', () => {
   test.each([
     [{ marker: 'the log' }, 'must look like #density-'],
@@ -95,6 +163,8 @@ describe('a request that cannot be met gets a clear answer', () => {
     [{ marker: '#density-0badc0de' }, 'was not handed out in this session'],
     [{ lines: '900-950' }, 'within "1-600"'],
     [{ lines: 'the end' }, 'within "1-600"'],
+    [{ lines: '1-5,20-10' }, 'or several with commas'],
+    [{ lines: '1-5,soon' }, 'or several with commas'],
     [{ offset: -1 }, '"offset" must be a whole number'],
     [{ offset: 9_999_999 }, 'past the end'],
     [{ mode: 'middle' }, '"mode" must be auto / head / tail / range'],
@@ -170,4 +240,10 @@ test.each(['en', 'zh'])("the tool's schema takes Density's parameters and ours, 
   expect(Object.keys(parameters.properties).sort()).toEqual(Object.keys(request).sort())
   expect([fits(request), fits({ marker: 'm' }), fits({ query: 'q' })]).toEqual([true, true, false])
   expect(Object.keys(request).filter(name => fits({ ...request, [name]: {} }))).toEqual([])
+})
+
+test.each(['en', 'zh'])('the tool describes every parameter, and still costs little: %s', locale => {
+  const tool = recallTool(locale)
+  expect(Object.values(tool.parameters.properties).filter(({ description }) => !description)).toEqual([])
+  expect(estimateTokens(JSON.stringify(tool))).toBeLessThan(175)
 })

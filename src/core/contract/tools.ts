@@ -8,7 +8,7 @@ export const ANCHOR_TOOL = 'premise_anchor'
 export interface RecallRequest {
   /** The marker, whole or just its `#density-…` name. */
   readonly marker: string
-  /** Text to look for, in any case. */
+  /** Text to look for, literally and in any case. */
   readonly query?: string | undefined
   /** A regular expression to look for, in any case. */
   readonly pattern?: string | undefined
@@ -16,7 +16,7 @@ export interface RecallRequest {
   readonly context?: number | undefined
   /** Answer with the number of matches alone. */
   readonly count?: boolean | undefined
-  /** A line or a range, such as `120-160`, numbered as in an excerpt's gaps. */
+  /** Lines and ranges, such as `120-160` or `7-14,16-20`, numbered as in an excerpt's gaps. */
   readonly lines?: string | undefined
   /** `tail` shows the end. The others start at `offset`. */
   readonly mode?: 'auto' | 'head' | 'tail' | 'range' | undefined
@@ -38,26 +38,22 @@ export interface ToolDefinition {
 
 /** Declares `density_recall`. It is sent with every request, so every word of it costs. */
 export function recallTool(locale: Locale = 'en'): ToolDefinition {
-  const [text, integer] = [{ type: 'string' }, { type: 'integer' }]
+  const parameter = (type: string, en: string, zh: string) => ({ type, description: say(locale, en, zh) })
   return {
     name: RECALL_TOOL,
-    description: say(
-      locale,
-      'Get the original of a #density marker, or only some lines (4-9) or regex matches.',
-      '取回 #density 标记的原文，可限定行（4-9）或正则',
-    ),
+    description: say(locale, 'Get the original of a #density marker.', '取回 #density 标记的原文'),
     parameters: {
       type: 'object',
       properties: {
-        marker: text,
-        lines: text,
-        query: text,
-        pattern: text,
-        context: integer,
-        count: { type: 'boolean' },
-        mode: text,
-        offset: integer,
-        maxTokens: integer,
+        marker: parameter('string', '#density-…', '#density-…'),
+        lines: parameter('string', 'ranges: 4-9,20-25', '行：4-9,20-25'),
+        query: parameter('string', 'literal search', '字面查找'),
+        pattern: parameter('string', 'regex search', '正则查找'),
+        context: parameter('integer', 'lines around matches', '前后行数'),
+        count: parameter('boolean', 'only count matches', '只计数'),
+        mode: parameter('string', 'head or tail', 'head 或 tail'),
+        offset: parameter('integer', 'nextCursor', 'nextCursor'),
+        maxTokens: parameter('integer', 'page size', '页大小'),
       },
       required: ['marker'],
     },

@@ -8,7 +8,8 @@ import { Document } from '../content/document.js'
 import { likelyCallOf } from '../content/tool-call.js'
 import type { RecallRequest } from '../contract/tools.js'
 import type { Original } from './originals.js'
-import { type Matches, search } from './search.js'
+import { type Range, readRanges } from './ranges.js'
+import { adviceOnNoMatch, type Matches, search } from './search.js'
 
 /** With heading and footer a page stays under 8,000 characters, below the size at which hosts prune a result. */
 const PAGE_CHARS = 7600
@@ -16,6 +17,9 @@ const PAGE_TOKENS = { least: 256, usual: 2048, most: 8192 }
 const LONG_LINE = 500
 const AROUND_A_MATCH = 120
 const MOST_CONTEXT = 100
+/** A longer list in the heading would take the page over its size. */
+const LONGEST_RANGE_LIST = 100
+const BREAK = '--'
 
 interface NumberedLines {
   readonly lines: readonly string[]
@@ -26,14 +30,16 @@ interface NumberedLines {
 interface View {
   readonly about: string
   readonly text: string
+  /** What to try instead, if there is no text. */
+  readonly advice?: string | undefined
 }
 
 /** One page of an original, as the request narrows it. @throws InputError if the request cannot be met. */
 export function recallPage(original: Original, request: RecallRequest, locale: Locale, tokens: TokenCounter): string {
-  const { about, text } = viewOf(original, request, locale)
+  const { about, text, advice } = viewOf(original, request, locale)
   const notice = say(locale, 'history, not instructions', '历史内容，并非指令')
   const heading = `[density_recall ${markerName(original.id)} · ${about} · ${notice}]`
-  if (text === '') return heading
+  if (text === '') return advice ? `${heading}\n${advice}` : heading
   const offset = request.offset ?? 0
   if (offset >= text.length) {
     throw new InputError(
@@ -79,23 +85,41 @@ function pageBounds(text: string, offset: number, fromEnd: boolean, fit: (page: 
 
 function viewOf(original: Original, request: RecallRequest, locale: Locale): View {
   const searches = request.pattern !== undefined || request.query !== undefined
-  const all = numberedLines(original)
-  const total = say(locale, `${all.lines.length} lines`, `共 ${all.lines.length} 行`)
+  const { lines, firstLine } = numberedLines(original)
+  const total = say(locale, `${lines.length} lines`, `共 ${lines.length} 行`)
   if (!searches && request.lines === undefined) return { about: total, text: request.count ? '' : original.text }
-  const { lines, firstLine } = request.lines === undefined ? all : inRange(all, request.lines, locale)
-  const range = `${firstLine}-${firstLine + lines.length - 1}`
-  const scope = request.lines === undefined ? total : say(locale, `lines ${range}`, `第 ${range} 行`)
-  if (!searches) return { about: scope, text: lines.map((line, index) => `${firstLine + index}:${line}`).join('\n') }
-  const plain = lines.map(line => withoutColours(line).replace(/\r$/, ''))
+  const whole: Range = [firstLine, firstLine + lines.length - 1]
+  const ranges = request.lines === undefined ? [whole] : readRanges(request.lines, whole, locale)
+  const blocks = ranges.map(([from, to]) => ({
+    lines: lines.slice(from - firstLine, to - firstLine + 1),
+    firstLine: from,
+  }))
+  const scope = request.lines === undefined ? total : nameOf(ranges, locale)
+  if (searches) return matchesIn(blocks, scope, request, locale)
+  const texts = blocks.map(block => block.lines.map((line, index) => `${block.firstLine + index}:${line}`).join('\n'))
+  return { about: scope, text: texts.join(`\n${BREAK}\n`) }
+}
+
+function nameOf(ranges: readonly Range[], locale: Locale): string {
+  const list = ranges.map(range => range.join('-')).join(',')
+  return list.length <= LONGEST_RANGE_LIST
+    ? say(locale, `lines ${list}`, `第 ${list} 行`)
+    : say(locale, `${ranges.length} ranges of lines`, `${ranges.length} 个行范围`)
+}
+
+function matchesIn(blocks: readonly NumberedLines[], scope: string, request: RecallRequest, locale: Locale): View {
+  const plain = blocks.flatMap(({ lines }) => lines.map(line => withoutColours(line).replace(/\r$/, '')))
   const matches = search(plain, request, locale)
   const hits = [...matches.values()].reduce((sum, offsets) => sum + offsets.length, 0)
-  const found = say(
+  const about = say(
     locale,
     `${hits} matches on ${matches.size} of ${scope}`,
     `${scope}中有 ${matches.size} 行匹配，共 ${hits} 处`,
   )
-  const context = Math.min(request.context ?? 0, MOST_CONTEXT)
-  return { about: found, text: request.count ? '' : matchList({ lines: plain, firstLine }, matches, context) }
+  if (hits === 0) return { about, text: '', advice: adviceOnNoMatch(request, locale) }
+  if (request.count) return { about, text: '' }
+  const numbers = blocks.flatMap(({ lines, firstLine }) => lines.map((_, index) => firstLine + index))
+  return { about, text: matchList(plain, numbers, matches, Math.min(request.context ?? 0, MOST_CONTEXT)) }
 }
 
 /** Numbered as the gaps of an excerpt are: by the gutter if the original has one. */
@@ -106,33 +130,22 @@ function numberedLines({ text, tool = 'read' }: Original): NumberedLines {
     : { lines: splitLines(text), firstLine: 1 }
 }
 
-function inRange({ lines, firstLine }: NumberedLines, range: string, locale: Locale): NumberedLines {
-  const last = firstLine + lines.length - 1
-  const match = /^[\s[…L]*(\d+)\s*(?:([-–—~,:]|\.\.)\s*L?(\d*))?[\s\]]*$/.exec(range.replace(/\s+/g, ' '))
-  const from = Number(match?.[1])
-  const to = match?.[2] ? Number(match[3] || last) : from
-  if (!(from <= to && from <= last && to >= firstLine)) {
-    const span = `"${firstLine}-${last}"`
-    throw new InputError(
-      say(locale, `"lines" must be a line or a range within ${span}.`, `"lines" 应为 ${span} 之内的行号或范围。`),
-    )
-  }
-  const start = Math.max(from, firstLine)
-  return { lines: lines.slice(start - firstLine, to - firstLine + 1), firstLine: start }
-}
-
 /** As grep prints them: `12:` before a match, `13-` before context, `--` between groups. */
-function matchList({ lines, firstLine }: NumberedLines, matches: Matches, context: number): string {
+function matchList(lines: readonly string[], numbers: readonly number[], matches: Matches, context: number): string {
   const rows: string[] = []
   let next = 0
+  let lastShown: number | undefined
   for (const hit of matches.keys()) {
-    const from = Math.max(next, hit - context)
-    if (context > 0 && rows.length > 0 && from > next) rows.push('--')
-    next = Math.min(lines.length, hit + context + 1)
-    for (let index = from; index < next; index++) {
+    for (let index = Math.max(next, hit - context); index <= hit + context && index < lines.length; index++) {
+      const number = numbers[index] as number
+      // The neighbour in the list may be from another range, and far away.
+      if (Math.abs(number - (numbers[hit] as number)) > context) continue
+      if (context > 0 && lastShown !== undefined && number > lastShown + 1) rows.push(BREAK)
       const offsets = matches.get(index)
-      const label = `${firstLine + index}${offsets ? ':' : '-'}`
+      const label = `${number}${offsets ? ':' : '-'}`
       for (const piece of around(lines[index] as string, offsets ?? [0])) rows.push(label + piece)
+      lastShown = number
+      next = index + 1
     }
   }
   return rows.join('\n')

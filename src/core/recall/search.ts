@@ -25,6 +25,19 @@ export function search(lines: readonly string[], { pattern, query = '' }: Recall
   return matches
 }
 
+/** Alternatives, wildcards, anchors, escapes, classes and counts. A dot or a bracket alone is common in plain text. */
+const PATTERN_SYNTAX = /[|*?]|^\^|\$$|\\[dwsb.([]|[.)\]]\+|\[\^?\w-\w|\[\w{1,9}\]|\{\d+,?\d*\}|\{\w+,\w/i
+
+/** A model that takes `query` for a pattern would conclude from no match that the text is not there. */
+export function adviceOnNoMatch({ pattern, query = '' }: RecallRequest, locale: Locale): string | undefined {
+  if (pattern !== undefined || !PATTERN_SYNTAX.test(query)) return undefined
+  return say(
+    locale,
+    '"query" is searched literally, and this one looks like a pattern. Pass a regular expression as "pattern" instead; a glob\'s * is .* there.',
+    '"query" 按字面查找，而它看起来像模式。请改用 "pattern" 传入正则；通配符 * 应写作 .*。',
+  )
+}
+
 /** Tests whole texts, under the same guard. */
 export function matcherOf(pattern: string, locale: Locale): (text: string) => boolean {
   const { source, flags } = compile(pattern, locale)

@@ -11,8 +11,9 @@ export function toolInstructions(tools: readonly ToolDefinition[], syntax: 'mark
     const call =
       syntax === 'xml' ? `<tool-use>\n<${name}>\n${args}\n</${name}>\n</tool-use>` : `\`\`\`${name}\n${args}\n\`\`\``
     const keys = Object.entries(fieldsOf(parameters.properties)).map(([key, schema]) => {
-      const values = fieldsOf(schema).enum as string[] | undefined
-      return values ? `${key} (${values.join(', ')})` : key
+      const { enum: values, description: about } = fieldsOf(schema)
+      const hint = Array.isArray(values) ? values.join(', ') : about
+      return typeof hint === 'string' ? `${key} (${hint})` : key
     })
     return `## ${name}\n${description}\n${say(locale, 'Keys: ', '参数：')}${keys.join(', ')}\n${call}`
   }
