@@ -108,6 +108,80 @@ describe('what the model reads', () => {
   })
 })
 
+describe('ragged records', () => {
+  const rules = port => [
+    { protocol: 'tcp', port, sources: ['10.0.0.0/8', 'office'] },
+    { protocol: 'icmp', sources: ['anywhere'] },
+  ]
+  const walls = (more = () => ({})) =>
+    times(14, i => ({ rules: rules(i % 2 ? 22 : 443), wallId: `w-${i}`, ...more(i) }))
+  const legendOf = async value => (await compress(roomy(value))).text.split('\n')[1]
+
+  test('lead with the key that names them, and say a long value once, in the first row that has it', async () => {
+    expect((await rowsOf(walls())).slice(1, 6)).toEqual([
+      'wallId,rules',
+      'w-0,[{protocol=tcp port=443 sources=[10.0.0.0/8 office]},{protocol=icmp sources=[anywhere]}]',
+      'w-1,[{protocol=tcp port=22 sources=[10.0.0.0/8 office]},{protocol=icmp sources=[anywhere]}]',
+      'w-2,same as w-0',
+      'w-3,same as w-1',
+    ])
+  })
+
+  test('never point at a row whose name another row has too', async () => {
+    const rows = await rowsOf(walls(i => (i === 13 ? { wallId: 'w-0' } : {})))
+    expect([rows[4].slice(0, 6), rows[6]]).toEqual(['w-2,[{', 'w-4,same as w-2'])
+  })
+
+  test('keep a text that reads like a repeat apart from one', async () => {
+    const rows = await rowsOf(walls(i => ({ note: i === 2 ? 'same as w-0' : `n${i}` })))
+    expect(rows[4]).toBe('w-2,same as w-0,"same as w-0"')
+  })
+
+  test('lose only the quotes that no reader needs, also where there is no table', async () => {
+    const odd = { port: '80', ready: 'True', env: ['A=b', 'c'], args: ['-c', 'run it'], 'odd key': '', sizes: [1, -2] }
+    const [row] = await rowsOf({ odd, ...Object.fromEntries(times(40, i => [`key${i}`, `value${i}`])) })
+    expect(row).toContain(
+      '{odd={port="80" ready="True" env=["A=b",c] args=[-c,"run it"] "odd key"="" sizes=[1,-2]} key0=value0 key1=',
+    )
+  })
+
+  test('have a legend that explains only what the text uses', async () => {
+    const [object, list, repeat] = ['{k=v k=v} is an object', '[a b] is a list of 2', 'same as X = ']
+    const explained = async value => {
+      const legend = await legendOf(value)
+      return [object, list, repeat, 'CSV'].filter(part => legend.includes(part))
+    }
+    expect(await explained(walls())).toEqual([object, list, repeat, 'CSV'])
+    expect(await explained(times(40, i => ({ id: i, verbs: ['get', `v${i}`] })))).toEqual([list, 'CSV'])
+    expect(await explained(Object.fromEntries(times(40, i => [`key${i}`, `value${i}`])))).toEqual([object])
+  })
+})
+
+describe('a written form', () => {
+  const form = (codec, text) => `[density #density-12345678 · original 1B]\n[${codec}: legend]\n${text}`
+
+  test('of the first version keeps its meaning where the second has new syntax', () => {
+    const text = 'table of 2 rows\nid,note\na,x\nb,same as a'
+    expect(JSON.parse(expand(form('json-table/1', text)))[1].note).toBe('same as a')
+    expect(JSON.parse(expand(form('json-table/2', text)))[1].note).toBe('x')
+    expect(() => expand(form('json-table/1', '{a=b}'))).toThrow('is damaged')
+  })
+
+  test.each([
+    ['names a row that is not above it', 'table of 2 rows\nid,note\na,same as b\nb,x', 'a repeat of nothing'],
+    ['is cut short', '{a=[b c', 'no value'],
+    ['repeats a key', '{a=1 a=2}', 'a repeated key'],
+    ['nests without end', '['.repeat(5000), 'nesting deeper'],
+    [
+      'stands for more than a result may hold',
+      `table of 9001 rows\nid,note\na,${'x'.repeat(1_000_000)}${'\nb,same as a'.repeat(9000)}`,
+      'more than any result holds',
+    ],
+  ])('is refused if it %s', (_, text, cause) => {
+    expect(() => expand(form('json-table/2', text))).toThrow(cause)
+  })
+})
+
 test('JSON Lines come back as JSON Lines, also with a BOM, CRLF and blank lines', async () => {
   const lines = linesOf(30, i => JSON.stringify(records()[i]))
   expect(expand((await compress(`\ufeff${lines.replaceAll('\n', '\r\n')}\r\n\r\n`)).text)).toBe(lines)
@@ -156,19 +230,36 @@ test('whatever JSON goes in comes back from expand equal', async () => {
     'table of 2 rows',
     'every row also has: {}',
     ': ',
+    'same as 0',
+    'a=b',
+    'a b',
+    '}',
+    'table',
+    'True',
+    '-1',
+    '中文',
+    '\u00a0',
   ]
   const text = fc.oneof(
     fc.constantFrom(...tricky),
     fc.string({ unit: 'binary', maxLength: 5 }),
     fc.constantFrom(...tricky).map(end => `https://files.example/very/long/${end}`),
   )
+  // Long enough to be said once, and with enough words to pay for the bare notation.
+  const bulky = fc.constantFrom(
+    JSON.stringify('a long, long text '.repeat(5)),
+    JSON.stringify('many\nlines\n'.repeat(9)),
+    JSON.stringify(times(30, i => `word${i}`)),
+    JSON.stringify(records(5)),
+  )
   const key = fc.oneof({ weight: 3, arbitrary: fc.constantFrom('id', 'link', 'child') }, text)
   const number = fc.constantFrom('0', '-0', '1', '1.10', '1e5', '18446744073709551615')
   const spell = entries => `{${[...new Map(entries)].map(([name, value]) => `${JSON.stringify(name)}:${value}`)}}`
-  const { table } = fc.letrec(tie => ({
+  const { table, object } = fc.letrec(tie => ({
     value: fc.oneof(
       { maxDepth: 3, depthIdentifier: 'json' },
       fc.oneof(number, text.map(JSON.stringify), fc.constantFrom('null', 'true', '[]', '{}')),
+      bulky,
       tie('table'),
       tie('object'),
       tie('object').map(one => `[${one}]`),
@@ -201,15 +292,22 @@ test('whatever JSON goes in comes back from expand equal', async () => {
       ),
     )
   const guard = await testGuard()
-  let tables = 0
+  const seen = { 'json-table/1': 0, 'json-table/2': 0, 'json/2': 0, 'jsonl-table/2': 0, 'this field of the row': 0 }
+  const lines = fc
+    .array(object, { minLength: 2, maxLength: 3 })
+    .map(some => times(6, i => `{"id":${i},"event":${some[i % some.length]}}`))
+  const tableless = fc
+    .tuple(text, object)
+    .map(([name, one]) => `[${JSON.stringify(times(70, i => `w${i}`))},${JSON.stringify(name)},${one}]`)
   await fc.assert(
-    fc.asyncProperty(table, async json => {
+    fc.asyncProperty(fc.oneof({ weight: 5, arbitrary: table }, lines, tableless), async source => {
+      const json = [source].flat().join('\n')
       const { text: sent, decision } = await guard.session().compress({ text: json + ' \n'.repeat(json.length + 400) })
       expect(decision).toMatchObject({ strategy: 'json-csv', attempts: [] })
-      expect(values(expand(sent))).toEqual(values(json))
-      if (sent.includes('json-table/1')) tables++
+      expect(expand(sent).trim().split('\n').map(values)).toEqual([source].flat().map(values))
+      for (const form of Object.keys(seen)) if (sent.includes(form)) seen[form]++
     }),
-    { numRuns: 500 },
+    { numRuns: 700 },
   )
-  expect(tables).toBeGreaterThan(250)
+  expect(Object.entries(seen).filter(([, count]) => count < 20)).toEqual([])
 })

@@ -1,8 +1,9 @@
 import { type Locale, say } from '../../base/locale.js'
 import { type JsonDocument, JsonReader } from '../json/parse.js'
+import { BareReader } from './bare-reader.js'
 import { ungroupMatches, ungroupPaths } from './listings.js'
 import { TableReader } from './table-reader.js'
-import { BELOW, INDENT } from './table-syntax.js'
+import { BELOW, INDENT, SAME_AS } from './table-syntax.js'
 import { renumber } from './thinned.js'
 
 /** A decoder throws a `SyntaxError` for text that is not in its form. */
@@ -21,14 +22,30 @@ function tableLegend(text: string, locale: Locale): string {
   return parts.filter(Boolean).join(say(locale, ', ', '，'))
 }
 
+function bareLegend(text: string, locale: Locale): string {
+  const repeats = text.includes(`,${SAME_AS}`) || text.includes(`: ${SAME_AS}`)
+  const parts = [
+    text.includes('\n') && tableLegend(text, locale),
+    /\{(?:[^\s{}=]+|"[^"{]*")=/.test(text) && say(locale, '{k=v k=v} is an object', '{k=v k=v} 是对象'),
+    /\[[^\s"{}[\],]+ /.test(text) && say(locale, '[a b] is a list of 2', '[a b] 是两项的列表'),
+    repeats &&
+      say(locale, `${SAME_AS}X = this field of the row that starts with X`, `${SAME_AS}X=以 X 开头那一行的同一字段`),
+  ]
+  return parts.filter(Boolean).join(say(locale, ', ', '，')) || say(locale, 'quotes removed', '已去除引号')
+}
+
 function fixedLegend(en: string, zh: string): Codec['legend'] {
   return (_text, locale) => say(locale, en, zh)
 }
 
 const minifiedLegend = fixedLegend('white space removed', '已去除空白')
 
-function linesOf(text: string): JsonDocument {
-  const value = new TableReader(text).document()
+function bareDocument(text: string): JsonDocument {
+  return { value: new BareReader(text).document(), isLines: false }
+}
+
+function linesOf(reader: TableReader): JsonDocument {
+  const value = reader.document()
   if (!Array.isArray(value)) throw new SyntaxError('JSON Lines that are no list')
   return { value, isLines: true }
 }
@@ -62,7 +79,6 @@ export const CODECS: ReadonlyMap<string, Codec> = new Map<string, Codec>([
       decode: text => ({ value: new TableReader(text).document(), isLines: false }),
     },
   ],
-  ['jsonl-table/1', { kind: 'same-values', legend: tableLegend, decode: linesOf }],
   [
     'lines/1',
     {
@@ -71,6 +87,10 @@ export const CODECS: ReadonlyMap<string, Codec> = new Map<string, Codec>([
       decode: renumber,
     },
   ],
+  ['jsonl-table/1', { kind: 'same-values', legend: tableLegend, decode: text => linesOf(new TableReader(text)) }],
+  ['json/2', { kind: 'same-values', legend: bareLegend, decode: bareDocument }],
+  ['json-table/2', { kind: 'same-values', legend: bareLegend, decode: bareDocument }],
+  ['jsonl-table/2', { kind: 'same-values', legend: bareLegend, decode: text => linesOf(new BareReader(text)) }],
   ['grep/1', { kind: 'exact', legend: fixedLegend('grouped by file', '按文件分组'), decode: ungroupMatches }],
   [
     'paths/1',

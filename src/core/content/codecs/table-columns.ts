@@ -21,6 +21,8 @@ export const LEAST_FILL = 0.34
 const LEAST_DENSITY = 0.4
 /** The same, for the rows themselves, which may be ragged. */
 const LEAST_ROW_DENSITY = 0.2
+/** A few rows may share a name, as a service and its deployment do. */
+const LEAST_DISTINCT = 0.75
 
 /** Returns nothing if the rows have too little in common to be a table. */
 export function columnsOf(rows: readonly JsonObject[]): Columns | undefined {
@@ -28,8 +30,31 @@ export function columnsOf(rows: readonly JsonObject[]): Columns | undefined {
   const columns: Columns = { shared: new Map(), varying: [] }
   addColumns(rows, [], columns.shared, columns.varying)
   // A reader finds a row by its id or name, so those lead.
-  columns.varying.sort((a, b) => Number(namesTheRow(b)) - Number(namesTheRow(a)))
+  const named =
+    columns.varying.some(namesTheRow) || columns.varying.every(isFlat) ? undefined : namingColumn(columns.varying)
+  const leads = (column: Column): number => Number(column === named || namesTheRow(column))
+  columns.varying.sort((a, b) => leads(b) - leads(a))
   return columns
+}
+
+function isFlat({ path, values }: Column): boolean {
+  return path.length === 1 && values.every(value => typeof value !== 'object')
+}
+
+/** Nested records are named by keys like `metadata.name` or `InstanceId`, which may stand anywhere in a wide row. */
+function namingColumn(columns: readonly Column[]): Column | undefined {
+  for (const ending of [/(?:^|[_-])name$|Name$/, /(?:^|[_-])id$|I[dD]$/]) {
+    const found = columns
+      .filter(({ path }) => path.length <= 2 && ending.test(path.at(-1) as string))
+      .sort((a, b) => a.path.length - b.path.length)
+      .find(tellsRowsApart)
+    if (found) return found
+  }
+  return undefined
+}
+
+function tellsRowsApart({ values }: Column): boolean {
+  return values.every(value => typeof value === 'string') && new Set(values).size >= values.length * LEAST_DISTINCT
 }
 
 function namesTheRow({ path }: Column): boolean {

@@ -11,6 +11,7 @@ import {
   type Path,
   PREFIX_OPENING,
   PREFIX_VERB,
+  SAME_AS,
   SAME_IN_EVERY_ROW,
   STRINGS,
   TABLE_HEAD,
@@ -22,11 +23,16 @@ interface Column {
   readonly ofStrings: boolean
 }
 
+/** The rows that a table has had so far, by their first cells. */
+type EarlierRows = Map<string, JsonObject>
+
 const BARE_KEY = /(?:(?! stands for |\(string\))[^.,:[\n])+/y
 const BARE_CELL = /[^,\n]*/y
 
 /** Reads JSON in which an array of objects, or an object of objects, may be spelt as a table. */
 export class TableReader extends JsonReader {
+  /** In the first version of the form, `same as` is text like any other. */
+  protected readonly readsRepeats: boolean = false
   /** What each line of the innermost table starts with. */
   #indent = ''
   /** Characters that the text says once and the value holds again. */
@@ -36,69 +42,77 @@ export class TableReader extends JsonReader {
 
   protected override value(depth: number): Json {
     const start = this.at
-    const head = this.skipSpace() === 116 ? this.#match(TABLE_HEAD) : undefined
+    const head = this.skipSpace() === 116 ? this.match(TABLE_HEAD) : undefined
     if (head) return this.#table(Number(head[1]), head[2] !== undefined, depth)
     this.at = start
+    return this.spelt(depth)
+  }
+
+  /** A value that is no table, though it may hold one. */
+  protected spelt(depth: number): Json {
     return super.value(depth)
   }
 
   #table(count: number, byKey: boolean, depth: number): Json {
-    this.#checkDepth(depth)
-    this.#expect(this.#indent)
-    const shared = this.#takes(SAME_IN_EVERY_ROW) ? this.#sharedMembers(depth) : undefined
+    this.checkDepth(depth)
+    this.expect(this.#indent)
+    const shared = this.takes(SAME_IN_EVERY_ROW) ? this.#sharedMembers(depth) : undefined
     if (shared && count > 1) this.#repeat((minify(shared).length - 2) * (count - 1))
     const columns = this.#header(this.#prefixes(), byKey)
-    for (const { path } of columns) this.#checkDepth(depth + path.length)
+    for (const { path } of columns) this.checkDepth(depth + path.length)
     const rows: JsonObject[] = []
     const keyed: JsonObject = new Map()
+    const earlier: EarlierRows = new Map()
     const [rowStart, belowStart] = [`\n${this.#indent}`, `\n${this.#indent}${INDENT}`]
     while (rows.length < count) {
-      this.#expect(rowStart)
+      this.expect(rowStart)
+      const name = this.readsRepeats ? this.#firstCell() : undefined
       const row: JsonObject = shared ? (copy(shared) as JsonObject) : new Map()
       if (byKey) keyed.set(this.#rowKey(), row)
       for (let index = 0; index < columns.length; index++) {
         if ((byKey || index > 0) && this.text.charCodeAt(this.at++) !== 44) this.fail('no ","')
         const column = columns[index] as Column
-        const cell = this.#cell(column, depth)
+        const cell = this.#repeatOf(column.path, earlier) ?? this.#cell(column, depth)
         if (cell !== undefined) this.#place(row, column.path, cell)
       }
-      this.#linesBelow(row, belowStart, depth)
+      this.#linesBelow(row, belowStart, earlier, depth)
       rows.push(row)
+      if (name !== undefined) earlier.set(name, row)
     }
     return byKey ? keyed : rows
   }
 
   #sharedMembers(depth: number): JsonObject {
     const shared = this.#indented(depth)
-    this.#expect(`\n${this.#indent}`)
+    this.expect(`\n${this.#indent}`)
     return isObject(shared) ? shared : this.fail('shared members that are no object')
   }
 
   #prefixes(): Map<string, string> {
     const prefixes = new Map<string, string>()
-    while (this.#takes(PREFIX_OPENING)) {
+    while (this.takes(PREFIX_OPENING)) {
       const paths = this.#paths()
-      this.#expect(PREFIX_VERB)
-      const prefix = this.#match(BARE_CELL)?.[0] ?? ''
+      this.expect(PREFIX_VERB)
+      const prefix = this.match(BARE_CELL)?.[0] ?? ''
       for (const path of paths) prefixes.set(JSON.stringify(path), prefix)
-      this.#expect(`\n${this.#indent}`)
+      this.expect(`\n${this.#indent}`)
     }
     return prefixes
   }
 
   #header(prefixes: Map<string, string>, byKey: boolean): Column[] {
-    if (byKey) this.#expect(KEY_COLUMN)
+    if (byKey) this.expect(KEY_COLUMN)
     const columns: Column[] = []
-    while ((!byKey && columns.length === 0) || this.#takes(',')) {
+    while ((!byKey && columns.length === 0) || this.takes(',')) {
       const path = this.#path()
-      columns.push({ path, prefix: prefixes.get(JSON.stringify(path)), ofStrings: this.#takes(STRINGS) })
+      columns.push({ path, prefix: prefixes.get(JSON.stringify(path)), ofStrings: this.takes(STRINGS) })
     }
     return columns
   }
 
   #paths(): Path[] {
     const paths = [this.#path()]
-    while (this.#takes(',')) paths.push(this.#path())
+    while (this.takes(',')) paths.push(this.#path())
     return paths
   }
 
@@ -106,10 +120,18 @@ export class TableReader extends JsonReader {
     const keys: Path[number][] = []
     do {
       const quoted = this.text[this.at] === '"'
-      keys.push(quoted ? stringValue(this.string()) : (this.#match(BARE_KEY)?.[0] ?? this.fail('no column name')))
-      if (this.#takes('[0]')) keys.push(ONLY_ITEM)
-    } while (this.#takes('.'))
+      keys.push(quoted ? stringValue(this.string()) : (this.match(BARE_KEY)?.[0] ?? this.fail('no column name')))
+      if (this.takes('[0]')) keys.push(ONLY_ITEM)
+    } while (this.takes('.'))
     return keys.at(-1) === ONLY_ITEM ? this.fail('no column name') : keys
+  }
+
+  /** Looks ahead at the text by which a later row may name this one. */
+  #firstCell(): string {
+    const start = this.at
+    const cell = this.#bareCell()
+    this.at = start
+    return cell
   }
 
   #rowKey(): string {
@@ -118,7 +140,7 @@ export class TableReader extends JsonReader {
 
   #cell({ path, prefix, ofStrings }: Column, depth: number): Json | undefined {
     const first = this.text[this.at]
-    if (first === '[' || first === '{') return super.value(depth + path.length)
+    if (first === '[' || first === '{') return this.spelt(depth + path.length)
     if (first === '"') return JSON.stringify(this.#quotedCell())
     const cell = this.#bareCell()
     if (cell === '' || cell === BELOW) return undefined
@@ -129,6 +151,14 @@ export class TableReader extends JsonReader {
     }
     if (!ofStrings && LITERAL.test(cell)) return cell
     return this.#wasPlain ? `"${cell}"` : JSON.stringify(cell)
+  }
+
+  /** The value that `same as NAME` stands for, if that comes next. */
+  #repeatOf(path: Path, earlier: EarlierRows): Json | undefined {
+    if (!this.readsRepeats || !this.takes(SAME_AS)) return undefined
+    const value = valueAt(earlier.get(this.#bareCell()), path) ?? this.fail('a repeat of nothing')
+    this.#repeat(minify(value).length)
+    return copy(value)
   }
 
   #bareCell(): string {
@@ -155,11 +185,11 @@ export class TableReader extends JsonReader {
     return this.text.slice(start, end).replaceAll('""', '"')
   }
 
-  #linesBelow(row: JsonObject, lineStart: string, depth: number): void {
-    while (this.#takes(lineStart)) {
+  #linesBelow(row: JsonObject, lineStart: string, earlier: EarlierRows, depth: number): void {
+    while (this.takes(lineStart)) {
       const path = this.#path()
-      this.#expect(': ')
-      this.#place(row, path, this.#indented(depth + path.length - 1))
+      this.expect(': ')
+      this.#place(row, path, this.#repeatOf(path, earlier) ?? this.#indented(depth + path.length - 1))
     }
   }
 
@@ -198,26 +228,35 @@ export class TableReader extends JsonReader {
     if (this.#repeated > LIMITS.resultChars) this.fail('more than any result holds')
   }
 
-  #checkDepth(depth: number): void {
+  protected checkDepth(depth: number): void {
     if (depth > LIMITS.jsonDepth) this.fail(`nesting deeper than ${LIMITS.jsonDepth} levels`)
   }
 
-  #match(pattern: RegExp): RegExpExecArray | undefined {
+  protected match(pattern: RegExp): RegExpExecArray | undefined {
     pattern.lastIndex = this.at
     const match = pattern.exec(this.text)
     if (match) this.at = pattern.lastIndex
     return match ?? undefined
   }
 
-  #takes(word: string): boolean {
+  protected takes(word: string): boolean {
     const found = this.text.startsWith(word, this.at)
     if (found) this.at += word.length
     return found
   }
 
-  #expect(word: string): void {
-    if (!this.#takes(word)) this.fail(`no ${JSON.stringify(word)}`)
+  protected expect(word: string): void {
+    if (!this.takes(word)) this.fail(`no ${JSON.stringify(word)}`)
   }
+}
+
+function valueAt(row: Json | undefined, path: Path): Json | undefined {
+  let value = row
+  for (const step of path) {
+    if (step === ONLY_ITEM) value = Array.isArray(value) ? value[0] : undefined
+    else value = isObject(value) ? value.get(step) : undefined
+  }
+  return value
 }
 
 /** Rows add their own members to shared objects, so each needs its own copy of those. */

@@ -1,12 +1,14 @@
 import { stringValue } from '../json/parse.js'
 
-// The words of the `json-table/1` format, shared by its writer and its reader. docs/formats.md describes the format.
+// The words of the `json-table` forms, shared by their writer and their readers. docs/formats.md describes the forms.
 
 export const SAME_IN_EVERY_ROW = 'every row also has: '
 /** Opens a cell whose start is the prefix of its column. */
 export const ELIDED = '…'
 /** A cell whose value stands on a line of its own under the row. */
 export const BELOW = '↓'
+/** Opens a value that is the same as in the row whose first cell follows. Not in `json-table/1`. */
+export const SAME_AS = 'same as '
 /** Heads the first column of a table that stands for an object. */
 export const KEY_COLUMN = '(key)'
 export const INDENT = '\t'
@@ -47,6 +49,7 @@ export function writeScalarCell(scalar: string, amongStrings: boolean): string |
   if (text.length + 2 !== scalar.length && UNFIT_FOR_A_CELL.test(text)) return undefined
   const quoted =
     ODD_START.test(text) ||
+    text.startsWith(SAME_AS) ||
     text.includes(',') ||
     text.includes('"') ||
     text.trimEnd() !== text ||

@@ -1,8 +1,10 @@
 import { addTo } from '../../base/groups.js'
 import type { Json, JsonObject } from '../json/parse.js'
 import { isObject, minify } from '../json/value.js'
+import type { Notation } from './notation.js'
 import { type Column, type Columns, columnsOf, LEAST_FILL } from './table-columns.js'
 import { pathText, sharedPrefix } from './table-prefix.js'
+import { type RowNames, repeatFinder, rowNames } from './table-repeats.js'
 import {
   BELOW,
   ELIDED,
@@ -11,6 +13,7 @@ import {
   LOOKS_LIKE_A_NUMBER,
   PREFIX_OPENING,
   PREFIX_VERB,
+  SAME_AS,
   SAME_IN_EVERY_ROW,
   STRINGS,
   tableHead,
@@ -21,6 +24,13 @@ import {
 /** Characters that a table must save to be worth its heading and the change of notation. */
 const LEAST_SAVING = 80
 const LONGEST_INLINE_VALUE = 200
+
+/** What a text may use of the syntax, and what it has used. */
+export interface Style {
+  readonly notation: Notation
+  readonly mayRepeat: boolean
+  repeats: number
+}
 
 interface Table extends Columns {
   readonly size: number
@@ -38,17 +48,17 @@ interface WrittenColumn extends Column {
   readonly inHeader: boolean
 }
 
-/** Minified JSON in which the arrays and maps that gain by it are tables. It has line breaks only if there is one. */
-export function writeWithTables(value: Json, indent = ''): string {
-  return writeTable(value, indent) ?? writeMembers(value, indent)
+/** A value in which the arrays and maps that gain by it are tables. It has line breaks only if there is one. */
+export function writeWithTables(value: Json, style: Style, indent = ''): string {
+  return writeTable(value, style, indent) ?? writeMembers(value, style, indent)
 }
 
-function writeMembers(value: Json, indent: string): string {
-  return minify(value, child => {
-    if (typeof child === 'string') return child
-    const table = writeTable(child, indent)
-    return table === undefined ? writeMembers(child, indent) : `${table}\n${indent}`
-  })
+function writeMembers(value: Json, style: Style, indent: string): string {
+  const writeChild = (child: Json): string => {
+    const table = writeTable(child, style, indent)
+    return table === undefined ? style.notation.write(child, writeChild) : `${table}\n${indent}`
+  }
+  return style.notation.write(value, writeChild)
 }
 
 function tableOf(value: Json): Table | undefined {
@@ -83,23 +93,23 @@ function saving({ shared, varying }: Columns, rows: number): number {
   return keysOnce + (shared.size === 0 ? 0 : minify(shared).length * (rows - 1) - SAME_IN_EVERY_ROW.length)
 }
 
-function writeTable(value: Json, indent: string): string | undefined {
+function writeTable(value: Json, style: Style, indent: string): string | undefined {
   const table = tableOf(value)
   if (!table) return undefined
   const { size, keys, shared } = table
   const deeper = indent + INDENT
-  const written = table.varying.map(column => writeColumn(column, deeper))
+  const written = writeColumns(table, style, deeper)
   const header = written.filter(column => column.inHeader)
   if (header.length === 0 && !keys) header.push(written[0] as WrittenColumn)
   const lines = [tableHead(size, keys !== undefined)]
-  if (shared.size > 0) lines.push(SAME_IN_EVERY_ROW + writeMembers(shared, deeper))
+  if (shared.size > 0) lines.push(SAME_IN_EVERY_ROW + writeMembers(shared, style, deeper))
   lines.push(
     ...prefixLines(header),
     [...(keys ? [KEY_COLUMN] : []), ...header.map(column => column.name + (column.ofStrings ? STRINGS : ''))].join(','),
   )
   const inHeader = new Set(header)
   const linesBelow = written
-    .map(column => ({ name: column.name, values: inHeader.has(column) ? column.below : allBelow(column) }))
+    .map(column => ({ name: column.name, values: inHeader.has(column) ? column.below : allBelow(column, style) }))
     .filter(({ values }) => values.length > 0)
   for (let row = 0; row < size; row++) {
     let line = keys?.[row]
@@ -111,21 +121,43 @@ function writeTable(value: Json, indent: string): string | undefined {
   return lines.join(`\n${indent}`)
 }
 
-function allBelow({ values, below }: WrittenColumn): (string | undefined)[] {
-  return values.map((value, row) => below[row] ?? (value === undefined ? undefined : minify(value)))
+function allBelow({ values, cells, below }: WrittenColumn, { notation }: Style): (string | undefined)[] {
+  return values.map((value, row) => {
+    if (value === undefined) return undefined
+    const cell = cells[row] as string
+    // Only a scalar is spelt one way in a cell and another on a line.
+    return below[row] ?? (typeof value !== 'string' || cell.startsWith(SAME_AS) ? cell : notation.write(value, minify))
+  })
 }
 
-function writeColumn(column: Column, indent: string): WrittenColumn {
+function writeColumns({ keys, varying }: Table, style: Style, indent: string): WrittenColumn[] {
+  const lead = keys ? undefined : writeColumn(varying[0] as Column, style, indent)
+  const firstCells = keys ?? (lead?.inHeader ? lead.cells : [])
+  let names: RowNames | undefined
+  // Most tables have no value long enough to ask for them.
+  const namesOnce = (): RowNames => (names ??= rowNames(firstCells))
+  return varying.map((column, index) =>
+    lead && index === 0 ? lead : writeColumn(column, style, indent, style.mayRepeat ? namesOnce : undefined),
+  )
+}
+
+function writeColumn(column: Column, style: Style, indent: string, names?: () => RowNames): WrittenColumn {
   const { path, values, filled } = column
   const prefix = sharedPrefix(column)
   const ofStrings = isDeclaredStrings(column)
   const below: (string | undefined)[] = []
+  const repeatOf = names && repeatFinder(names)
   let inCells = filled
   const cells = values.map((value, row) => {
     if (value === undefined) return ''
     const location = prefix && pathText(value)
     if (prefix && location?.startsWith(prefix)) return ELIDED + location.slice(prefix.length)
-    const text = typeof value === 'string' ? writeScalarCell(value, ofStrings) : writeWithTables(value, indent)
+    const text = typeof value === 'string' ? writeScalarCell(value, ofStrings) : writeWithTables(value, style, indent)
+    const repeat = repeatOf?.(typeof value === 'string' ? value : (text as string), row)
+    if (repeat !== undefined) {
+      style.repeats++
+      return repeat
+    }
     if (
       text !== undefined &&
       (typeof value === 'string' || (text.length <= LONGEST_INLINE_VALUE && !text.includes('\n')))
