@@ -8,6 +8,7 @@ import { jsonCsv } from './json-csv.js'
 import { lineNumbers } from './line-numbers.js'
 import { listing } from './listing.js'
 import { logStats } from './log-stats/index.js'
+import { messages } from './messages.js'
 import { pruner } from './pruner/index.js'
 import { repeat } from './repeat.js'
 import { repeatLines } from './repeat-lines.js'
@@ -15,6 +16,7 @@ import { codeOutline } from './sampling/code-outline.js'
 import { headTail } from './sampling/head-tail.js'
 import { jsonShape } from './sampling/json-shape.js'
 import { tableSample } from './sampling/table-sample.js'
+import { sharedFolder } from './shared-folder.js'
 import { summarizer } from './summarizer.js'
 import { turnCards } from './turn-cards.js'
 
@@ -23,11 +25,13 @@ export const BUILT_IN_STRATEGIES: readonly Strategy[] = [
   jsonShape,
   jsonCsv,
   diff,
+  messages,
   listing,
   logStats,
   tableSample,
   codeOutline,
   headTail,
+  sharedFolder,
   repeatLines,
   lineNumbers,
   pruner,

@@ -16,6 +16,8 @@ export const RESULTS: Readonly<Record<string, string>> = {
       `2026-01-05T10:${two(n >> 1)}:${two((n % 2) * 30)}Z ${n === 70 ? 'ERROR cannot open /srv/data/stock.db' : `INFO served item ${n} in ${n % 9} ms`}`,
   ),
   diff: `--- a/app.js\n+++ b/app.js\n@@ -1,41 +1,41 @@\n${lines(40, n => ` const step${n} = compute(${n})`)}\n-export default 1\n+export default 2\n`,
+  diagnostics: lines(30, n => `source/orders${n >> 3}.c:${n + 1}:3: error: a value of this type cannot be assigned`),
+  'line counts': lines(30, n => `  ${n + 10} /srv/shop/packages/server/source/routes/orders${n}.js`),
   listing: lines(60, n => `packages/server/source/routes/orders${n >> 4}.js:${n + 1}:  const order = load(${n})`),
   table: `id,name,price\n${lines(120, n => `${n},part ${n},${n * 2}`)}`,
   code: lines(

@@ -2,6 +2,7 @@ import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { expand } from '../../src/index.js'
 import { bodyOf, compress, testGuard } from '../support/guard.js'
+import { roundTrips } from '../support/round-trips.js'
 import { clock, linesOf } from '../support/texts.js'
 
 const FILE = 'packages/server/src/v-2-routes'
@@ -49,7 +50,52 @@ test('stray lines never make a listing decode to something else', async () => {
   expect(grouped.paths).toBeGreaterThan(20)
 })
 
-test('matches that the host has grouped already stay whole, also when they are lines of a log', async () => {
+test('matches that the host has grouped already keep every row, also when they are lines of a log', async () => {
   const text = `Found 90 matches\n\napp.log\n${linesOf(90, i => `Line ${i}: ${clock(i)} INFO served ${i}`)}`
-  expect((await compress(text)).text).toBe(text)
+  const sent = (await compress(text)).text
+  for (let i = 1; i < 90; i++) expect(sent).toContain(`\n${i}: ${clock(i)} INFO served ${i}`)
+  expect(expand(sent)).toBe(text)
+})
+
+const ROOT = '/srv/checkouts/harbour-shop/packages/server/src/'
+const SOURCE = `  run ${ROOT}main.ts`
+const labelled = linesOf(24, i => `${ROOT}part${i}/a.ts:\n  Line 3: ${SOURCE}\n  Line 9: \tnext()\n`)
+const unnumbered = linesOf(48, i => `${ROOT}part${i >> 1}/a.ts:${SOURCE}`)
+const numbered = linesOf(48, i => `${ROOT}part${i >> 1}/a.ts:${i + 1}:${SOURCE}`)
+
+test.each([
+  ['matches/1', labelled, ['…/part0/a.ts:', `  Line 3: ${SOURCE}`, '9: \tnext()', '', '…/part1/a.ts:', `3: ${SOURCE}`]],
+  ['grep-plain/1', unnumbered, ['…/part0/a.ts', `:${SOURCE}`, `:${SOURCE}`, '…/part1/a.ts']],
+  ['grep/2', numbered, ['…/part0/a.ts', `1:${SOURCE}`, `2:${SOURCE}`, '…/part1/a.ts']],
+])('%s says the shared folder once, and never touches matched text', async (codec, listing, rows) => {
+  const { text } = await compress(`${listing}\n`)
+  expect(text).toContain(`[${codec}: `)
+  expect(
+    bodyOf(text)
+      .split('\n')
+      .slice(0, rows.length + 1),
+  ).toEqual([`…/ = ${ROOT}`, ...rows])
+  expect(expand(text)).toBe(`${listing}\n`)
+})
+
+test('matches are grouped among the lines of another command', async () => {
+  const mixed = `${linesOf(20, i => `step ${i} is done`)}\n${linesOf(30, i => `${FILE}/a.ts:${i + 1}:load(${i})`)}`
+  const { text } = await compress(mixed)
+  expect(text).toContain(`step 19 is done\n${FILE}/a.ts\n1:load(0)\n`)
+  expect(expand(text)).toBe(mixed)
+})
+
+test('the preset density keeps to the first forms', async () => {
+  for (const listing of [labelled, unnumbered])
+    expect((await compress(listing, { extends: 'density' })).text).toBe(listing)
+  expect((await compress(numbered, { extends: 'density' })).text).toContain('[grep/1: ')
+})
+
+test.each([
+  ['matches/1', labelled],
+  ['grep-plain/1', unnumbered],
+  ['grep/2', numbered],
+])('%s decodes to the same bytes or is not proposed, whatever lines stray in', async (codec, listing) => {
+  const strays = ['', '--', ':bare', '12: bare', 'Line 4: x', ' indented', '…/ = /a/', 'see …/b', `${ROOT}x\r`, 'a b']
+  expect(await roundTrips(listing, strays, codec)).toBeGreaterThan(20)
 })

@@ -15,7 +15,13 @@ const PRESETS: Record<Preset, Settings> = {
     mode: 'safe',
     write: true,
     recall: 'lazy',
-    strategies: { 'line-numbers': { enabled: false }, 'repeat-lines': { enabled: false } },
+    strategies: {
+      'line-numbers': { enabled: false },
+      'repeat-lines': { enabled: false },
+      messages: { enabled: false },
+      listing: { options: { allForms: false } },
+      'shared-folder': { enabled: false },
+    },
   },
   paper: {
     mode: 'balanced',

@@ -4,6 +4,7 @@ import { BareReader } from './bare-reader.js'
 import { ungroupMatches, ungroupPaths } from './listings.js'
 import { TableReader } from './table-reader.js'
 import { BELOW, INDENT, SAME_AS } from './table-syntax.js'
+import { TEXT_CODECS } from './text-codecs.js'
 import { renumber } from './thinned.js'
 
 /** A decoder throws a `SyntaxError` for text that is not in its form. */
@@ -100,4 +101,5 @@ export const CODECS: ReadonlyMap<string, Codec> = new Map<string, Codec>([
       decode: ungroupPaths,
     },
   ],
+  ...TEXT_CODECS,
 ])

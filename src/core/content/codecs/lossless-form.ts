@@ -83,7 +83,7 @@ export function decodeWith(name: string, text: string): string {
 }
 
 /**
- * Decodes a lossless rewrite from its text alone. JSON comes back minified, with the same values; a listing comes
+ * Decodes a lossless rewrite from its text alone. JSON comes back minified, with the same values; other text comes
  * back byte for byte. A host's wrapping stays around it.
  *
  * @throws {@link InputError} if the text is not a lossless rewrite.
