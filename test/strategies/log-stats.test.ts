@@ -4,7 +4,9 @@ import { compress } from '../support/guard.js'
 import { clock, linesOf, serviceLog, times } from '../support/texts.js'
 
 const shown = async log => {
-  const { text, decision } = await compress(log, { strategies: { 'log-stats': { options: { minChars: 0 } } } })
+  const { text, decision } = await compress(log, {
+    strategies: { messages: { enabled: false }, 'log-stats': { options: { minChars: 0 } } },
+  })
   expect(decision.strategy).toBe('log-stats')
   return text
 }
