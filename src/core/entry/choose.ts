@@ -9,8 +9,9 @@ import type { SkipReason } from '../contract/events/session.js'
 import type { Policy } from '../contract/policy.js'
 import { matchesAny } from '../policy/rules.js'
 import type { Circumstances, EntryRules } from './circumstances.js'
-import type { Screened, Winner } from './rewrite.js'
+import type { Screened } from './rewrite.js'
 import { rewrite } from './rewrite.js'
+import type { Winner } from './rewriting.js'
 import { type Examined, examine, type KeyedResult } from './tool-result.js'
 
 export type Choice = { readonly tokens: number; readonly content?: ContentKind; readonly attempts: Attempt[] } & (
