@@ -1,7 +1,10 @@
 import { tally } from '../base/groups.js'
 import { withoutBom } from '../base/text.js'
+import { isBuildLog } from './build-steps.js'
 import { withoutColours } from './cleanups.js'
-import { findLevel, isLogShaped } from './log-line.js'
+import { findLevel } from './log-fields.js'
+import { isDated, isLogShaped } from './log-line.js'
+import { provesLog, repeatsMessages } from './log-proof.js'
 import { findTimestamp } from './timestamps.js'
 
 /** What a text is, by its look. `json` covers JSON Lines and text that only starts like JSON; `prose` is the rest. */
@@ -17,6 +20,8 @@ export const GREP_MATCH = /^((?:[A-Za-z]:)?[^\s:][^:]{0,400}):\d+:/
 const GREP_CONTEXT = /^\S{1,400}-\d+-|^--$/
 const DIAGNOSTIC = /^\S+:\d+:(?:\d+: | ?(?:fatal error|error|warning|note)\b)/
 const PATH_LINE = /^(?:[A-Za-z]:)?[^\s:"'<>|=,;(][^:"<>|=;\t]*$/
+const COMMIT_HEADER = /^(?:\* +)?commit [\da-f]{7,}\b/
+const COLUMN_NAMES = /^\s*[A-Za-z_]+(?:(?: {2,}|\t| *\| *)[A-Za-z_]+(?: [A-Za-z_]+)?){2,}$/
 const CODE_LINE =
   /[{};]$|^\s*(?:import|from|export|package|def|class|func|fn|pub|const|let|var|return|if|elif|else|for|while|try|except|use|#include|#define|@\w+)\b.*[^.。]$|^\s*(?:\/\/|\/\*)|^\s+\* |^\s*[\w.[\]]+ [-+:]?= \S|^\s*[\w.]+\(.*\)$/
 
@@ -29,9 +34,10 @@ export function classify(text: string, lines: readonly string[]): ContentKind {
   if (isDiff(lines)) return 'diff'
   if (share(isGrepLine) >= 0.8 || share(isPathLine) >= 0.9) return 'listing'
   if (isTable(sample)) return 'table'
-  if (isMarkdown(lines)) return 'prose'
+  if (isMarkdown(lines) || COMMIT_HEADER.test(sample[0] ?? '')) return 'prose'
+  if (isBuildLog(lines, sample)) return 'log'
   const code = share(line => CODE_LINE.test(line))
-  if (code < 0.4 && (share(isLogShaped) >= LOG_SHARE || isFramedAsLog(lines))) return 'log'
+  if (code < 0.4 && (share(provesLog) >= LOG_SHARE || isFramedAsLog(lines) || repeatsMessages(sample))) return 'log'
   return code >= 0.25 ? 'code' : 'prose'
 }
 
@@ -40,7 +46,8 @@ function sampleOf(lines: readonly string[]): string[] {
   const filled = lines.filter(line => line.length > 40 || line.trim() !== '')
   const step = Math.max(1, filled.length / SAMPLE_LINES)
   const size = Math.min(filled.length, SAMPLE_LINES)
-  return Array.from({ length: size }, (_, i) => plain(filled[Math.floor(i * step)] as string))
+  // An even stride could fall in with a text's own rhythm, and see only some kinds of its lines.
+  return Array.from({ length: size }, (_, i) => plain(filled[Math.floor((i + ((i * 0.618) % 1)) * step)] as string))
 }
 
 function plain(line: string): string {
@@ -75,6 +82,7 @@ function isTable(sample: readonly string[]): boolean {
   // Columns aligned under a ruled or capitalised header, as `ps`, `kubectl` and `psql` print them.
   const isRuled = (line: string): boolean => /^[\s|+]*[-=]{2,}(?:[ |+]+[-=]{2,})+[\s|+]*$/.test(line)
   if (opening.some(isRuled) || /^\s*(?:[A-Z%][A-Z_%/()-]* +){2,}[A-Z][A-Z_ ()-]*$/.test(sample[0] ?? '')) return true
+  if (COLUMN_NAMES.test(sample[0] ?? '') && most(isDated)) return true
   return [',', '\t', ';', '|'].some(delimiter => isDelimited(sample, delimiter))
 }
 

@@ -1,3 +1,4 @@
+import { findLevel } from './log-fields.js'
 import { isErrorLine } from './log-line.js'
 import { findTimestamp } from './timestamps.js'
 
@@ -33,5 +34,6 @@ function lastDrawn(line: string): string {
 }
 
 function isProgress(state: string): boolean {
-  return PROGRESS.test(state) && !isErrorLine(state) && (findTimestamp(state)?.index ?? Infinity) > 1
+  if (!PROGRESS.test(state) || isErrorLine(state)) return false
+  return findLevel(state) === undefined && (findTimestamp(state)?.index ?? Infinity) > 1
 }

@@ -1,4 +1,4 @@
-import { withoutTimes } from './timestamps.js'
+import { findTimestamp, withoutTimes } from './timestamps.js'
 
 const HARD_FACT = new RegExp(
   [
@@ -15,7 +15,11 @@ const HARD_FACT = new RegExp(
 
 /** The paths, commands, versions and URLs on a line. */
 export function hardFacts(line: string): string[] {
-  return (withoutTimes(line).match(HARD_FACT) ?? []).map(fact => fact.replace(/[.,:;]{1,3}$/, ''))
+  const time = findTimestamp(line)
+  const facts = (withoutTimes(line, time).match(HARD_FACT) ?? []).map(fact => fact.replace(/[.,:;]{1,3}$/, ''))
+  // The line's own date, written again with dots, is no version.
+  const date = time?.text.slice(0, 10).replace(/\D/g, '.')
+  return facts.filter(fact => fact !== date)
 }
 
 /** Figures, and names that are more than plain words: what a writer could get wrong without it showing. */

@@ -1,4 +1,4 @@
-const CLOCK = String.raw`\d{1,2}:\d{1,2}:\d{1,2}(?:[.,:]\d{1,9})?(?: ?[AP]M)?(?:Z|[+-]\d\d:?\d\d| [+-]\d{4}| UTC| GMT)?`
+const CLOCK = String.raw`\d{1,2}:\d{1,2}:\d{1,2}(?:[.,:]\d{1,9})?(?: ?(?:[AP]M|[ap]m))?(?:Z|[+-]\d\d:?\d\d| [+-]\d{4}| UTC| GMT)?`
 const MONTH = '(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)'
 const WEEKDAY = '(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? )?'
 
@@ -27,10 +27,31 @@ export interface Timestamp {
   readonly index: number
 }
 
-/** The first time in a line's header. */
+const TIME_FIELD = new RegExp(String.raw`(?<=[\s{,]"?(?:time|ts|@?timestamp)"?[=:] ?"?)(?:${DATED})(?!\w|:\w)`)
+
+/** The first time in a line's header, or else the one in its field for the time. */
 export function findTimestamp(line: string): Timestamp | undefined {
-  const match = ANY_TIME.exec(line.length > HEADER_CHARS ? line.slice(0, HEADER_CHARS) : line)
+  const isLong = line.length > HEADER_CHARS
+  // A time that starts in the header is read to its end.
+  const first = ANY_TIME.exec(isLong ? line.slice(0, HEADER_CHARS + 50) : line)
+  const match = first && first.index < HEADER_CHARS ? first : isLong ? TIME_FIELD.exec(line) : null
   return match ? { text: match[0], index: match.index } : undefined
+}
+
+const YEAR_FIRST =
+  /^(\d{4})(?:\D(\d\d?)\D(\d\d?)|(\d\d)(\d\d))\D{1,3}(\d\d?)\D(\d\d?)\D(\d\d?)(?:([.,:])(\d+))? ?([AP]M)? ?(?:([+-])(\d\d):?(\d\d))?/i
+
+/** Milliseconds by which times can be put in order. Nothing unless the year comes first: `03/04` is March or April. */
+export function instantOf(time: string): number | undefined {
+  const match = YEAR_FIRST.exec(time)
+  if (!match) return undefined
+  const at = (group: number): number => Number(match[group] ?? 0)
+  const half = match[11]?.toUpperCase()
+  const hour = half ? (at(6) % 12) + (half === 'PM' ? 12 : 0) : at(6)
+  const zone = (match[12] === '-' ? -1 : 1) * (at(13) * 60 + at(14))
+  // After a colon stands a count of milliseconds, not a fraction.
+  const milliseconds = match[9] === ':' ? at(10) : Number(`0.${match[10] ?? 0}`) * 1000
+  return Date.UTC(at(1), at(2) + at(4) - 1, at(3) + at(5), hour, at(7) - zone, at(8)) + milliseconds
 }
 
 /** The line without its own time and without any other date with a time. */

@@ -1,5 +1,5 @@
 import { routineKind, STACK_FRAME } from '../../core/kit.js'
-import type { LogLine } from './lines.js'
+import { bodyOf, type LogLine } from './lines.js'
 
 /** An error line and what belongs to it, as indexes from `from` up to but not including `to`. */
 export interface Block {
@@ -9,8 +9,6 @@ export interface Block {
 
 /** Past this many lines that are not stack frames, what follows an error is ordinary output again. */
 const LONGEST_EXPLANATION = 300
-/** What `docker build`, `docker compose` and Jenkins put before each line of a program's output. */
-const STREAM_PREFIX = /^(?:#\d+ \d+\.\d+ |[\w.-]+[-_]\d+ +\| |\d\d:\d\d:\d\d )/
 const TEST_SECTION = /^_+ .+ _+$/
 const SECTION_END = /^(?:_+ [^_].* _+|={3,}.*|-{3,} Captured .*)$/
 const EXPLANATION =
@@ -27,8 +25,19 @@ export function errorBlocks(lines: readonly LogLine[]): Block[] {
   return blocks
 }
 
-function bodyOf(line: LogLine | undefined): string {
-  return line?.text.replace(STREAM_PREFIX, '') ?? ''
+/** Joins the blocks that overlap, and puts all in order. */
+export function joined(blocks: readonly Block[]): Block[] {
+  const apart: Block[] = []
+  for (const block of blocks.toSorted((a, b) => a.from - b.from)) {
+    const last = apart.at(-1)
+    if (last && block.from < last.to) apart[apart.length - 1] = { from: last.from, to: Math.max(last.to, block.to) }
+    else apart.push(block)
+  }
+  return apart
+}
+
+export function indexesIn({ from, to }: Block): number[] {
+  return Array.from({ length: to - from }, (_, offset) => from + offset)
 }
 
 function blockEnd(lines: readonly LogLine[], from: number): number {

@@ -1,8 +1,9 @@
 import type { KeptLine, Proposal, Strategy } from '../../core/kit.js'
 import { defineStrategy, tunable, wholeNumber } from '../../core/kit.js'
-import { spansOfLongLine } from '../long-lines.js'
+import { type Fitted, fitToBudget } from './budget.js'
 import { cleanupsFor, type LogLine, readLines } from './lines.js'
 import { selectLines } from './select.js'
+import { asShown, spansOf } from './spans.js'
 import { statistics } from './statistics.js'
 
 /** A log as its head, its tail, every error, one example of each other kind of message, and exact counts. */
@@ -10,7 +11,13 @@ export const logStats: Strategy = defineStrategy({
   name: 'log-stats',
   phase: 'entry',
   priority: 170,
+  needs: ['tokens'],
   options: {
+    budget: wholeNumber(
+      19_000,
+      'Tokens that an excerpt may take. Past them, the least important lines are left out and counted.',
+      500,
+    ),
     minChars: wholeNumber(1500, 'A shorter log stays whole: one recall would cost more than its excerpt saves.'),
     head: wholeNumber(4, 'Lines to keep from the start.'),
     tail: wholeNumber(6, 'Lines to keep from the end.'),
@@ -21,17 +28,30 @@ export const logStats: Strategy = defineStrategy({
       100,
     ),
   },
-  propose(input, { options }): Proposal | undefined {
+  propose(input, { options, services }): Proposal | undefined {
     if (input.content !== 'log' || input.text.length < options.minChars) return undefined
     const cleanups = cleanupsFor(input.text, input.lines)
     const lines = readLines(input.lines, cleanups)
-    const keep = [...selectLines(lines, options, input.locale)]
+    const findings = selectLines(lines, options, input.locale)
+    const spansAt = (index: number, isRoomShort: boolean): KeptLine['spans'] =>
+      spansOf(lines[index] as LogLine, options.longestLine, isRoomShort)
+    const fit = (isRoomShort: boolean): Fitted => {
+      const costOf = (index: number): number => {
+        const { text } = lines[index] as LogLine
+        return services.tokens.count(asShown(text, spansAt(index, isRoomShort), findings.kept.get(index)))
+      }
+      return fitToBudget(lines, findings, { tokens: options.budget, around: options.around, costOf }, input.locale)
+    }
+    const roomy = fit(false)
+    const isRoomShort = roomy.leftOut !== undefined
+    const { kept, leftOut } = isRoomShort ? fit(true) : roomy
+    const keep = [...kept]
       .sort(([a], [b]) => a - b)
       .map(([index, note]): KeptLine => {
-        const { text, isError } = lines[index] as LogLine
-        const spans = spansOfLongLine(text, options.longestLine, isError)
+        const spans = spansAt(index, isRoomShort)
         return { index, ...(note && { note }), ...(spans && { spans }) }
       })
-    return { kind: 'excerpt', keep, cleanups, statistics: statistics(lines, input.partial, input.locale) }
+    const counts = statistics(lines, input.partial, input.locale)
+    return { kind: 'excerpt', keep, cleanups, statistics: leftOut ? `${counts} · ${leftOut}` : counts }
   },
 })

@@ -1,4 +1,4 @@
-import { addTo, routineKind } from '../../core/kit.js'
+import { addTo, routineKind, stepKind } from '../../core/kit.js'
 import type { LogLine } from './lines.js'
 
 /** A word with a digit or a slash in it, or a name such as `a::b` or `:app:jar`: the parts of a message that vary. */
@@ -18,8 +18,24 @@ export function groupByKind(lines: readonly LogLine[], indexes: readonly number[
 
 /** Level and status open the template, where no merge can blur them. */
 function templateOf({ text, timeless, level, status }: LogLine): string {
-  const shape = routineKind(text) ?? timeless.slice(0, KIND_CHARS).replace(VARIABLE, '*').replace(RUN_OF_VARIABLES, '*')
+  const step = stepKind(text)
+  const shape = step === undefined ? (routineKind(text) ?? shapeOf(timeless)) : `${step} ${outcomeOf(text, step)}`
   return `${level ?? ''}${status ?? ''}\0 ${shape.replace(/\s+/g, ' ').trim()}`
+}
+
+/** A message with `*` for the parts that vary. */
+export function shapeOf(message: string): string {
+  return message.slice(0, KIND_CHARS).replace(VARIABLE, '*').replace(RUN_OF_VARIABLES, '*')
+}
+
+/** A step says last how it went, in words that no list could foresee. */
+function outcomeOf(text: string, step: string): string {
+  const words = text
+    .slice(text.indexOf(step) + step.length)
+    .trim()
+    .split(/\s+/)
+  const last = words.length > 1 ? (words.at(-1) as string) : ''
+  return /^(?:\.{3}|['"[])?([A-Za-z]+)['"\].!]?$|^([45]\d\d)$/.exec(last)?.[0] ?? '*'
 }
 
 function mergeVariants(byTemplate: Map<string, number[]>): Map<string, number[]> {

@@ -5,6 +5,7 @@ import {
   findLevel,
   findTimestamp,
   isErrorLine,
+  isLogShaped,
   RUNNER_TIME,
   withoutColours,
   withoutTimes,
@@ -22,6 +23,16 @@ export interface LogLine {
   readonly level: string | undefined
   readonly status: string | undefined
   readonly isError: boolean
+  /** The records of a line that holds several, with a bare CR between them. It can be neither cut nor left out. */
+  readonly records?: readonly LogLine[]
+}
+
+/** What `docker build`, `docker compose` and Jenkins put before each line of a program's output. */
+const STREAM_PREFIX = /^(?:#\d+ \d+\.\d+ |[\w.-]+[-_]\d+ +\| |\d\d:\d\d:\d\d )/
+
+/** A line as the program itself printed it. */
+export function bodyOf(line: LogLine | undefined): string {
+  return line?.text.replace(STREAM_PREFIX, '') ?? ''
 }
 
 /** A runner's time prefix is noise; a service's own time, which comes with a level, answers questions. */
@@ -42,18 +53,26 @@ export function cleanupsFor(text: string, lines: readonly string[]): Cleanup[] {
 export function readLines(lines: readonly string[], cleanups: readonly Cleanup[]): LogLine[] {
   const runnerTimes = cleanups.includes('timestamps')
   return lines.map(raw => {
-    const text = clean(raw, cleanups)
-    const own = findTimestamp(text)
-    const [level, status] = [findLevel(text), findHttpStatus(text)]
     const runnerTime = runnerTimes ? RUNNER_TIME.exec(raw)?.[0].replace(/[\ufeff[\] ]/g, '') : undefined
-    return {
-      text,
-      timeless: own ? withoutTimes(text, own) : text,
-      ownTime: own?.text,
-      time: runnerTime ?? own?.text,
-      level,
-      status,
-      isError: isErrorLine(text, level, status),
-    }
+    const line = readLine(clean(raw, cleanups), runnerTime)
+    if (!line.text.includes('\r')) return line
+    const records = line.text.split('\r').map(text => readLine(text, runnerTime))
+    const isError = line.isError || records.some(record => record.isError)
+    const telling = records.filter(record => record.isError || isLogShaped(record.text))
+    return telling.length > (isError ? 0 : 1) ? { ...line, isError, records } : line
   })
+}
+
+function readLine(text: string, runnerTime: string | undefined): LogLine {
+  const own = findTimestamp(text)
+  const [level, status] = [findLevel(text), findHttpStatus(text)]
+  return {
+    text,
+    timeless: own ? withoutTimes(text, own) : text,
+    ownTime: own?.text,
+    time: runnerTime ?? own?.text,
+    level,
+    status,
+    isError: isErrorLine(text, level, status),
+  }
 }
