@@ -37,7 +37,7 @@ test('the panel inside dsh web shows a real session, in both languages and both 
   const files = {
     ...reports,
     'app.log': serviceLog(300, { 150: `ERROR bad input ${MARKUP}` }),
-    'parts.json': recordsJson(60),
+    'logs/parts.json': recordsJson(60),
     'check.js': sourceCode(),
   }
   const dsh = await realDsh({
@@ -50,7 +50,7 @@ test('the panel inside dsh web shows a real session, in both languages and both 
   await web.turn(
     'session-checkout',
     'Hello there. The legacy_id column must never be dropped, because billing reads it.',
-    bash('cat parts.json'),
+    bash('cat logs/parts.json'),
   )
   await web.turn('session-checkout', 'Run the reports.', ...times(14, i => bash(`sh report${i}.sh`)), [
     'read',

@@ -57,12 +57,23 @@ describe('only a store or an archive is blamed on storage', () => {
     await expectReadable()
   })
 
-  test.each(['tool', 'model'])('a %s that is not text is named, and the result passes', async field => {
-    const { session, failures, expectReadable } = await watched()
-    expect((await session.compress({ text: serviceLog(), [field]: { name: 'vault' } })).text).toBe(serviceLog())
-    expect(failures).toEqual([expect.stringMatching(`^host: .*"${field}" must be text`)])
-    await expectReadable()
+  test('a model that is not text is no obstacle while no rule goes by the model', async () => {
+    const { session, failures } = await watched()
+    const { decision } = await session.compress({ text: serviceLog(), model: { modelId: 'x' } })
+    expect([decision.type, failures]).toEqual(['result-rewritten', []])
   })
+
+  test.each(['tool', 'model'])(
+    'a %s that is not text, and that a rule may go by, is named, and the result passes',
+    async field => {
+      const { session, failures, expectReadable } = await watched({
+        settings: { rules: [{ models: ['x'], archive: false }] },
+      })
+      expect((await session.compress({ text: serviceLog(), [field]: { name: 'vault' } })).text).toBe(serviceLog())
+      expect(failures).toEqual([expect.stringMatching(`^host: .*"${field}" must be text`)])
+      await expectReadable()
+    },
+  )
 
   test('a fault of the core is reported as one, and the host gets what it gave', async () => {
     const count = () => {
@@ -89,4 +100,10 @@ describe('only a store or an archive is blamed on storage', () => {
     expect([before.map(isStub).slice(0, 2), after.slice(0, -1)]).toEqual([[true, false], before])
     expect(failures).toEqual([expect.stringMatching(/^core: .*"history-edited"/)])
   })
+})
+
+test("a caller who asks for an original gets the archive's own error", async () => {
+  const failure = Object.assign(new Error('offline'), { code: 'E_OFFLINE' })
+  const archive = { put: () => Promise.reject(failure), get: () => Promise.reject(failure) }
+  await expect((await testGuard({ services: { archive } })).original('#density-1a2b3c4d')).rejects.toBe(failure)
 })

@@ -138,7 +138,7 @@ describe('repeats', () => {
       await session.compress({ text: prose() }),
       await session.compress({ text: prose() }),
     ]
-    expect(second.text).toContain('identical to an earlier result above, which starts: On day 0')
+    expect(second.text).toContain('identical to the result of the previous tool')
     expect([second.decision.target, third.decision.target]).toEqual([first.decision.key, first.decision.key])
   })
 

@@ -5,12 +5,20 @@ import { MemoryStore } from '../../src/stores/memory-store.js'
 import { testGuard } from '../support/guard.js'
 import { answer, code, output, read, shell, step, user } from '../support/sessions.js'
 import { NOTES, PORT_RULE, SUMMARY } from '../support/story.js'
-import { serviceLog } from '../support/texts.js'
+import { numbered, serviceLog } from '../support/texts.js'
 
 const ADDITIONS = {
   shell: n => step('bash', { command: `report ${n}` }, output(`job${n}`), `c${n}`),
   log: n => step('bash', { command: 'status' }, serviceLog(100 + (n % 2)), `c${n}`),
   read: n => step('read', { file_path: `src/f${n % 3}.js` }, code(`f${n % 3}`), `c${n}`),
+  reread: n =>
+    step(
+      'read',
+      { file_path: 'src/g.js' },
+      numbered(code('g').replace(`, ${n * 5})`, ', 0)'), line => `${line}: `),
+      `c${n}`,
+    ),
+  write: n => step('write', { file_path: `src/f${n % 3}.js`, content: code(`f${n % 3}`, 60) }, 'Done.', `c${n}`),
   document: n => step('read', { file_path: 'notes.md' }, NOTES, `c${n}`),
   small: n => step('bash', { command: 'true' }, 'ok', `c${n}`),
   turn: n => [answer('Done.'), user(`Go on with part ${n}.`)],

@@ -9,15 +9,15 @@ const REMINDER = '\n\n<system-reminder>\nMind the files.\n</system-reminder>\n'
 describe.each([
   [
     'tags and a gutter',
-    '<path>/w/parts.json</path>\n<type>file</type>\n<content>\n',
+    '<path>/tmp/parts.json</path>\n<type>file</type>\n<content>\n',
     n => `${n}: `,
     '\n\n(End of file - total 182 lines)\n</content>',
   ],
   ['an arrow gutter and a reminder', '', padded('→'), REMINDER],
-  ['cat -n', "Here's the result of running `cat -n` on /w/parts.json:\n", padded('\t'), ''],
+  ['cat -n', "Here's the result of running `cat -n` on /tmp/parts.json:\n", padded('\t'), ''],
   [
     'an editor view',
-    "Here's the content of /w/parts.json with line numbers (which has a total of 182 lines):\n",
+    "Here's the content of /tmp/parts.json with line numbers (which has a total of 182 lines):\n",
     padded('  '),
     '',
   ],
@@ -50,7 +50,7 @@ describe.each([
 })
 
 test('one-line output between single backticks is found', async () => {
-  const wrapped = `Ran allowlisted command: \`cat parts.json\`\n\n\`${JSON.stringify(records())}\`\n\n`
+  const wrapped = `Ran allowlisted command: \`cat /tmp/parts.json\`\n\n\`${JSON.stringify(records())}\`\n\n`
   const { text } = await compress(wrapped)
   expect(text).toContain('table of 30 rows')
   expect(expand(text)).toBe(wrapped)
@@ -60,9 +60,9 @@ describe('a partial read', () => {
   const footer = '(Showing lines 201-320 of 900. Use offset=321 to continue.)'
 
   test('is no JSON document, even if it parses', async () => {
-    const wrapped = taggedRead('parts.json', recordsJson(), { from: 201, footer })
-    expect((await compress(wrapped)).text).toBe(wrapped)
-    expect((await compress(recordsJson(), { tool: 'read', args: { path: 'parts.json', limit: 182 } })).text).toBe(
+    const wrapped = taggedRead('/tmp/parts.json', recordsJson(), { from: 201, footer })
+    expect(expand((await compress(wrapped)).text)).toBe(wrapped)
+    expect((await compress(recordsJson(), { tool: 'read', args: { path: '/tmp/parts.json', limit: 182 } })).text).toBe(
       recordsJson(),
     )
   })
@@ -91,13 +91,15 @@ describe('a file that people edit or apply stays as it is', () => {
     ['.vscode/anything.json', manifest],
     ['locales/en.json', manifest],
     ['theme.json', JSON.stringify(Object.fromEntries(records(90).map(({ name, id }) => [name, id])), null, 8)],
+    ['data/parts.json', manifest],
+    ['fixtures/events.jsonl', linesOf(30, i => JSON.stringify(records()[i]))],
     ['fix.patch', unifiedDiff()],
     ['changes.txt', unifiedDiff()],
     ['notes.md', serviceLog()],
     ['.gitignore', linesOf(80, i => `build/generated/sources/part${i}`)],
   ])('%s, however it is read', async (path, content) => {
     const reads = [
-      compress(taggedRead(path, content), { policy: 'aggressive' }),
+      compress(taggedRead(path, content), { policy: 'aggressive', strategies: { 'line-numbers': { enabled: false } } }),
       compress(content, { tool: 'mcp__fs__read_file', args: { path } }),
       compress(content, { tool: 'Read', args: JSON.stringify({ file_path: path }) }),
       compress(content, { tool: 'bash', args: { command: `cd app && cat '${path}' | head -n 500` } }),
@@ -108,8 +110,8 @@ describe('a file that people edit or apply stays as it is', () => {
   })
 
   test.each([
-    ['data/parts.json', manifest, 'json-csv'],
-    ['events.jsonl', linesOf(30, i => JSON.stringify(records()[i])), 'json-csv'],
+    ['/tmp/parts.json', manifest, 'json-csv'],
+    ['logs/events.jsonl', linesOf(30, i => JSON.stringify(records()[i])), 'json-csv'],
     ['logs/app.log.1', serviceLog(), 'log-stats'],
     ['/var/log/syslog', serviceLog(), 'log-stats'],
   ])('while %s is compressed', async (path, content, strategy) => {

@@ -11,6 +11,7 @@ import { linesOf, recordsJson, serviceLog, times } from '../support/texts.js'
 const FILES = {
   'app.log': serviceLog(300, { 150: 'ERROR disk is full' }),
   'parts.json': recordsJson(),
+  'logs/parts.json': recordsJson(),
   'package.json': recordsJson(31),
 }
 const toolResults = request => request.messages.filter(({ role }) => role === 'tool').map(({ content }) => content)
@@ -21,7 +22,7 @@ test('headless, installed by our command: bash and read are rewritten and recall
   const recall = request => ['density_recall', { marker: markerIn(toolResults(request)[0]), lines: '77' }]
   dsh.script = [
     bash('cat app.log; exit 3'),
-    ['read', { file_path: 'parts.json' }],
+    ['read', { file_path: 'logs/parts.json' }],
     ['read', { file_path: 'package.json' }],
     recall,
     'Seen.',
@@ -30,7 +31,7 @@ test('headless, installed by our command: bash and read are rewritten and recall
   expect(toolResults(dsh.requests.at(-1))).toEqual([
     expect.stringMatching(/^\[density.*ERROR disk is full.*\[exit code: 3\]$/s),
     expect.stringMatching(/<content>\n\[density.*table of 30 rows.*<\/content>$/s),
-    expect.stringContaining('4:     "name": "part-0",'),
+    expect.stringMatching(/\[lines\/1.*\n {4}"name": "part-0",\n5→/s),
     expect.stringContaining('77:2026-03-02T09:01:16Z'),
   ])
   const [session] = JSON.parse(cli(['stats', '--json']).out).sessions
@@ -125,7 +126,7 @@ test('on the web it guards its route, survives a live reload, and a session reop
   renameSync(`${patch}.new`, patch)
   await vi.waitFor(async () => expect((await snapshot()).mode).toBe('safe'), { timeout: 60_000 })
   const recall = ['density_recall', { marker: markerIn(toolResults(before)[0]), lines: '77' }]
-  const reloaded = toolResults(await web.turn('session-a', 'Again.', recall, bash('cat parts.json')))
+  const reloaded = toolResults(await web.turn('session-a', 'Again.', recall, bash('cat logs/parts.json')))
   expect(reloaded).toEqual([
     toolResults(before)[0],
     expect.stringContaining('77:'),
@@ -149,7 +150,7 @@ test('install can be run again, by an installed copy, from a home folder with an
   await dsh.guard('install', 'dsh', '--profile', 'headless')
   const installed = join(process.env.DSH_HOME, 'profiles/headless/node_modules/density-guard/dist/bin/density-guard.js')
   await dsh.node(installed, 'install', 'dsh', '--profile', 'headless')
-  dsh.script = [bash('cat parts.json')]
+  dsh.script = [bash('cat logs/parts.json')]
   await dsh.run('--profile', 'headless', 'Look.')
   expect(toolResults(dsh.requests.at(-1))).toEqual([expect.stringContaining('table of 30 rows')])
 })

@@ -209,7 +209,7 @@ describe('the premise guard', () => {
     await host.turn(agent, 'Go on.', host.emit(prose()), ...jobs(host, 5).flatMap(job => [job, host.emit(prose())]))
     const first = host.requests.find(request => textsOf(request)[0].includes('<compacted-summary>'))
     expect(warningsIn(first)).toEqual([expect.stringContaining(RULE)])
-    const isPointer = text => text.includes('identical to an earlier')
+    const isPointer = text => text.includes('identical to the result')
     const pointing = host.requests.map(textsOf).filter(texts => texts.some(isPointer))
     expect(pointing.length).toBeGreaterThan(0)
     for (const texts of pointing) expect(texts.slice(0, texts.findIndex(isPointer))).toContain(prose())
@@ -218,6 +218,25 @@ describe('the premise guard', () => {
     const restored = first.messages[textsOf(first).indexOf(prose())].content[0].toolCallId
     const wasAt = before.messages.findIndex(({ content }) => content[0].toolCallId === restored)
     expect(textsOf(before)[wasAt]).toSatisfy(isPointer)
+    await expectToReopen(host, agent, host.requests.at(-1))
+  })
+
+  test('points at lines that it has seen, and has them back when a compaction takes their target', async () => {
+    const host = await bootDsh({ config: { mode: 'safe' }, window: 8000 })
+    const agent = await host.start()
+    const versions = times(6, nth => `${prose()}\nEdition ${nth}.`)
+    await host.turn(
+      agent,
+      'Go on.',
+      host.emit(versions[0]),
+      ...jobs(host, 5).flatMap((job, nth) => [job, host.emit(versions[nth + 1])]),
+    )
+    const isPointing = text => text.includes('\n[= ')
+    const pointing = host.requests.map(textsOf).filter(texts => texts.some(isPointing))
+    expect(pointing.length).toBeGreaterThan(2)
+    for (const texts of pointing) expect(texts.slice(0, texts.findIndex(isPointing)).join('\n')).toContain(prose())
+    const after = textsOf(host.requests.find(request => textsOf(request)[0].includes('<compacted-summary>')))
+    expect(after.filter(text => versions.slice(1).includes(text))).toHaveLength(1)
     await expectToReopen(host, agent, host.requests.at(-1))
   })
 

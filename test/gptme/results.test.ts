@@ -56,7 +56,7 @@ describe.each(['markdown', 'xml', 'tool'])('in the %s format', format => {
     expect(seen.multiLine).toContain('Return code: 3')
     for (const name of ['oneLine', 'ipython', 'mcp']) expect(seen[name], name).toMatch(/#density-[\s\S]*part-39/)
     expect(JSON.parse(expand(seen.mcp.replace(/\s*<system_\w+>[\s\S]*/, '')))).toEqual(records(40))
-    expect(seen.code).not.toContain('#density-')
+    expect(seen.code.replace(/^ *\d+[→\t]/gm, '')).toContain(sourceCode())
     expect(seen.recall).toMatch(/\/shelf1\/\d\d status=200/)
     expect(JSON.stringify(gptme.requests[0])).toContain('density_recall')
 

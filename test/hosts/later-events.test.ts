@@ -4,6 +4,7 @@ import { expect, test } from 'vitest'
 import { cli } from '../support/cli.js'
 import { markerIn, testGuard } from '../support/guard.js'
 import { filesBelow, scratch } from '../support/scratch.js'
+import { results, step, user } from '../support/sessions.js'
 import { serviceLog } from '../support/texts.js'
 
 const LATER = {
@@ -17,11 +18,11 @@ const DAMAGED = {
 const archived = () => filesBelow(join(process.env.DENSITY_HOME, 'archive')).filter(path => path.endsWith('.txt'))
 
 /** A live session with one rewrite, whose texts are 40 days old and whose log was then changed. Returns the marker. */
-async function sessionWith(change) {
+async function sessionWith(change, id = 's') {
   const guard = await testGuard({ home: process.env.DENSITY_HOME })
-  const { text } = await guard.session('s').compress({ text: serviceLog() })
+  const { text } = await guard.session(id).compress({ text: serviceLog() })
   await guard.close()
-  const [log, then] = [join(process.env.DENSITY_HOME, 'events/s.jsonl'), new Date(Date.now() - 40 * 86_400_000)]
+  const [log, then] = [filesBelow(join(process.env.DENSITY_HOME, 'events'))[0], new Date(Date.now() - 40 * 86_400_000)]
   writeFileSync(log, change(readFileSync(log, 'utf8')))
   for (const path of archived()) utimesSync(path, then, then)
   return markerIn(text)
@@ -63,4 +64,22 @@ test.each([
   expect(archived()).toHaveLength(2)
   cli(['forget', ...argsFor(marker)])
   expect(archived()).toEqual([])
+})
+
+test('forget of one text in a torn commit leaves the other texts of that commit', async () => {
+  const guard = await testGuard({ home: process.env.DENSITY_HOME })
+  const history = [user('Go.'), ...[120, 130].flatMap(count => step('bash', {}, serviceLog(count)))]
+  const [first, second] = results((await guard.session('s').prepare(history, { format: 'chat' })).messages).map(
+    markerIn,
+  )
+  await guard.close()
+  const log = join(process.env.DENSITY_HOME, 'events/s.jsonl')
+  writeFileSync(log, `${readFileSync(log, 'utf8').slice(0, -30)}\n`)
+  expect(cli(['forget', first]).out).toContain('Erased 2 text(s)')
+  expect(cli(['recall', second, '--all']).out).toBe(serviceLog(130))
+})
+
+test('gc keeps the texts of a session whose name is no file name, though each of its lines is damaged', async () => {
+  await sessionWith(DAMAGED['a line that is not JSON'], 'a/b c')
+  expect(cli(['gc']).out).toContain('Removed 0 session(s), 0 text(s)')
 })

@@ -257,7 +257,7 @@ describe('a history that does not just grow', () => {
     const session = await testSession()
     const [first, second] = [step('fetch', {}, prose()), step('fetch', {}, prose())]
     expect(results((await session.prepare([user('Go.'), ...first, ...second], CHAT)).messages)[1]).toContain(
-      'identical to an earlier result',
+      'identical to the result',
     )
     expect(results((await session.prepare([user('Summary.'), ...second], CHAT)).messages)).toEqual([prose()])
   })

@@ -15,7 +15,8 @@ import { serviceLog } from '../support/texts.js'
 const entry = propose => defineStrategy({ name: 'mine', phase: 'entry', priority: 1, propose })
 const all = ({ lines }) => ({ kind: 'excerpt', keep: [...lines.keys()] })
 
-test.each(BUILT_IN_STRATEGIES.map(strategy => [strategy.name, strategy]))(
+// A composer proposes nothing, and has property tests of its own.
+test.each(BUILT_IN_STRATEGIES.filter(strategy => !('compose' in strategy)).map(strategy => [strategy.name, strategy]))(
   'the built-in %s conforms',
   async (_, strategy) => {
     const anchorsFile = `${scratch({ 'anchors.md': '- port 8443' })}/anchors.md`

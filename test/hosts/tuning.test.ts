@@ -18,7 +18,7 @@ function transcript(name, steps, reach = 0) {
     step(
       'bash',
       { command: reach && n >= reach ? told(n - reach) : `report ${n}` },
-      `${output(name, 20)}\n${told(n)}\n${output(name, 10)}`,
+      `${output(name + n, 20)}\n${told(n)}\n${output(name + n, 10)}`,
     ),
   )
   return JSON.stringify([user('Go.'), ...calls.flat(), answer('Done.')])

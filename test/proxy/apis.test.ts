@@ -10,8 +10,8 @@ import { markerIn } from '../support/guard.js'
 import { CHAT_REPLY, RECALL, sse, startProxy, toolsOf } from '../support/proxy.js'
 import { filesBelow, scratch } from '../support/scratch.js'
 import { scriptedServer } from '../support/server.js'
-import { answer, chores, isStub, output, results, shell, step, user } from '../support/sessions.js'
-import { recordsJson, serviceLog, times } from '../support/texts.js'
+import { answer, chores, code, isStub, output, results, shell, step, user } from '../support/sessions.js'
+import { numbered, recordsJson, serviceLog, times } from '../support/texts.js'
 
 const KEY = 'sk-secret-0123456789'
 const LOG = serviceLog(150, { 70: 'ERROR disk is full' })
@@ -287,4 +287,19 @@ test('over stdio, MCP recalls any marker of the home folder and keeps the worksp
   await client.close()
   expect(readFileSync(`${cwd}/.dsh-meow/anchors.md`, 'utf8')).toBe('- 主键是 order_no\n')
   expect(ledgers()[0].saved.recallCalls).toBe(1)
+})
+
+test.each([
+  ['old_string', true],
+  ['start_line', false],
+])('beside a tool that edits by %s, line numbers are thinned: %s', async (parameter, isThinned) => {
+  const { last, openai } = await through()
+  const tools = [{ type: 'function', function: { name: 'edit_file', parameters: { properties: { [parameter]: {} } } } }]
+  const view = numbered(code('cart'), n => `${n}: `)
+  await openai.chat.completions.create({
+    model: 'm',
+    tools,
+    messages: [user('Go.'), ...step('read', { path: 'a.js' }, view)],
+  })
+  expect(results(last().messages)[0].includes('lines/1')).toBe(isThinned)
 })

@@ -53,7 +53,13 @@ test('the context option keeps lines beside each change', async () => {
 test.each([
   ['cut short', DIFF.slice(0, DIFF.lastIndexOf('+  return'))],
   ['whose hunks do not add up', DIFF.replace('@@ -21,7', '@@ -21,9')],
-  ['quoted in a document', `# Notes\n\nApply this:\n\n\`\`\`diff\n${DIFF}\`\`\`\n`],
-])('a diff %s passes through unchanged', async (_, text) => {
+])('in a diff %s, the broken hunk stays whole', async (name, original) => {
+  const { text } = await compress(original)
+  const broken = original.split(/^(?=@@)/m).at(name === 'cut short' ? -1 : 2)
+  expect([text.includes(broken.trimEnd()), text.includes('unchanged0_1')]).toEqual([true, false])
+})
+
+test('a diff quoted in a document passes through unchanged', async () => {
+  const text = `# Notes\n\nApply this:\n\n\`\`\`diff\n${DIFF}\`\`\`\n`
   expect((await compress(text)).text).toBe(text)
 })

@@ -25,7 +25,7 @@ test('a view keeps the number of its first, its last and every fifth line, and e
 
 test.each([
   ['arrows', numbered(FILE, arrow), READ],
-  ['tabs without padding', numbered(FILE, n => `${n}\t`), READ],
+  ['tabs without padding', numbered(code('cart', 200), n => `${n}\t`), READ],
   ['tags', taggedRead('src/cart.js', FILE), { tool: 'read' }],
   ['a tag on the first line', taggedRead('src/cart.js', FILE).replace('<content>\n', '<content>'), { tool: 'read' }],
   ['CRLF and a final line feed', `${numbered(FILE.replaceAll('\n', '\r\n'), arrow)}\r\n`, READ],

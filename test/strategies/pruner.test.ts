@@ -110,7 +110,7 @@ describe('what goes', () => {
     ['a window inside a later one', [...window(20, 60), ...chores(5), ...window(10, 90)]],
     [
       'a stale snapshot of the same state',
-      [...step('page_state', {}, prose()), ...chores(5), ...step('page_state', {}, prose(31))],
+      [...step('page_state', {}, prose()), ...chores(5), ...step('page_state', {}, prose().replaceAll('day', 'night'))],
     ],
     ['a view from before the last request', [...view, answer('Done.'), user('Now the docs.'), ...chores(8)]],
     [

@@ -33,12 +33,20 @@ test('a file that is read again after an edit shows what changed, and names the 
     read('cart.js', view(FILE)),
     read('cart.js', view(changed(FILE, 42, '  one\n  two'))),
   ])
-  expect(belowMarker(again).filter(line => !line.startsWith('[most'))).toEqual([
+  expect(belowMarker(again)).toEqual([
     '[= lines 1-41: as lines 1-41 of the previous read `cart.js`]',
-    '42→  one',
-    '43→  two',
-    '[= lines 44-91: as lines 43-90 of the same source]',
+    '    42→  one',
+    '    43→  two',
+    '[= lines 44-91: as lines 43-90 of the source just named]',
   ])
+})
+
+test('lines that were deleted between two reads are counted', async () => {
+  const [, again] = await sentFor([
+    read('a.js', view(FILE)),
+    read('a.js', view(FILE.split('\n').toSpliced(40, 2).join('\n'))),
+  ])
+  expect(again).toContain('[= lines 41-88: as lines 43-90 of the source just named (2 line(s) before these are gone)]')
 })
 
 test('a pointer into text without numbers quotes its first and last line', async () => {
@@ -66,7 +74,11 @@ test('a pointer never leads to another pointer', async () => {
   const versions = [FILE, changed(FILE, 30), changed(changed(FILE, 30), 60)]
   const [first, , third] = await sentFor(versions.map(text => read('cart.js', view(text))))
   const targets = third.match(/(?<=of the ).*(?=\]$)/gm)
-  expect(targets).toEqual([`read \`cart.js\` marked ${/#density-\w+/.exec(first)[0]}`, 'same source', 'same source'])
+  expect(targets).toEqual([
+    `read \`cart.js\` marked ${/#density-\w+/.exec(first)[0]}`,
+    'source just named',
+    'source just named',
+  ])
 })
 
 test('lines that an excerpt left out are not pointed to', async () => {
@@ -120,7 +132,7 @@ test('a result that may not be stored is not named in one that is', async () => 
 })
 
 test('a text with a line that reads like a pointer gets none', async () => {
-  const text = changed(FILE, 30, '[= lines 1-9: as lines 1-9 of the same source]')
+  const text = changed(FILE, 30, '[= lines 1-9: as lines 1-9 of the source just named]')
   expect((await sentFor([bash('cat a.js', FILE), bash('cat a.js', text)]))[1]).toBe(text)
 })
 
@@ -129,7 +141,7 @@ function linesOfView(sent, index, paths) {
   const lines = new Map()
   let [number, source] = [0, undefined]
   const follow = where => {
-    if (where === 'the same source') return source
+    if (where.startsWith('the source just named')) return source
     const [, path] = /`(.*)`/.exec(where)
     const earlier = [...sent.keys()].filter(at => at < index && paths[at] === path)
     const marker = /#density-\w+/.exec(where)?.[0]

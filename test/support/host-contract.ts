@@ -31,7 +31,7 @@ export function hostContract(start) {
   })
 
   test('a result that is in sight already becomes a pointer', async () => {
-    expect(await run('', [prose(), prose()])).toEqual([prose(), expect.stringContaining('identical to an earlier')])
+    expect(await run('', [prose(), prose()])).toEqual([prose(), expect.stringContaining('identical to the result')])
   })
 
   test('old results become stubs, and the newest five stay whole', async () => {

@@ -38,7 +38,7 @@ export function segmentsOf(output: Output): Segment[] {
   const files = steps.flatMap(step => step.files)
   const mayRunOn = steps.slice(0, -1).some(step => step.cuts)
   const picks = steps.some(step => step.picks)
-  const segments = parts.map(part => {
+  return parts.map(part => {
     const own = lines.slice(part.from, part.to)
     const text = own.join('\n')
     const content = part.frame ? KIND_OF[part.frame] : parts.length === 1 ? output.content : classify(text, own)
@@ -49,7 +49,6 @@ export function segmentsOf(output: Output): Segment[] {
     const isPicked = picks && content === 'log' && part.frame !== 'tests'
     return { from: part.from, to: part.to, content: isPicked ? 'listing' : content, editable, mayRunOn }
   })
-  return segments
 }
 
 function partsOf({ lines, content, steps, seams }: Output): Part[] {
@@ -76,7 +75,11 @@ function partsOf({ lines, content, steps, seams }: Output): Part[] {
   if (next < lines.length) parts.push({ from: next, to: lines.length })
   const [only, second] = framed
   const charsOf = ({ from, to }: Lines): number => lines.slice(from, to).join('').trim().length
-  if (!only || (content === 'json' && lines.length === framed.length)) return whole
+  const isJsonLines =
+    content === 'json' &&
+    framed.every(({ from, to }) => to - from === 1) &&
+    lines.every(line => /^(?:[{["\d]|\s*$)/.test(line))
+  if (!only || isJsonLines) return whole
   const rest = parts.reduce((sum, part) => sum + (part.frame ? 0 : charsOf(part)), 0)
   const isAll = !second && KIND_OF[only.frame] === content && rest < (content === 'json' ? 1 : LEAST_REST_CHARS)
   return isAll && steps.every(step => step.files.length === 0) ? whole : parts

@@ -42,6 +42,8 @@ export interface RequestFacts {
   readonly prefixBound?: 'now' | 'later' | undefined
   /** `false` if the recall tool is missing from a list that is settled already. */
   readonly hasRecall?: boolean
+  /** One of the request's tools changes files by line number. */
+  readonly editsByLine?: boolean
   /** No request follows: only bring the history in line with the decisions. */
   readonly restoreOnly?: boolean
 }

@@ -28,6 +28,8 @@ export interface Circumstances {
   readonly canRecall: boolean
   readonly faults: ReadonlyMap<string, number>
   readonly withheld: ReturnType<typeof whyWithheld>
+  /** The host says that one of its tools changes files by line number. */
+  readonly editsByLine?: boolean | undefined
   readonly twin?: Twin | undefined
   /** Absent where nothing would mend a pointer whose target has left. */
   readonly sources?: Sources | undefined

@@ -111,7 +111,7 @@ export class Rewriting {
       deadlineMs: this.#rules.policy.deadlineMs,
       ask: ({ strategy, context }) => {
         const shown = shownRows(this.#composition)
-        const editsByLine = document.call.editsByLine || sources?.editsByLine === true
+        const editsByLine = document.call.editsByLine || this.#now.editsByLine === true || sources?.editsByLine === true
         draft = { rows: document.rows, isOpen: row => shown[row] === true, sources, editsByLine }
         return isComposer(strategy) ? strategy.compose(draft, context) : undefined
       },

@@ -58,11 +58,16 @@ export function runText(
     say(locale, `lines ${first}-${first + count - 1}`, `第 ${first}-${first + count - 1} 行`)
   const [own, theirs] = [rows[from]?.number, source.rows[at]?.number]
   const here = own === undefined ? say(locale, `${count} lines`, `${count} 行`) : range(own)
-  const where = before?.source === source ? say(locale, 'the same source', '同一处') : sourceText(source.name, locale)
+  const isSame = before?.source === source
+  const named = isSame ? say(locale, 'the source just named', '上一个来源') : sourceText(source.name, locale)
+  // Lines that were deleted leave nothing to show, so they are counted.
+  const gone = isSame && before.to === from ? at - before.at - (before.to - before.from) : 0
+  const where =
+    named + (gone > 0 ? say(locale, ` (${gone} line(s) before these are gone)`, `（其前 ${gone} 行已不在）`) : '')
   if (theirs !== undefined)
     return (
       POINTER_OPENING +
-      say(locale, `${here}: as ${range(theirs)} of ${where}]`, `${here}：同${where}的${range(theirs)}]`)
+      say(locale, `${here}: as ${range(theirs)} of ${where}]`, `${here}：同 ${where}${range(theirs)}]`)
     )
   const [first, last] = [from, to - 1].map(row => `«${shorten((rows[row] as Row).text.trim(), QUOTED_CHARS)}»`)
   return (
@@ -70,7 +75,7 @@ export function runText(
     say(
       locale,
       `${here}: as in ${where}, from ${first} (${at + 1} down) to ${last}]`,
-      `${here}：同${where}，从 ${first}（其中第 ${at + 1} 行）到 ${last}]`,
+      `${here}：同 ${where}，从 ${first}（其中第 ${at + 1} 行）到 ${last}]`,
     )
   )
 }

@@ -69,5 +69,9 @@ async function decideAnew(frame: Frame, result: KeyedResult, isFixed: boolean, i
   if (withheld === 'erased') return passUndecided(result, withheld, runtime.tokens)
   if (failure) return passUndecided(result, reasonAfter(failure), runtime.tokens)
   if (isFixed) return passUndecided(result, 'already-sent', runtime.tokens)
-  return decideEntry(result, { locale, route, canRecall, faults: state.faults, withheld, ...inSight }, runtime)
+  return decideEntry(
+    result,
+    { locale, route, canRecall, faults: state.faults, withheld, editsByLine: frame.request.editsByLine, ...inSight },
+    runtime,
+  )
 }

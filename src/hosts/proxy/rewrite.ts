@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer'
 import { LRUCache } from 'lru-cache'
 import { isRecallTool } from '../../core/base/marker.js'
+import { editsByLine } from '../../core/content/tool-call.js'
 import type { Engine } from '../../core/contract/engine.js'
 import type { HostSession } from '../../core/contract/host-session.js'
 import type { Item } from '../../core/contract/item.js'
@@ -99,6 +100,7 @@ export class Rewriter {
     )
     const route = routeOf({ format: name, model, ...(this.#contextWindow && { contextWindow: this.#contextWindow }) })
     const { changes, account } = await session.request(items, route, {
+      editsByLine: objectsIn(body.tools).some(declaresEditsByLine),
       prefixBound: format.binding?.(messages, model || undefined),
     })
     if (!account) return undefined
@@ -152,4 +154,9 @@ function openingOf({ system, instructions }: Wire, items: readonly Item[]): stri
     textOf(system ?? instructions),
     ...items.slice(0, first + 1).map(({ text, calls }) => text + (calls?.[0]?.id ?? '')),
   ]
+}
+
+function declaresEditsByLine(declared: Wire): boolean {
+  const { name, parameters, input_schema: schema = parameters } = { ...declared, ...fieldsOf(declared.function) }
+  return editsByLine({ tool: stringOf(name), args: fieldsOf(schema).properties })
 }

@@ -50,28 +50,27 @@ function classTable(): Uint8Array {
 /** Estimates o200k tokens in one pass, by cutting the text roughly where the tokenizer does and pricing each piece. */
 export function estimateTokens(text: string): number {
   const end = text.length
-  const classAt = (index: number): number => (index < end ? (CLASS_OF[text.charCodeAt(index)] as number) : 0)
   let tokens = 0
   let at = 0
   let previous = 0
   while (at < end) {
     const start = at
-    const kind = classAt(at)
+    const kind = classAt(text, at)
     if (kind <= UPPER) {
-      while (classAt(at) === UPPER) at++
+      while (classAt(text, at) === UPPER) at++
       const capitals = at - start
-      while (classAt(at) === LOWER) at++
+      while (classAt(text, at) === LOWER) at++
       tokens += wordCost(text, start, at, capitals, previous === SPACE)
     } else if (kind === PUNCTUATION) {
       let changes = 0
-      for (at++; classAt(at) === PUNCTUATION; at++) if (text.charCodeAt(at) !== text.charCodeAt(at - 1)) changes++
-      const joinsWord = at - start === 1 && previous !== SPACE && at < end && classAt(at) <= UPPER
+      for (at++; classAt(text, at) === PUNCTUATION; at++) if (text.charCodeAt(at) !== text.charCodeAt(at - 1)) changes++
+      const joinsWord = at - start === 1 && previous !== SPACE && at < end && classAt(text, at) <= UPPER
       if (joinsWord) tokens += COST.punctuationBeforeWord
       else tokens += 1 + Math.max(0, changes - 1) * COST.punctuationPastSecond + ((at - start) >> 5)
-      while (classAt(at) === NEWLINE) at++
+      while (classAt(text, at) === NEWLINE) at++
     } else if (kind <= NEWLINE) {
-      while (classAt(at) === kind) at++
-      tokens += runCost(kind, at - start, classAt(at))
+      while (classAt(text, at) === kind) at++
+      tokens += runCost(kind, at - start, classAt(text, at))
     } else {
       at++
       tokens += wideCost(kind)
@@ -79,6 +78,11 @@ export function estimateTokens(text: string): number {
     previous = kind
   }
   return Math.ceil(tokens)
+}
+
+/** Not a closure of the loop above: with one, Node 20's optimiser has made whole texts count as 0 tokens. */
+function classAt(text: string, index: number): number {
+  return index < text.length ? (CLASS_OF[text.charCodeAt(index)] as number) : 0
 }
 
 function wordCost(text: string, start: number, end: number, capitals: number, afterSpace: boolean): number {
