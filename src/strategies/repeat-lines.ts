@@ -35,9 +35,10 @@ export const repeatLines: Strategy = defineComposer({
         .join('\n')
       const gutters = rows[row]?.number === undefined ? 0 : (run.to - run.from) / 2
       const least = options.minTokens * (run.source === last?.source ? FOLLOWING_COST : 1)
-      if (run.to - run.from < 3 || services.tokens.count(text) + gutters < least) continue
-      runs.push(run)
-      row = Math.max(row, run.to - 1)
+      const pays = run.to - run.from >= 3 && services.tokens.count(text) + gutters >= least
+      if (pays) runs.push(run)
+      // Also past a run that does not pay, which each of its lines would otherwise grow again.
+      row = Math.max(row, (pays ? run : longest).to - 1)
     }
     return runs.length > 0 ? { runs } : undefined
   },

@@ -91,6 +91,15 @@ describe('a file that the agent may edit reaches it as written', () => {
     'docker exec shop cat /app/orders.json',
     "ssh box 'cd shop; cat orders.json'",
     'cat /tmp/checkout/orders.json',
+    'cd x && \\\n cat orders.json',
+    "# Let's look\nsed -n '1,400p' orders.json",
+    'cat orders.json |\n head -400 | cut -c1-200',
+    'x=$((1<<3))\ncat orders.json | jq',
+    'sudo -u app git show HEAD:orders.json',
+    'docker exec shop jq . orders.json',
+    'Get-Content orders.json | Select-Object -First 400',
+    'echo "$(cat orders.json)"',
+    'uv run python -m json.tool orders.json',
   ])('printed by %s', async command => {
     expect(await sent(command, recordsJson())).toBe(recordsJson())
   })
@@ -178,6 +187,16 @@ describe('with real git', () => {
         expect(await sent(known, original)).toMatch(/\[3\].* M a\.js\n M b\.js\n M c\.js/s)
     },
   )
+
+  test.each([
+    'for f in a b c; do echo "--- $f ---"; git diff $f.js; done',
+    'git diff; printf "\\n--- status ---\\n"; git status -s',
+    'git diff --color=always',
+    'git -c user.name=t -c user.email=t@example.com -c commit.gpgsign=false commit -qam next; git format-patch -1 --stdout',
+  ])('the gate and the strategy agree on %s', async command => {
+    const { decision } = await compress(changedRepository()(command), { tool: 'bash', args: { command } })
+    expect(decision).toMatchObject({ strategy: 'diff', attempts: [] })
+  })
 
   test('a diff that the host cut keeps the broken hunks whole, and the others lose their context', async () => {
     const lines = changedRepository()('git diff').split('\n').toSpliced(33, 90, '... (output truncated) ...')

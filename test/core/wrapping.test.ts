@@ -42,7 +42,10 @@ describe.each([
   ['a notebook result', 'Executed code block.\n\n````stdout\nhi\n````\n\nResult:\n````\n', undefined, '\n````\n\n'],
 ])('JSON inside %s', (_, head, gutter, tail) => {
   test('is compressed, and all but the gutter is put back', async () => {
-    const { text } = await compress(head + (gutter ? numbered(recordsJson(), gutter) : recordsJson()) + tail)
+    const { text } = await compress(
+      head + (gutter ? numbered(recordsJson(), gutter) : recordsJson()) + tail,
+      gutter && { tool: 'read', args: { path: '/tmp/parts.json' } },
+    )
     expect(text.startsWith(`${head}[density #density-`)).toBe(true)
     expect(text.endsWith(`30,part-29,72.5,true${tail}`)).toBe(true)
     expect(expand(text)).toBe(head + JSON.stringify(records()) + tail)

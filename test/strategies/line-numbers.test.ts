@@ -68,7 +68,11 @@ test('whatever lines a file has, and wherever its numbers jump, the view comes b
   const property = fc.asyncProperty(rows, fc.constantFrom(arrow, tab), async (lines, gutter) => {
     let number = 0
     const original = lines
-      .map(([text, luck]) => (luck === 7 ? text : gutter((number += luck === 9 ? 2 : 1)) + text))
+      .map(([text, luck]) => {
+        if (luck === 7) return text
+        number += luck === 9 ? 2 : 1
+        return gutter(number) + text
+      })
       .join('\n')
     const { text } = await compress(original, READ)
     if (text !== original) thinned++
@@ -92,4 +96,15 @@ test('once the agent has edited by line number, every number stays', async () =>
   const sent = results(await coldRequest([user('Go.'), ...read('a.js', before), ...edit, ...read('b.js', after)]))
   expect(sent[0]).toContain('lines/1')
   expect(sent[2]).toBe(after)
+})
+
+test.each([
+  [
+    'the keys of a table',
+    `MESSAGES = {\n${numbered(FILE, n => `    ${n}: `)}\n}`,
+    { tool: 'read_file', args: { path: 'm.py' } },
+  ],
+  ['the first column of a file', numbered(FILE, tab), { tool: 'bash', args: { command: 'cat ids.txt' } }],
+])('%s is no gutter', async (_, original, call) => {
+  expect((await compress(original, call)).text).toBe(original)
 })

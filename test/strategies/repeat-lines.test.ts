@@ -46,7 +46,9 @@ test('lines that were deleted between two reads are counted', async () => {
     read('a.js', view(FILE)),
     read('a.js', view(FILE.split('\n').toSpliced(40, 2).join('\n'))),
   ])
-  expect(again).toContain('[= lines 41-88: as lines 43-90 of the source just named (2 line(s) before these are gone)]')
+  expect(again).toContain(
+    '[= lines 41-88: as lines 43-90 of the source just named (without the 2 line(s) before these)]',
+  )
 })
 
 test('a pointer into text without numbers quotes its first and last line', async () => {
@@ -68,6 +70,21 @@ test('the echo of an edit points at what the call wrote, and never at what it re
   ])
   expect(echo).toContain('[= 20 lines: as in "new_string" of this call')
   expect(echo).toContain(old)
+})
+
+test('lines that a window skips are not called missing', async () => {
+  const lines = numbered(FILE, n => `${String(n).padStart(6)}\t`).split('\n')
+  const [, parts] = await sentFor([
+    bash('cat -n a.js', lines.join('\n')),
+    bash("cat -n a.js | sed '31,45d'", lines.toSpliced(30, 15).join('\n')),
+  ])
+  expect(parts).toContain('[= lines 46-90: as lines 46-90 of the source just named]')
+})
+
+test('no pointer says "previous" of a call that is made again beside its own', async () => {
+  const [other, again] = [bash('cat b.js', changed(FILE, 30)), bash('cat a.js', code('new'))]
+  const both = { ...other[0], tool_calls: [...other[0].tool_calls, ...again[0].tool_calls] }
+  expect((await sentFor([bash('cat a.js', FILE), [both, other[1], again[1]]]))[1]).toBe(changed(FILE, 30))
 })
 
 test('a pointer never leads to another pointer', async () => {

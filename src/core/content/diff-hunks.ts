@@ -2,7 +2,7 @@ import { withoutColours } from './cleanups.js'
 
 const HUNK_HEADER = /^@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@/
 /** What may follow a whole hunk within a diff, a patch mail or `git log -p`. */
-const AFTER_A_HUNK = /^(?:@@ -\d|diff |--- |Index: |Only in |Binary files |Submodule |commit \w{7}|-- \r?$)/
+const AFTER_A_HUNK = /^(?:@@ -\d|diff |Index: |Only in |Binary files |Submodule |commit \w{7})/
 const WORD_CHANGE = /\[-[^\n]{1,500}?-\]|\{\+[^\n]{1,500}?\+\}/
 /** `git status --short` and `git diff --stat` start their rows with a space too. */
 const STATUS_ROW = /^ (?:[MADRT] \S+$|\S+ +\| +\d+ [-+]*$|\d+ files? changed)/
@@ -48,8 +48,12 @@ export function unchangedLines(lines: readonly string[], mayBeCut = false): Set<
     if (unchanged.some(index => WORD_CHANGE.test(plain(index)))) return false
     let next = to
     while (next < lines.length && plain(next).trim() === '') next++
-    if (next < lines.length && AFTER_A_HUNK.test(plain(next))) return true
-    const runsOn = to < lines.length && /^[-+ ]/.test(plain(to))
+    const opensFile =
+      next + 2 < lines.length && /^--- .*\n\+\+\+ .*\n@@/s.test([0, 1, 2].map(nth => plain(next + nth)).join('\n'))
+    const isSignature =
+      next < lines.length && /^-- \r?$/.test(plain(next)) && !/^(?:[-+ \\]|\r?$)/.test(lines[next + 1] ?? '')
+    if (opensFile || isSignature || (next < lines.length && AFTER_A_HUNK.test(plain(next)))) return true
+    const runsOn = next < lines.length && /^[-+ \\]/.test(plain(next))
     return !mayBeCut && !runsOn && !STATUS_ROW.test(plain(to - 1))
   }
   return new Set(

@@ -4,7 +4,7 @@ import { classify } from './classify.js'
 import { isEditable } from './editable.js'
 import type { Envelope } from './envelope.js'
 import { peel } from './envelope.js'
-import { guttersOf } from './gutters.js'
+import { gutterOf, guttersOf } from './gutters.js'
 import type { Segment } from './segments.js'
 import { segmentsOf } from './segments.js'
 import { stepsOf } from './shell.js'
@@ -23,6 +23,8 @@ export interface Row {
   readonly number?: number
 }
 
+const NUMBERING = /\b(?:nl |cat +(?:-\w*[nb]|--number))/
+
 /** A tool result taken apart. Rewrites, the pruner, the guard and recall all read it this way, so they number its lines alike. */
 export class Document {
   readonly call: CallFacts
@@ -30,6 +32,7 @@ export class Document {
   /** The envelope's body, split at line feeds. */
   readonly lines: readonly string[]
   #content: ContentKind | undefined
+  #written: readonly string[] | undefined
   #rows: readonly Row[] | undefined
 
   constructor(text: string, { tool, args }: Call) {
@@ -51,19 +54,31 @@ export class Document {
 
   /** The lines as the host wrote them, gutters included. */
   get written(): readonly string[] {
-    return this.envelope.numbered ? splitLines(this.envelope.written) : this.lines
+    this.#written ??= this.envelope.numbered ? splitLines(this.envelope.written) : this.lines
+    return this.#written
   }
 
   /** A row for each written line. Gutters come off also where only stretches of the text are numbered. */
   get rows(): readonly Row[] {
-    const { envelope, lines, written } = this
-    this.#rows ??= envelope.numbered
-      ? written.map((_, index) => ({ text: lines[index] ?? '', number: envelope.firstLine + index }))
-      : guttersOf(lines, this.isView).map((gutter, index) => {
-          const line = lines[index] as string
-          return gutter ? { text: line.slice(gutter.length), number: gutter.number } : { text: line }
-        })
+    this.#rows ??= this.#readRows()
     return this.#rows
+  }
+
+  #readRows(): Row[] {
+    const { call, envelope, lines, written, isView } = this
+    const command = call.command ?? envelope.command
+    // Numbers may be the file's own, as the keys of a table are. A host numbers a view from its first line on.
+    const hasGutters = isView
+      ? !/\.tsv$/i.test(envelope.path ?? call.path ?? '') &&
+        (envelope.numbered || gutterOf(written[0] ?? '') !== undefined)
+      : command === undefined || NUMBERING.test(command)
+    if (!hasGutters) return written.map(text => ({ text }))
+    if (envelope.numbered)
+      return written.map((_, index) => ({ text: lines[index] ?? '', number: envelope.firstLine + index }))
+    return guttersOf(lines, isView).map((gutter, index) => {
+      const line = lines[index] as string
+      return gutter ? { text: line.slice(gutter.length), number: gutter.number } : { text: line }
+    })
   }
 
   /** The parts of a command's output. A file's view is one segment. */

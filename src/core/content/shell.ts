@@ -1,15 +1,17 @@
 /** The words of each program of a pipeline, without their quotes. */
 type Pipeline = readonly (readonly string[])[]
 
-const TOKEN = /(?:"(?:[^"\\]|\\.)*"|'[^']*'|\\.|[<>]&|[^\s"'\\;&|()])+|&&|\|\||[;&|()\n]/gs
-const HERE_DOCUMENT = /<<-?\s*["']?(\w+)/
+const TOKEN = /#[^\n]*|(?:"(?:[^"\\]|\\.)*"|'[^']*'|\\.|[<>]&|[^\s"'\\;&|()])+|&&|\|\||\|&?\s*|[;&()\n]/gs
+const HERE_DOCUMENT = /(?<!<)<<-?\s*["']?([A-Za-z_][\w-]*)/
 const MOST_CHARS = 50_000
 const MOST_NESTING = 3
+const MOST_RUNNER_WORDS = 40
 
 /** Words that only lead up to the program. */
-const LEAD_IN = /^(?:do|then|else|if|sudo|time|command|exec|env|[{!]|\w+=.*)$/s
+const LEAD_IN = /^(?:do|then|else|if|time|command|exec|[{!]|\w+=.*)$/s
 /** Programs that run the rest of their line, or a quoted script, somewhere else. */
-const RUNNER = /^(?:(?:ba|z|da)?sh|pwsh|powershell|cmd|ssh|docker|podman|kubectl|xargs|find|timeout|sudo|wsl|adb)$/
+const RUNNER =
+  /^(?:(?:ba|z|da)?sh|pwsh|powershell|cmd|ssh|docker|podman|kubectl|xargs|find|timeout|sudo|env|uv|npx|wsl|adb)$/
 const PRINTER = /^(?:cat|bat|batcat|nl|head|tail|less|more|type|gc|get-content|sed|tee|expand)$/
 const PICKER = /^(?:[ezf]?grep|rg|ag|ack|findstr|select-string|psql|mysql|sqlite3|duckdb)$/
 
@@ -21,15 +23,17 @@ function withoutHereDocuments(command: string): string {
     else if (line.trim() === closing) closing = undefined
     return !isInside
   }
-  return command.split('\n').filter(isCommand).join('\n')
+  const kept = command.split('\n').filter(isCommand).join('\n')
+  return closing === undefined ? kept : command
 }
 
 function pipelinesOf(command: string): Pipeline[] {
   const pipelines: string[][][] = [[[]]]
-  for (const [token] of withoutHereDocuments(command).slice(0, MOST_CHARS).matchAll(TOKEN)) {
+  for (const [token] of withoutHereDocuments(command).slice(0, MOST_CHARS).replaceAll('\\\n', ' ').matchAll(TOKEN)) {
     const stages = pipelines.at(-1) as string[][]
     const words = stages.at(-1) as string[]
-    if (token === '|') stages.push([])
+    if (token.startsWith('#')) continue
+    if (/^\|(?!\|)/.test(token)) stages.push([])
     else if (/^(?:&&|\|\||[;&()\n])$/.test(token)) pipelines.push([[]])
     else if (words.length > 0 || !LEAD_IN.test(token))
       words.push(token.replace(/"((?:[^"\\]|\\.)*)"|'([^']*)'/gs, '$1$2'))
@@ -48,26 +52,38 @@ function printedBy(words: readonly string[], depth: number): string[] | undefine
   const operands = rest
     .filter((word, nth) => !/^(?:-|\d?>|<$|\+?\d+$)/.test(word) && rest[nth - 1] !== '2>')
     .map(word => word.replace(/^</, ''))
-  if (program === 'tee') return []
+  if (
+    /^(?:tee|tr|cut|fold|select-object|out-string)$/.test(program) ||
+    (/grep$/.test(program) && rest[0] === '-v' && operands.length === 1)
+  )
+    return []
+  if (program === 'echo')
+    return depth < MOST_NESTING && rest.some(word => word.includes('$('))
+      ? nonEmpty(filesPrintedBy(rest.join(' '), depth + 1))
+      : undefined
   if (program === 'sed') return rest.includes('-i') ? undefined : operands.slice(1)
   if (PRINTER.test(program)) return operands
-  if (program === 'jq') return operands[0] === '.' ? operands.slice(1) : undefined
+  if (program === 'jq')
+    return operands[0] === '.' ? operands.slice(1) : operands.length === 0 || rest[0] === '<' ? operands : undefined
   if (/^g?awk$/.test(program))
     return /^(?:NR[^{]*|1|(?:NR[^{]*)?\{ ?print(?: \$0)? ?\})$/.test(operands[0] ?? '') ? operands.slice(1) : undefined
   if (/grep$|^rg$/.test(program)) return /^[\^.]?$/.test(operands[0] ?? 'none') ? operands.slice(1) : undefined
   if (operands[0] === 'json.tool') return operands.slice(1)
   if (program === 'git') {
     const at = operands.findIndex(word => word === 'show' || word === 'cat-file')
-    const blobs = at === -1 ? [] : operands.slice(at + 1).filter(word => word.includes(':'))
+    const blobs =
+      at === -1 ? [] : operands.slice(at + 1).filter(word => word.includes(':') || operands[at] === 'cat-file')
     return blobs.length > 0 ? blobs.map(blob => blob.slice(blob.indexOf(':') + 1)) : undefined
   }
   if (!RUNNER.test(program) || depth >= MOST_NESTING) return undefined
-  const inner = rest.findIndex(word => PRINTER.test(programOf([word])))
-  const files =
-    inner === -1
-      ? rest.filter(word => word.includes(' ')).flatMap(script => filesPrintedBy(script, depth + 1))
-      : (printedBy(rest.slice(inner), depth + 1) ?? [])
-  if (inner !== -1 && program === 'xargs' && files.length === 0) return ['{}']
+  for (const start of rest.slice(0, MOST_RUNNER_WORDS).keys()) {
+    const files = printedBy(rest.slice(start), MOST_NESTING)
+    if (files) return files.length === 0 && program === 'xargs' ? ['{}'] : files
+  }
+  return nonEmpty(rest.filter(word => word.includes(' ')).flatMap(script => filesPrintedBy(script, depth + 1)))
+}
+
+function nonEmpty(files: string[]): string[] | undefined {
   return files.length > 0 ? files : undefined
 }
 

@@ -1,7 +1,8 @@
 import { addTo } from '../base/groups.js'
-import { shorten } from '../base/text.js'
 import type { Row } from '../content/document.js'
-import { editsByLine, longArguments } from '../content/tool-call.js'
+import { describeCall, editsByLine, longArguments } from '../content/tool-call.js'
+import type { ToolCall } from '../contract/item.js'
+import { argumentText } from '../contract/item.js'
 import type { Known } from './known.js'
 
 /** A result, or one long argument of its call. */
@@ -35,7 +36,7 @@ export class LineIndex {
       if (each.item.calls?.some(editsByLine)) this.#firstEditByLine = Math.min(this.#firstEditByLine, index)
       const texts = textsOf(each, index)
       this.#texts.push(texts)
-      if (each.result) addTo(this.#byLabel, labelOf(each), index)
+      if (each.result) addTo(this.#byLabel, labelOf(each.call), index)
       for (const text of texts) this.#note(text)
     }
   }
@@ -70,7 +71,7 @@ export class LineIndex {
 function textsOf(known: Known, index: number): Text[] {
   const { result, call } = known
   if (!result) return []
-  const label = labelOf(known)
+  const label = labelOf(call)
   const given = (call ? longArguments(call.args) : []).map(([field, text]): Text => {
     return { index, known, field, label, rows: text.split('\n').map(line => ({ text: line })) }
   })
@@ -88,12 +89,24 @@ function textsOf(known: Known, index: number): Text[] {
   ]
 }
 
-function labelOf({ result }: Known): string {
-  const { path, command } = result?.document().call ?? {}
-  const parts = path?.split(/[/\\]/) ?? []
-  const subject = command ?? (parts.length > PATH_PARTS + 1 ? `…/${parts.slice(-PATH_PARTS).join('/')}` : path)
-  const tool = result?.tool || 'tool'
-  return (
-    subject === undefined ? tool : `${tool} \`${shorten(subject.trim().replace(/\s+/g, ' '), COMMAND_CHARS)}\``
-  ).toWellFormed()
+/** A call in a few words: its tool, and its command or file. Worked out once, since each pointer asks. */
+export function labelOf(call: ToolCall | undefined): string {
+  if (!call) return 'tool'
+  const label = labels.get(call) ?? wordsFor(call)
+  labels.set(call, label)
+  return label
+}
+
+const labels = new WeakMap<ToolCall, string>()
+
+function wordsFor({ tool, args }: ToolCall): string {
+  const { path, command } = describeCall(tool, args)
+  const patched = /^\*\*\* \w+ File: (.+)/m.exec(argumentText({ id: '', tool, args }))?.[1]
+  const parts = (patched ?? path)?.split(/[/\\]/) ?? []
+  const file = parts.length > PATH_PARTS + 1 ? `…/${parts.slice(-PATH_PARTS).join('/')}` : (patched ?? path)
+  const subject = ((patched ? undefined : command?.replace(/^cd \S+ *&& */, '')) ?? file)?.trim().replace(/\s+/g, ' ')
+  if (!subject) return tool
+  // The end of a long command names its file more often than its middle does.
+  const half = COMMAND_CHARS / 2
+  return `${tool} \`${subject.length > COMMAND_CHARS ? `${subject.slice(0, half)}…${subject.slice(-half)}` : subject}\``.toWellFormed()
 }

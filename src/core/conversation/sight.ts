@@ -8,6 +8,7 @@ import type { Keeping } from '../state/withheld.js'
 import { whyWithheld } from '../state/withheld.js'
 import type { Conversation } from './conversation.js'
 import type { LineIndex, Text } from './line-index.js'
+import { labelOf } from './line-index.js'
 import type { Slot } from './view.js'
 
 /** A line that many texts hold is looked for in the newest of them only. */
@@ -97,6 +98,15 @@ export class Sight {
     })
   }
 
+  /** A call with that label was made beside the one that `index` answers, and its result comes later. A reader might count it. */
+  #hasLookAlikeToCome(label: string, index: number): boolean {
+    const own = this.#slots[index]?.known.call
+    const calls = own ? (this.#slots[own.index]?.known.item.calls ?? []) : []
+    if (!own || calls.length < 2) return false
+    const answered = this.#conversation.lines(index + 1).alike(label, own.index, index + 1).length
+    return calls.filter(call => labelOf(call) === label).length > answered
+  }
+
   #source(text: Text, index: number): Source | undefined {
     const { field, label, known } = text
     const { decision, editedBy } = this.#slots[text.index] as Slot
@@ -109,7 +119,9 @@ export class Sight {
       .filter(hasCall).length
     const back = text.index === index ? 0 : between + 1
     const rewrite = field === undefined && decision?.type !== 'result-passed' ? decision : undefined
-    const marker = rewrite?.type === 'result-rewritten' && back > 1 ? rewrite.original : undefined
+    const isCountable = back === 0 || !this.#hasLookAlikeToCome(label, index)
+    const marker = rewrite?.type === 'result-rewritten' && (back > 1 || !isCountable) ? rewrite.original : undefined
+    if (!isCountable && marker === undefined) return undefined
     // A result that came with a marker is a rewrite of ours, which the host kept: its lines may be pointers.
     const isOurs = field === undefined && readMarkerId(known.item.text.slice(0, 500)) !== undefined
     const shown = isOurs ? [] : rewrite && (rewrite.shown ?? [])
@@ -119,6 +131,7 @@ export class Sight {
       get rows() {
         return text.rows
       },
+      isRewritten: rewrite !== undefined,
       version: digestOf(JSON.stringify([label, back, marker, shown])).slice(0, 8),
       shows: row => shown?.some(([from, to]) => row >= from && row < to) ?? (row >= 0 && row < text.rows.length),
     }

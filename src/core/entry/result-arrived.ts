@@ -65,10 +65,11 @@ function twinOf({ key: own, digest }: KeyedResult, { inSight, decisions }: Sessi
   const decision = key === undefined || key === own ? undefined : decisions.get(key)
   if (!decision) return undefined
   const sameTool = [...decisions.values()].filter(each => each.tool === decision.tool && each.key !== own)
-  const marker = decision.type === 'result-rewritten' && { marker: decision.original }
+  const back = sameTool.length - sameTool.indexOf(decision)
+  const marker = decision.type === 'result-rewritten' && back > 1 && { marker: decision.original }
   return {
     key: decision.key,
     decision,
-    name: { call: decision.tool || 'tool', back: sameTool.length - sameTool.indexOf(decision), ...marker },
+    name: { call: decision.tool || 'tool', back, ...marker },
   }
 }

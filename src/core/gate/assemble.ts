@@ -40,7 +40,9 @@ export function shownRows({ document, parts, runs }: Composition): boolean[] {
   const shown = document.rows.map(() => true)
   for (const { from, to, layout, input } of parts) {
     shown.fill(false, from, to)
-    for (const piece of layout.pieces) if (isWordForWord(piece, layout, input)) shown[from + piece.from] = true
+    for (const piece of layout.pieces)
+      if (isWordForWord(piece, layout, input))
+        shown[from + piece.from] = document.rows[from + piece.from]?.text === input.lines[piece.from]
   }
   for (const { from, to } of runs) shown.fill(false, from, to)
   return shown

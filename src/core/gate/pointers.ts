@@ -36,12 +36,11 @@ function isUnbroken(rows: readonly Row[]): boolean {
 /** In a reader's words. A marker is the quickest to find; without one, calls that look alike are counted back. */
 export function sourceText({ call, back, field, marker }: SourceName, locale: Locale): string {
   if (back === 0) return say(locale, `"${field}" of this call`, `本次调用的 "${field}" 参数`)
-  const which =
-    back === 1
+  const which = marker
+    ? say(locale, `the ${call} marked ${markerName(marker)}`, `标记为 ${markerName(marker)} 的 ${call}`)
+    : back === 1
       ? say(locale, `the previous ${call}`, `上一次 ${call}`)
-      : marker
-        ? say(locale, `the ${call} marked ${markerName(marker)}`, `标记为 ${markerName(marker)} 的 ${call}`)
-        : say(locale, `${call} (${back} such calls back)`, `往前数第 ${back} 次 ${call}`)
+      : say(locale, `${call} (${back} such calls back)`, `往前数第 ${back} 次 ${call}`)
   if (field === undefined) return say(locale, which, `${which} 的结果`)
   return say(locale, `"${field}" of ${which}`, `${which} 的 "${field}" 参数`)
 }
@@ -60,22 +59,25 @@ export function runText(
   const here = own === undefined ? say(locale, `${count} lines`, `${count} 行`) : range(own)
   const isSame = before?.source === source
   const named = isSame ? say(locale, 'the source just named', '上一个来源') : sourceText(source.name, locale)
+  const skipped = own === undefined ? 0 : own - (rows[from - 1]?.number ?? own - 1) - 1
   // Lines that were deleted leave nothing to show, so they are counted.
-  const gone = isSame && before.to === from ? at - before.at - (before.to - before.from) : 0
+  const gone = isSame && before.to === from ? at - before.at - (before.to - before.from) - skipped : 0
   const where =
-    named + (gone > 0 ? say(locale, ` (${gone} line(s) before these are gone)`, `（其前 ${gone} 行已不在）`) : '')
+    named + (gone > 0 ? say(locale, ` (without the ${gone} line(s) before these)`, `（不含其前的 ${gone} 行）`) : '')
   if (theirs !== undefined)
     return (
       POINTER_OPENING +
       say(locale, `${here}: as ${range(theirs)} of ${where}]`, `${here}：同 ${where}${range(theirs)}]`)
     )
+  // In a rewrite, a line stands elsewhere than in the original.
+  const down = source.isRewritten ? '' : say(locale, ` (${at + 1} down)`, `（其中第 ${at + 1} 行）`)
   const [first, last] = [from, to - 1].map(row => `«${shorten((rows[row] as Row).text.trim(), QUOTED_CHARS)}»`)
   return (
     POINTER_OPENING +
     say(
       locale,
-      `${here}: as in ${where}, from ${first} (${at + 1} down) to ${last}]`,
-      `${here}：同 ${where}，从 ${first}（其中第 ${at + 1} 行）到 ${last}]`,
+      `${here}: as in ${where}, from ${first}${down} to ${last}]`,
+      `${here}：同 ${where}，从 ${first}${down}到 ${last}]`,
     )
   )
 }

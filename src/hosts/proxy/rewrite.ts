@@ -1,12 +1,12 @@
 import { isUtf8 } from 'node:buffer'
 import { LRUCache } from 'lru-cache'
 import { isRecallTool } from '../../core/base/marker.js'
-import { editsByLine } from '../../core/content/tool-call.js'
 import type { Engine } from '../../core/contract/engine.js'
 import type { HostSession } from '../../core/contract/host-session.js'
 import type { Item } from '../../core/contract/item.js'
 import { anthropic } from '../../formats/messages/anthropic.js'
 import { chat } from '../../formats/messages/chat.js'
+import { declaresEditsByLine } from '../../formats/messages/declared-tools.js'
 import type { MessageFormat } from '../../formats/messages/format.js'
 import { flattened, outgoing, routeOf } from '../../formats/messages/prepare.js'
 import { responses } from '../../formats/messages/responses.js'
@@ -154,9 +154,4 @@ function openingOf({ system, instructions }: Wire, items: readonly Item[]): stri
     textOf(system ?? instructions),
     ...items.slice(0, first + 1).map(({ text, calls }) => text + (calls?.[0]?.id ?? '')),
   ]
-}
-
-function declaresEditsByLine(declared: Wire): boolean {
-  const { name, parameters, input_schema: schema = parameters } = { ...declared, ...fieldsOf(declared.function) }
-  return editsByLine({ tool: stringOf(name), args: fieldsOf(schema).properties })
 }

@@ -13,7 +13,7 @@ export interface SourceName {
   readonly back: number
   /** The argument, if it is not the result. */
   readonly field?: string
-  /** The id in its marker, if it has one. */
+  /** The id in its marker, if it has one and is not plainly the previous such call. */
   readonly marker?: string
 }
 
@@ -23,6 +23,7 @@ export interface Source {
   readonly key: string
   readonly name: SourceName
   readonly rows: readonly Row[]
+  readonly isRewritten: boolean
   /** Changes when a pointer to it would have to. */
   readonly version: string
   /** The row is shown word for word. */
