@@ -52,6 +52,23 @@ export async function run() {
     }
     rows.push(await row(`\`${name}\``, 2000, prepare))
   }
+  for (const name of ['line-numbers', 'repeat-lines']) {
+    const prepare = async size => {
+      const view = edition =>
+        times(size, line => `${line + 1}: const value${line} = lookUp(table, ${line % 20 ? line : edition})`).join('\n')
+      const messages = [0, 1].flatMap(id => [
+        {
+          role: 'assistant',
+          tool_calls: [{ id: `c${id}`, type: 'function', function: { name: 'read', arguments: '{"path":"a.js"}' } }],
+        },
+        { role: 'tool', tool_call_id: `c${id}`, content: view(id) },
+      ])
+      const session = (await guardWith(name)).session()
+      return async () =>
+        (await session.prepare(messages, { format: 'chat' })).messages.at(-1).content.includes('#density-')
+    }
+    rows.push(await row(`\`${name}\``, 700, prepare))
+  }
   for (const names of [['pruner'], ['pruner', 'summarizer'], ['turn-cards']]) {
     const prepare = async size => {
       const [session, messages] = [(await guardWith(...names)).session(), history(size)]

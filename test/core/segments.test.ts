@@ -216,3 +216,20 @@ test.each([
 ])('the gate itself refuses to count a line %s as unchanged', (_, lines, hidden) => {
   expect(() => checkContext(lines, [hidden])).toThrow('a counted gap')
 })
+
+test('a stored rewrite of several parts keeps its meaning', () => {
+  const stored = [
+    '[density #density-1a2b3c4d · original 99B]',
+    '[parts/1 +4: any legend]',
+    'start',
+    '[lines/1, next 4 lines: any legend]',
+    '   8\ta',
+    '\tb',
+    '10→c',
+    '11→',
+    '[json/1, next 1 lines: any legend]',
+    '{"ok":1.10}',
+    'end',
+  ]
+  expect(expand(stored.join('\n'))).toBe('start\n   8\ta\n   9\t\tb\n  10\tc\n  11\t\n{"ok":1.10}\nend')
+})

@@ -68,7 +68,8 @@ test.each([
 
 test('forget of one text in a torn commit leaves the other texts of that commit', async () => {
   const guard = await testGuard({ home: process.env.DENSITY_HOME })
-  const history = [user('Go.'), ...[120, 130].flatMap(count => step('bash', {}, serviceLog(count)))]
+  const logs = ['disk', 'queue'].map(part => serviceLog(120, { 60: `ERROR the ${part} is full` }))
+  const history = [user('Go.'), ...logs.flatMap(log => step('bash', {}, log))]
   const [first, second] = results((await guard.session('s').prepare(history, { format: 'chat' })).messages).map(
     markerIn,
   )
@@ -76,7 +77,7 @@ test('forget of one text in a torn commit leaves the other texts of that commit'
   const log = join(process.env.DENSITY_HOME, 'events/s.jsonl')
   writeFileSync(log, `${readFileSync(log, 'utf8').slice(0, -30)}\n`)
   expect(cli(['forget', first]).out).toContain('Erased 2 text(s)')
-  expect(cli(['recall', second, '--all']).out).toBe(serviceLog(130))
+  expect(cli(['recall', second, '--all']).out).toBe(logs[1])
 })
 
 test('gc keeps the texts of a session whose name is no file name, though each of its lines is damaged', async () => {
