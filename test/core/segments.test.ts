@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { checkContext } from '../../src/core/gate/hunks.js'
-import { expand } from '../../src/index.js'
+import { defineStrategy, expand } from '../../src/index.js'
 import { compress, markerIn, testGuard } from '../support/guard.js'
 import { scratch } from '../support/scratch.js'
 import { linesOf, records, recordsJson, serviceLog, sourceCode, unifiedDiff } from '../support/texts.js'
@@ -139,6 +139,20 @@ describe("a host's cut is not taken for the whole", () => {
       expect(text).toContain('(this part only)')
     },
   )
+
+  test('whatever lines a strategy keeps', async () => {
+    const first = defineStrategy({
+      name: 'first',
+      phase: 'entry',
+      priority: 999,
+      propose: () => ({ kind: 'excerpt', keep: [0] }),
+    })
+    const session = (await testGuard({ strategies: [first] })).session()
+    const { text } = await session.compress({
+      text: serviceLog().split('\n').with(60, '[4000 lines omitted]').join('\n'),
+    })
+    expect(text).toContain('[… 2-60]\n[4000 lines omitted]\n[… 62-120]')
+  })
 
   test('nor is a preview', async () => {
     const preview = `<persisted-output>\nOutput too large (90KB). Full output saved to: /tmp/out.txt\n\nPreview (first 2KB):\n${LOG}\n...\n</persisted-output>`

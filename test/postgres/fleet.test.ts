@@ -150,7 +150,9 @@ test.each(['stops', 'hangs'])(
     else line.cut = false
     await vi.waitUntil(async () => (await storeOf(proxies[0])) === 'up', { timeout: 60_000 })
     const after = await sent(proxies[0], 13)
-    expect(after.slice(9)).toEqual([...during.slice(9), results(historyTo(13))[12], expect.stringContaining('[统计]')])
+    // The log that went out whole in the outage is what the new one points to.
+    const pointing = expect.stringContaining('[= 111 lines: as in the previous bash `logs 11`')
+    expect(after.slice(9)).toEqual([...during.slice(9), results(historyTo(13))[12], pointing])
     expect(await sent(proxies[1], 13)).toEqual(after)
   },
 )
