@@ -56,6 +56,7 @@ describe.each(['markdown', 'xml', 'tool'])('in the %s format', format => {
     expect(seen.multiLine).toContain('Return code: 3')
     for (const name of ['oneLine', 'ipython', 'mcp']) expect(seen[name], name).toMatch(/#density-[\s\S]*part-39/)
     expect(JSON.parse(expand(seen.mcp.replace(/\s*<system_\w+>[\s\S]*/, '')))).toEqual(records(40))
+    expect(seen.code).toContain('[lines/1')
     expect(seen.code.replace(/^ *\d+[→\t]/gm, '')).toContain(sourceCode())
     expect(seen.recall).toMatch(/\/shelf1\/\d\d status=200/)
     expect(JSON.stringify(gptme.requests[0])).toContain('density_recall')
@@ -71,7 +72,7 @@ describe.each(['markdown', 'xml', 'tool'])('in the %s format', format => {
     const log = filesBelow(gptme.home).find(path => path.endsWith('conversation.jsonl'))
     expect(readFileSync(log, 'utf8')).toContain('/shelf2/100 status')
     const [ledger] = JSON.parse((await gptme.guard(['stats', '--json'])).out).sessions
-    expect(ledger).toMatchObject({ requests: 11, saved: { entryCount: 7, recallCalls: 1 } })
+    expect(ledger).toMatchObject({ requests: 11, saved: { entryCount: 8, recallCalls: 1 } })
   })
 
   test('two results of one reply are rewritten each on its own, though gptme joins them', async () => {
