@@ -52,10 +52,12 @@ test('the panel inside dsh web shows a real session, in both languages and both 
     'Hello there. The legacy_id column must never be dropped, because billing reads it.',
     bash('cat logs/parts.json'),
   )
-  await web.turn('session-checkout', 'Run the reports.', ...times(14, i => bash(`sh report${i}.sh`)), [
-    'read',
-    { file_path: 'check.js' },
-  ])
+  await web.turn(
+    'session-checkout',
+    'Run the reports.',
+    ...times(14, i => bash(`sh report${i}.sh`)),
+    bash('cat check.js'),
+  )
   await expect
     .poll(
       async () =>
@@ -92,7 +94,7 @@ test('the panel inside dsh web shows a real session, in both languages and both 
       ['.dg-panel img', 'line.dg-compacted', '[data-outcome=warning]'].map(selector => page.locator(selector).count()),
     )
     expect([counts, (await page.locator('circle.dg-pruned').count()) > 0]).toEqual([[0, 1, 1], true])
-    await page.getByText('read · editable-file').click()
+    await page.getByText('bash · editable-file').click()
     expect(await page.locator('.dg-why').textContent()).toMatch(/people edit|会被编辑/)
     const red = await page
       .locator('.dg-panel')
