@@ -25,7 +25,9 @@ async function race(texts, contenders, { warmUp, measured } = { warmUp: 1, measu
 }
 
 function rewriteAndCheck(text) {
-  const subject = examine(keyed({ text }, ''), 'en', undefined)
+  const result = keyed({ text }, '')
+  const document = result.document()
+  const subject = examine(result, document, document.segments(), { locale: 'en' })
   return timed(() => {
     const proposal = jsonCsv.propose(subject.input, { options: {} })
     return proposal && admit(proposal, subject, MARKER)
