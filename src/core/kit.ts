@@ -3,6 +3,7 @@
 export { addTo, tally } from './base/groups.js'
 export { type Locale, say } from './base/locale.js'
 export { oneOf, tunable, wholeNumber, yesOrNo } from './base/options.js'
+export { joinedRanges } from './base/ranges.js'
 export { splitLines } from './base/text.js'
 export type { ContentKind } from './content/classify.js'
 export { CLEANUPS, type Cleanup, clean, RUNNER_TIME, withoutColours } from './content/cleanups.js'

@@ -1,5 +1,5 @@
 import type { KeptLine } from '../core/kit.js'
-import { hardFacts } from '../core/kit.js'
+import { hardFacts, joinedRanges } from '../core/kit.js'
 
 /** The start and end of an overlong line, and on an error line its hard facts too. Nothing if the line fits. */
 export function spansOfLongLine(line: string, limit: number, isError: boolean): KeptLine['spans'] {
@@ -16,11 +16,5 @@ export function spansOfLongLine(line: string, limit: number, isError: boolean): 
     wanted.push([at, at + fact.length])
     searchFrom = at
   }
-  const spans: [number, number][] = []
-  for (const [from, to] of wanted.sort((a, b) => a[0] - b[0])) {
-    const last = spans.at(-1)
-    if (last && from <= last[1] + 20) last[1] = Math.max(last[1], to)
-    else spans.push([from, to])
-  }
-  return spans
+  return joinedRanges(wanted, 20)
 }

@@ -8,19 +8,25 @@ const WORD_CHANGE = /\[-[^\n]{1,500}?-\]|\{\+[^\n]{1,500}?\+\}/
 const STATUS_ROW = /^ (?:[MADRT] \S+$|\S+ +\| +\d+ [-+]*$|\d+ files? changed)/
 
 /** A hunk whose lines add up to its header's counts: from the header up to but not including `to`. */
-export interface Hunk {
+interface Hunk {
   readonly from: number
   readonly to: number
   readonly unchanged: readonly number[]
 }
 
 /** The hunks of a unified diff that add up. They are read by their declared sizes, so an indented commit message is never context. */
-export function wholeHunks(lines: readonly string[]): Hunk[] {
-  return lines.flatMap((line, index) => (line.includes('@@ -') && hunkAt(lines, index)) || [])
+function wholeHunks(lines: readonly string[]): Hunk[] {
+  return lines.flatMap((_, index) => hunkAt(lines, index) ?? [])
+}
+
+/** The index of the first of those, or -1. */
+export function firstWholeHunk(lines: readonly string[]): number {
+  return lines.findIndex((_, index) => hunkAt(lines, index) !== undefined)
 }
 
 function hunkAt(lines: readonly string[], from: number): Hunk | undefined {
-  const header = HUNK_HEADER.exec(withoutColours(lines[from] as string))
+  const opening = lines[from] as string
+  const header = opening.includes('@@ -') && HUNK_HEADER.exec(withoutColours(opening))
   if (!header) return undefined
   let [before, after, to] = [Number(header[1] ?? 1), Number(header[2] ?? 1), from + 1]
   const unchanged: number[] = []

@@ -1,5 +1,5 @@
 import { withoutColours } from './cleanups.js'
-import { wholeHunks } from './diff-hunks.js'
+import { firstWholeHunk } from './diff-hunks.js'
 
 /** Lines from `from` up to but not including `to`. */
 export interface Lines {
@@ -35,12 +35,12 @@ export function framedParts(lines: readonly string[], seams: readonly Lines[]): 
 
 /** From the first header to the last line that may belong to a hunk. What stands between files stays part of it. */
 function diffIn(lines: readonly string[]): Framed[] {
-  const [first] = wholeHunks(lines)
-  if (!first) return []
+  const first = firstWholeHunk(lines)
+  if (first === -1) return []
   const plain = lines.map(withoutColours)
   // A test's failure message may hold a diff, which has no header from a version control system.
   const from = plain.findIndex(line => DIFF_OPENING.test(line) && !/^--- (?:FAIL|PASS|SKIP)/.test(line))
-  if (!plain.slice(from, first.from).some(line => /^(?:diff -|Index: |--- (?:a\/|\S+\t))/.test(line))) return []
+  if (!plain.slice(from, first).some(line => /^(?:diff -|Index: |--- (?:a\/|\S+\t))/.test(line))) return []
   let to = plain.findLastIndex(line => /^(?:@@ -\d|diff -)/.test(line)) + 1
   while (
     to < plain.length &&

@@ -6,9 +6,9 @@ import { pointsElsewhere } from '../contract/events/session.js'
 import type { Source, Sources } from '../contract/strategies/composer.js'
 import type { Keeping } from '../state/withheld.js'
 import { whyWithheld } from '../state/withheld.js'
+import { labelOf } from './call-label.js'
 import type { Conversation } from './conversation.js'
 import type { LineIndex, Text } from './line-index.js'
-import { labelOf } from './line-index.js'
 import type { Slot } from './view.js'
 
 /** A line that many texts hold is looked for in the newest of them only. */

@@ -48,6 +48,8 @@ export class Rewriting {
   readonly attempts: Attempt[] = []
   readonly #result: KeyedResult
   readonly #tokens: number
+  /** The id that the archive gives the original, unless another text has taken it. */
+  readonly #likelyId: string
   readonly #now: Circumstances
   readonly #rules: EntryRules
   readonly #shares: Share[] = []
@@ -58,6 +60,7 @@ export class Rewriting {
   constructor(result: KeyedResult, document: Document, tokens: number, now: Circumstances, rules: EntryRules) {
     this.#result = result
     this.#tokens = tokens
+    this.#likelyId = result.digest.slice(0, SHORTEST_ID)
     this.#now = now
     this.#rules = rules
     this.#composition = { document, locale: now.locale, parts: [], runs: [], every: undefined }
@@ -69,8 +72,7 @@ export class Rewriting {
 
   /** Offers the result as one text. Returns the proposal that won it. */
   async askForWhole(strategies: Strategies, subject: Examined): Promise<Proposal | undefined> {
-    const likelyId = this.#result.digest.slice(0, SHORTEST_ID)
-    const passed = await this.#ask(strategies, { subject, tokens: this.#tokens, marker: this.#marker(likelyId) })
+    const passed = await this.#ask(strategies, { subject, tokens: this.#tokens, marker: this.#marker(this.#likelyId) })
     if (!passed) return undefined
     const { proposal, text, tokensAfter } = passed
     const { input } = subject
@@ -80,7 +82,7 @@ export class Rewriting {
     }
     this.#best = {
       tokens: tokensAfter,
-      write: id => (id === likelyId ? text : admit(proposal, subject, this.#marker(id))),
+      write: id => (id === this.#likelyId ? text : admit(proposal, subject, this.#marker(id))),
     }
     return proposal
   }
@@ -88,11 +90,11 @@ export class Rewriting {
   /** Offers each segment by itself. Returns whether that gave a rewrite. */
   async askForParts(strategies: Strategies, segments: readonly Segment[]): Promise<boolean> {
     const parts: Part[] = []
+    const marker = this.#marker(this.#likelyId)
     for (const segment of segments.filter(({ editable }) => !editable)) {
       const subject = examinePart(this.#result, this.#composition.document, segment, this.#now.locale)
       const { input } = subject
       if (input.text.length < LEAST_PART_CHARS) continue
-      const marker = this.#marker(this.#result.digest.slice(0, SHORTEST_ID))
       const tokens = this.#rules.tokens.count(`${marker}\n${input.text}`)
       const passed = await this.#ask(strategies, { subject, tokens, marker })
       if (passed) parts.push({ from: segment.from, to: segment.to, input, layout: layoutOf(passed.proposal, input) })
@@ -171,13 +173,12 @@ export class Rewriting {
     // A text that has lost nothing but line numbers gives no cause to recall.
     const isWhole = composition.parts.length === 0 && composition.runs.length === 0
     const write = (id: string): string | undefined => assemble(composition, this.#marker(id, !isWhole))
-    const likelyId = this.#result.digest.slice(0, SHORTEST_ID)
-    const text = write(likelyId)
+    const text = write(this.#likelyId)
     const tokens = text === undefined ? Infinity : this.#rules.tokens.count(text)
     const saved = (this.#best?.tokens ?? this.#tokens) - tokens
     if (text === undefined || saved < LEAST_SAVED_TOKENS) return 0
     this.#composition = composition
-    this.#best = { tokens, write: id => (id === likelyId ? text : (write(id) as string)) }
+    this.#best = { tokens, write: id => (id === this.#likelyId ? text : (write(id) as string)) }
     return saved
   }
 

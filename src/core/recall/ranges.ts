@@ -1,5 +1,6 @@
 import { InputError } from '../base/errors.js'
 import { type Locale, say } from '../base/locale.js'
+import { joinedRanges } from '../base/ranges.js'
 
 /** A first and a last line number. */
 export type Range = readonly [from: number, to: number]
@@ -22,7 +23,7 @@ export function readRanges(lines: string, within: Range, locale: Locale): Range[
   const ranges = named.every(([from, to]) => from <= to)
     ? named.map(([from, to]): Range => [Math.max(from, first), Math.min(to, last)]).filter(([from, to]) => from <= to)
     : []
-  if (ranges.length > 0) return merged(ranges)
+  if (ranges.length > 0) return joinedRanges(ranges, 1)
   const span = `"${first}-${last}"`
   throw new InputError(
     say(
@@ -43,14 +44,4 @@ function rangesIn(text: string, last: number): Range[] {
     const from = Number(match?.[1])
     return [from, match?.[2] ? Number(match[3] || Math.max(from, last)) : from]
   })
-}
-
-function merged(ranges: Range[]): Range[] {
-  const apart: [number, number][] = []
-  for (const [from, to] of ranges.sort((a, b) => a[0] - b[0])) {
-    const before = apart.at(-1)
-    if (before && from <= before[1] + 1) before[1] = Math.max(before[1], to)
-    else apart.push([from, to])
-  }
-  return apart
 }
