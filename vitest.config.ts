@@ -4,8 +4,9 @@ import { defineConfig } from 'vitest/config'
 /** Folders of test/ that start a real host or server, or many processes, and so get more time. */
 const SLOW = ['dsh', 'gptme', 'postgres', 'faults', 'browser']
 
+// Hooks get a test's time too: on a busy disk, removing a whole installation takes more than the default ten seconds.
 const project = (name, include, exclude, testTimeout) => ({
-  test: { name, include, exclude, testTimeout, setupFiles: ['test/support/setup.ts'] },
+  test: { name, include, exclude, testTimeout, hookTimeout: testTimeout, setupFiles: ['test/support/setup.ts'] },
 })
 
 export default defineConfig({
