@@ -1,6 +1,6 @@
 import { closeSync, openSync, writeFileSync } from 'node:fs'
 import { resolve } from 'node:path'
-import type { Command } from 'commander'
+import { type Command, InvalidArgumentError } from 'commander'
 import type { Assembly } from '../../compose.js'
 import type { PriceSetting } from '../../core/base/cost.js'
 import { InputError } from '../../core/base/errors.js'
@@ -23,6 +23,7 @@ import { eachTranscript, type TranscriptFile, transcriptFiles } from '../transcr
 
 interface Flags extends PolicyFlags {
   readonly prices?: PriceSetting
+  readonly contextWindow?: number
   readonly requests?: string
   readonly json?: boolean
   readonly html?: string | true
@@ -33,6 +34,7 @@ export function addReplay(program: Command): void {
     .description('report what the policy would have made of recorded sessions; stores nothing')
     .argument('[transcripts...]', 'files or folders (default: standard input)')
     .addOption(pricesOption())
+    .option('--context-window <tokens>', 'keep each request under this size (default: as recorded)', tokenCount)
     .option('--requests <file>', 'write each request as a line of JSON')
     .option('--json', 'print the report as JSON')
     .option('--html [file]', 'write the report as a page with charts (default: standard output)')
@@ -45,7 +47,7 @@ export function addReplay(program: Command): void {
       for (const output of [flags.requests, flags.html]) refuseToOverwrite(output, files)
       const clock = new ReplayClock()
       const work = async (engine: Assembly): Promise<void> => {
-        const report = await replayAll(files, engine, clock, flags.requests)
+        const report = await replayAll(files, engine, clock, flags)
         const locale = terminalLocale(engine.runtime.policy)
         const { html } = flags
         if (typeof html === 'string') writing(html, () => writeFileSync(html, reportPage(report, locale)))
@@ -61,6 +63,11 @@ export function addReplay(program: Command): void {
     })
 }
 
+function tokenCount(given: string): number {
+  if (/^[1-9]\d{0,11}$/.test(given)) return Number(given)
+  throw new InvalidArgumentError('It must be a whole number of tokens, such as 128000.')
+}
+
 function refuseToOverwrite(output: string | true | undefined, files: readonly TranscriptFile[]): void {
   if (typeof output !== 'string') return
   if (files.some(({ path }) => resolve(path) === resolve(output)))
@@ -71,7 +78,7 @@ async function replayAll(
   files: readonly TranscriptFile[],
   engine: Assembly,
   clock: ReplayClock,
-  requestsFile: string | undefined,
+  { requests: requestsFile, contextWindow }: Flags,
 ): Promise<ReplayReport> {
   const counter = await loadExactCounter()
   const output =
@@ -87,6 +94,7 @@ async function replayAll(
         counter: remembering(counter),
         onStep,
         onRequest,
+        contextWindow,
       })
       sessions.push(sessionReport(file, transcript, replay))
     })

@@ -11,13 +11,14 @@ export interface Prices {
 /** Multiples of each provider's plain input price. `none` is a provider without a cache. */
 export const PRICE_TABLES = {
   anthropic: { cached: 0.1, uncached: 1.25, cacheSeconds: 300 },
+  'anthropic-1h': { cached: 0.1, uncached: 2, cacheSeconds: 3600 },
   openai: { cached: 0.1, uncached: 1.25, cacheSeconds: 1800 },
   deepseek: { cached: 0.02, uncached: 1, cacheSeconds: 86_400 },
   none: { cached: 1, uncached: 1 },
 } as const satisfies Record<string, Prices>
 
 /** A price table by name, one of your own, or `auto` to go by the provider and model. */
-export type PriceSetting = Prices | 'anthropic' | 'openai' | 'deepseek' | 'none' | 'auto'
+export type PriceSetting = Prices | 'anthropic' | 'anthropic-1h' | 'openai' | 'deepseek' | 'none' | 'auto'
 
 export function pricesFor(
   setting: PriceSetting,

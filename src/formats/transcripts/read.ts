@@ -9,7 +9,7 @@ import { claudeCode } from './claude-code.js'
 import { codex } from './codex.js'
 import { dsh } from './dsh.js'
 import { gptme } from './gptme.js'
-import { Recording, type Transcript } from './transcript.js'
+import { Recording, type Transcript, timeOf } from './transcript.js'
 
 const READERS = [dsh, claudeCode, codex, gptme]
 const FORMAT_NAMES = 'Chat Completions or Anthropic JSON, or a log of DSH, gptme, Claude Code or Codex'
@@ -63,11 +63,11 @@ function readDocument(document: unknown, recording: Recording): string | undefin
   }
   if (stringOf(model)) recording.route = { model: stringOf(model) }
   if (system === undefined && !valid.some(chat.isForeign)) {
-    for (const message of valid) recording.steps.push({ message, at: undefined })
+    for (const { at, ...message } of valid) recording.steps.push({ message, at: timeOf(at) })
     return 'chat'
   }
   if (textOf(system)) recording.say({ role: 'system', text: textOf(system) })
-  for (const item of valid.flatMap(anthropic.read)) recording.say(item)
+  for (const message of valid) for (const item of anthropic.read(message)) recording.say(item, message.at)
   return 'anthropic'
 }
 

@@ -32,6 +32,12 @@ export interface LogReader {
   read(records: readonly Wire[], recording: Recording): void
 }
 
+/** Milliseconds since 1970, from such a number or from a date as text. */
+export function timeOf(time: unknown): number | undefined {
+  const at = typeof time === 'number' ? time : Date.parse(stringOf(time))
+  return Number.isFinite(at) ? at : undefined
+}
+
 /** Collects what a reader finds. */
 export class Recording {
   readonly steps: (Said | RecordedCompaction)[] = []
@@ -41,8 +47,7 @@ export class Recording {
 
   say(item: Item, time?: unknown): Wire {
     const message = toChatMessage(item)
-    const at = typeof time === 'number' ? time : Date.parse(stringOf(time))
-    this.steps.push({ message, at: Number.isFinite(at) ? at : undefined })
+    this.steps.push({ message, at: timeOf(time) })
     this.history.push(message)
     return message
   }

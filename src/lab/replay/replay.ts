@@ -55,6 +55,8 @@ export interface ReplayTools {
   readonly clock: ReplayClock
   /** It is asked for the same texts again and again. */
   readonly counter: TokenCounter
+  /** In place of the recorded window. It is the trigger too. */
+  readonly contextWindow?: number | undefined
   onStep(share: number): void
   readonly onRequest?: ((request: Prepared<Wire> & { readonly summaryTokens: number }) => void) | undefined
 }
@@ -74,10 +76,15 @@ const learnt = new WeakMap<Transcript, Learnt>()
 /** Takes a recording through the real pipeline. Each request is made from the messages before it, and no others. */
 export async function replaySession(
   transcript: Transcript,
-  { engine, clock, counter, onStep, onRequest }: ReplayTools,
+  { engine, clock, counter, contextWindow, onStep, onRequest }: ReplayTools,
 ): Promise<SessionReplay> {
   const { steps: recorded } = transcript
-  const [session, route] = [engine.session(randomUUID()), routeOf({ format: 'chat', ...transcript.route })]
+  const session = engine.session(randomUUID())
+  const route = routeOf({
+    format: 'chat',
+    ...transcript.route,
+    ...(contextWindow && { contextWindow, trigger: contextWindow }),
+  })
   const known: Learnt = learnt.get(transcript) ?? {
     conversation: new Conversation(engine.runtime.tokens),
     items: new Map(),
