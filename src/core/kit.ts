@@ -19,6 +19,8 @@ export { findHttpStatus, findLevel } from './content/log-fields.js'
 export { fileOfFinding, isErrorLine, isLogShaped, routineKind, STACK_FRAME, stepKind } from './content/log-line.js'
 export { filesPrintedBy } from './content/shell.js'
 export { findTimestamp, instantOf, withoutTimes } from './content/timestamps.js'
+export { describeCall } from './content/tool-call.js'
+export { userInputIn, wordsOfTool } from './content/user-input.js'
 export { withDigits } from './content/words/numerals.js'
 export { essenceOf, fold, holds, sharedWeight, type Terms, termsOf, totalWeight } from './content/words/terms.js'
 export { argumentText, documentOf, fullText, type Item, perItem } from './contract/item.js'
@@ -30,10 +32,11 @@ export {
   type HistoryInput,
   indexesOf,
   isInSight,
+  type ShownArgument,
   type SpanEdit,
   type StubEdit,
+  SUMMARY_OPENING,
 } from './contract/strategies/history.js'
 export type { KeptLine, Proposal } from './contract/strategies/proposal.js'
 export { defineStrategy, type Strategy } from './contract/strategies/strategy.js'
-export { SUMMARY_OPENING } from './conversation/wording.js'
 export { pairingOf } from './gate/history.js'

@@ -37,3 +37,32 @@ export function textPatch(content: unknown, text: string): Patch {
 export function withText(content: unknown, text: string): unknown {
   return patched(content, textPatch(content, text))
 }
+
+/** Gives a call other arguments, whether it holds them as JSON text or as a value. Of a value only the strings that differ change. */
+export function argumentsPatch(old: unknown, args: string): Patch {
+  return typeof old === 'string' ? { value: args } : (differences(old, JSON.parse(args)) ?? { fields: {} })
+}
+
+function differences(old: unknown, now: unknown): Patch | undefined {
+  if (typeof old !== 'object' || old === null)
+    return typeof old === 'string' && old !== now ? { value: now } : undefined
+  const inner = Object.entries(old).map(([key, value]) => [key, differences(value, (now as Wire)[key])] as const)
+  if (inner.every(([, patch]) => !patch)) return undefined
+  if (Array.isArray(old)) return { elements: inner.map(([, patch], index) => (patch ? { index, patch } : { index })) }
+  return { fields: Object.fromEntries(inner.flatMap(([key, patch]) => (patch ? [[key, patch]] : []))) }
+}
+
+/** Gives the calls among a list's elements their new arguments, in order. */
+export function callsPatch(
+  list: readonly unknown[],
+  isCall: (element: unknown) => element is Wire,
+  calls: readonly string[],
+  patchOf: (call: Wire, args: string) => Patch,
+): Patch {
+  const next = calls.values()
+  return {
+    elements: list.map((call, index) =>
+      isCall(call) ? { index, patch: patchOf(call, next.next().value as string) } : { index },
+    ),
+  }
+}

@@ -36,7 +36,7 @@ export function timelineView(events: readonly SessionEvent[]): PanelTimeline {
   const steps: PanelStep[] = []
   let marks = { pruned: false, compacted: false }
   for (const event of events) {
-    if (event.type === 'history-edited') marks.pruned = true
+    if (event.type === 'history-edited' || event.type === 'argument-stubbed') marks.pruned = true
     if (event.type === 'compacted') marks.compacted = true
     if (event.type !== 'request-sent') continue
     steps.push({ raw: event.tokens.raw, sent: event.tokens.sent, ...marks })
@@ -81,6 +81,14 @@ function rowOf(event: SessionEvent): Row | undefined {
         tokens: event.tokens,
         tokensAfter: event.tokensAfter,
       }
+    }
+    case 'argument-stubbed': {
+      const { tool, field, strategy, tokens, tokensAfter } = event
+      return { outcome: 'stub', subject: `${tool}: ${field}`, cause: strategy, tokens, tokensAfter }
+    }
+    case 'edit-measured': {
+      const { tool = '', strategy, tokens, tokensAfter } = event
+      return { outcome: 'measured', subject: tool, cause: strategy, tokens, tokensAfter }
     }
     case 'premises-checked':
       return event.warning && { outcome: 'warning', subject: '', cause: `${event.lost} / ${event.premises}` }

@@ -30,6 +30,12 @@ function metricOf(event: SessionEvent): Metric | undefined {
         saved: tokens - tokensAfter,
       }
     }
+    case 'argument-stubbed':
+    case 'edit-measured': {
+      const { type, strategy, tool, tokens, tokensAfter } = event
+      const kind = type === 'edit-measured' ? type : 'argument-stub'
+      return { kind, strategy, tool, tokens, tokensAfter, saved: tokens - tokensAfter }
+    }
     case 'model-asked':
       return { kind: 'model-call', tokens: event.tokens, failure: event.failure }
     case 'premises-checked':

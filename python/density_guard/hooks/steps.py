@@ -1,4 +1,4 @@
-"""The hooks of one step: offer the tools, prepare the request, report the usage."""
+"""The hooks of one step: offer the tools, prepare the request, check each call, report the usage."""
 
 import contextvars
 import dataclasses
@@ -8,11 +8,12 @@ from pathlib import Path
 
 from gptme.config import get_config
 from gptme.hooks import HookType, register_hook
+from gptme.hooks.confirm import ConfirmationResult
 from gptme.llm.models import ModelMeta, get_model, set_default_model
 from gptme.logmanager import LogManager, prepare_messages
 from gptme.message import Message
 from gptme.tools import get_tools, has_tool, set_tools
-from gptme.tools.base import get_tool_format
+from gptme.tools.base import ToolUse, get_tool_format
 from gptme.util.context_budget import get_context_budget
 
 from ..bridge import bridge
@@ -52,6 +53,16 @@ def prepare_request(messages: list[Message], workspace: Path | None = None, **gi
         if prepared and (history is messages or prepared.tokens < model.context):
             messages[:] = prepared.messages
     yield from ()
+
+
+def check_call(tool_use: ToolUse, *_: object, **__: object) -> ConfirmationResult | None:
+    """Refuses a call that would write a stub to a file. Any other goes on to gptme's own confirmation."""
+    manager = LogManager.get_current_log()
+    arguments: Json = {**tool_use.kwargs} if tool_use.kwargs else {"code": tool_use.content or ""}
+    if not manager or "#density-" not in str(arguments):
+        return None
+    refusal = (bridge.request("check", manager, {"tool": tool_use.tool, "arguments": arguments}) or {}).get("refusal")
+    return ConfirmationResult.skip(str(refusal)) if refusal else None
 
 
 def report_usage(message: Message, **_: object) -> Nothing:
@@ -96,3 +107,4 @@ def register() -> None:
     register_hook("density_guard.tools", HookType.STEP_PRE, offer_tools)
     register_hook("density_guard.prepare", HookType.GENERATION_PRE, prepare_request, priority=PRIORITY)
     register_hook("density_guard.usage", HookType.GENERATION_POST, report_usage)
+    register_hook("density_guard.check", HookType.TOOL_CONFIRM, check_call, priority=-PRIORITY)

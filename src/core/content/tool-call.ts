@@ -9,6 +9,8 @@ export interface CallFacts {
   readonly isWindow: boolean
   /** The tool gives the lines that match a pattern. */
   readonly isSearch: boolean
+  /** It changes a file, or runs code that might. */
+  readonly mayWrite: boolean
   /** The tool can also change a file by line number. */
   readonly editsByLine: boolean
 }
@@ -39,6 +41,10 @@ export function describeCall(tool: string, args: unknown): CallFacts {
     isRead: isEditor ? command === 'view' : READING_TOOL.test(tool),
     isWindow: WINDOW_KEYS.some(key => fields[key] !== undefined && fields[key] !== null),
     isSearch: /grep$/i.test(tool),
+    mayWrite:
+      CHANGING_TOOL.test(tool) ||
+      /create|save|append/i.test(tool) ||
+      textAt([...PATH_KEYS, ...COMMAND_KEYS, 'code']) !== undefined,
     editsByLine: isEditor || /^(?:open|goto|scroll_(?:up|down))$/.test(tool),
   }
 }

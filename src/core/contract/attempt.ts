@@ -4,14 +4,20 @@ export const VERDICTS = ['no-saving', 'no-recall', 'rejected', 'threw', 'overran
 export interface Attempt {
   /** The strategy's name. */
   readonly strategy: string
-  /** `rejected`, `threw` and `overran` count against the strategy. */
+  /** `rejected`, `threw` and `overran` count against the strategy, unless only one `edit` was rejected. */
   readonly verdict: (typeof VERDICTS)[number]
   /** The cause, in a sentence. */
   readonly detail?: string
+  /** The place in the strategy's plan of the one edit that was dropped, counted from 0. */
+  readonly edit?: number
 }
 
 export function isFault({ verdict }: Attempt): boolean {
   return verdict === 'rejected' || verdict === 'threw' || verdict === 'overran'
+}
+
+export function countsAgainstStrategy(attempt: Attempt): boolean {
+  return isFault(attempt) && attempt.edit === undefined
 }
 
 /** A strategy that has failed this often in a session is not asked again in it. */

@@ -55,6 +55,8 @@ export interface Change {
   readonly text?: string
   readonly kind?: Proposal['kind'] | 'stub'
   readonly removed?: true
+  /** The arguments of each of its calls, if any of them holds a stub. */
+  readonly calls?: readonly string[]
   /** A card or a summary, which goes before it in the assistant's role. */
   readonly before?: string
   /** Warnings, which follow it in the user's role. */
@@ -101,6 +103,8 @@ export interface HostSession extends HostTools {
   readonly id: string
   /** A tool result is about to reach the model. */
   result(result: ToolResult): Promise<Compressed>
+  /** A call is about to run. Gives what to answer instead, if it would write one of the session's stubs to a file. */
+  refusalOf(call: Pick<ToolResult, 'tool' | 'args'>): Promise<string | undefined>
   /** A request is about to go out. `items` are the whole history, with its original results. */
   request(items: readonly Item[], route: Route, now?: RequestFacts): Promise<PreparedRequest>
   compacted(compaction: Compaction): Promise<Guarded>

@@ -26,6 +26,8 @@ export interface Item {
   readonly isOurs?: boolean
   /** The host forbids any change to it. */
   readonly pinned?: boolean
+  /** The host can send its calls with other arguments, even if it is `pinned` in its place. */
+  readonly callsMayChange?: boolean
 }
 
 /** The strings in a call's arguments, one to a line, as the model meant them and not as JSON escapes them. */

@@ -65,8 +65,10 @@ export interface LedgerWindow {
   readonly baselineBill: number
   /** What of that was saved, with cache misses counted. */
   readonly billSaved: number
-  /** What entry rewrites would have saved, had writing been on. */
+  /** What rewrites and edits would have saved, had writing been on. */
   readonly wouldSave: number
+  /** What of `baselineBill` they would have saved, with cache misses and the recall tool counted. Only where edits were measured. */
+  readonly wouldSaveBill?: number
   /** Strategies, sinks, stores and models that failed. */
   readonly failures: number
   /** The sum of what the provider reported, if it did. */
@@ -89,8 +91,10 @@ export interface Savings {
   readonly ratio: number
   /** The share of the input bill that was saved, with cache misses counted. */
   readonly billRatio: number
-  /** What entry rewrites would have saved, had writing been on. */
+  /** What rewrites and edits would have saved, had writing been on. */
   readonly wouldSave: number
+  /** The share of the input bill that they would have saved. Only where edits were measured. */
+  readonly wouldBillRatio?: number
   /** Results that were rewritten as they arrived. */
   readonly entryCount: number
   /** Results that were stubbed, and calls that were removed. */

@@ -16,3 +16,8 @@ export function rewritesEntries({ mode, write }: Policy): boolean {
 export function editsHistory({ mode, write }: Policy): boolean {
   return write && mode === 'balanced'
 }
+
+/** Shadow mode measures all that `balanced` would do. */
+export function measuresHistory({ mode, write }: Policy): boolean {
+  return mode === 'shadow' || (mode === 'balanced' && !write)
+}

@@ -97,7 +97,8 @@ function isSame(a: Item, b: Item): boolean {
     a.callId !== b.callId ||
     a.isError !== b.isError ||
     a.isOurs !== b.isOurs ||
-    a.pinned !== b.pinned
+    a.pinned !== b.pinned ||
+    a.callsMayChange !== b.callsMayChange
   )
     return false
   if (a.calls?.length !== b.calls?.length) return false

@@ -15,3 +15,8 @@ export interface Known {
   /** For a result, the index of the last one before it that has the same text. */
   readonly twin: number | undefined
 }
+
+/** The place of a result's call among the calls of the item that made it. */
+export function placeOfCall({ calls = [] }: Item, { id, tool, args }: ToolCall): number {
+  return calls.findIndex(call => call.id === id && call.tool === tool && call.args === args)
+}

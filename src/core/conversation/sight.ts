@@ -3,17 +3,23 @@ import { readMarkerId } from '../base/marker.js'
 import { digestOf } from '../base/text.js'
 import type { RewriteFacts } from '../contract/events/session.js'
 import { pointsElsewhere } from '../contract/events/session.js'
+import { measuresHistory } from '../contract/policy.js'
 import type { Source, Sources } from '../contract/strategies/composer.js'
 import type { Keeping } from '../state/withheld.js'
 import { whyWithheld } from '../state/withheld.js'
 import { labelOf } from './call-label.js'
 import type { Conversation } from './conversation.js'
+import { placeOfCall } from './known.js'
 import type { LineIndex, Text } from './line-index.js'
 import type { Slot } from './view.js'
+import { isStubbed } from './view.js'
 
 /** A line that many texts hold is looked for in the newest of them only. */
 const MOST_TEXTS_TRIED = 48
 const MOST_PLACES = 6
+
+/** The index of an item, or that of a result with the name of an argument of its call. */
+type Target = number | `${number} ${string}`
 
 /** What the model can read at each place of a history. It is worked out from the slots, so it cannot disagree with them. */
 export class Sight {
@@ -38,12 +44,23 @@ export class Sight {
   sourcesFor(index: number, keeping: Keeping): Sources {
     const isWithheld = ({ known: { key, result }, decision }: Slot): boolean =>
       whyWithheld({ key, result, decision }, keeping) !== undefined
+    // Where edits are only measured, what would have left is no target either.
+    const wouldBeGone = ({ known: { key, call }, field }: Text): boolean =>
+      measuresHistory(keeping.runtime.policy) &&
+      (field === undefined
+        ? keeping.state.measured.has(key)
+        : keeping.state.measured
+            .get(this.#slots[call?.index ?? -1]?.known.key ?? '')
+            ?.some(edit => edit.argument?.field === field) === true)
     const made = new Map<Text, Source | undefined>()
     const lines = (): LineIndex => this.#conversation.lines(index + 1)
     const sourceOf = (text: Text): Source | undefined => {
       const slot = this.#slots[text.index]
       if (!made.has(text))
-        made.set(text, slot?.known === text.known && !isWithheld(slot) ? this.#source(text, index) : undefined)
+        made.set(
+          text,
+          slot?.known === text.known && !isWithheld(slot) && !wouldBeGone(text) ? this.#source(text, index) : undefined,
+        )
       return made.get(text)
     }
     return {
@@ -69,10 +86,10 @@ export class Sight {
     }
   }
 
-  /** For each item from `start` on that pointers need, the indexes of those pointers. */
-  pointersFrom(start: number): Map<number, readonly number[]> {
+  /** For each item or argument from `start` on that pointers need, the indexes of those pointers. */
+  pointersFrom(start: number): Map<Target, readonly number[]> {
     const unnamed = new Map<string, number[]>()
-    const pointers = new Map<number, number[]>()
+    const pointers = new Map<Target, number[]>()
     for (let index = this.#slots.length - 1; index >= start; index--) {
       const { status, editedBy, decision, known } = this.#slots[index] as Slot
       if (!known.result || editedBy) continue
@@ -86,15 +103,15 @@ export class Sight {
   }
 
   /** The targets of a result's pointers, and the calls by which a reader counts back to them. */
-  #neededBy({ pointsTo = [] }: RewriteFacts, index: number): number[] {
+  #neededBy({ pointsTo = [] }: RewriteFacts, index: number): Target[] {
     const lines = pointsTo.length > 0 ? this.#conversation.lines(index + 1) : undefined
-    return pointsTo.flatMap(({ key, field }) => {
+    return pointsTo.flatMap(({ key, field }): Target[] => {
       const text = lines?.textsAt(this.#conversation.indexOf(key) ?? -1)[0]
       if (!lines || !text) return []
       const calls = [text.index, ...lines.alike(text.label, text.index, index)].flatMap(
         at => this.#slots[at]?.known.call?.index ?? [],
       )
-      return field === undefined ? [text.index, ...calls] : calls
+      return [field === undefined ? text.index : (`${text.index} ${field}` as const), ...calls]
     })
   }
 
@@ -112,6 +129,9 @@ export class Sight {
     const { decision, editedBy } = this.#slots[text.index] as Slot
     const hasCall = (at: number): boolean => this.#slots[this.#slots[at]?.known.call?.index ?? at]?.text !== undefined
     if (field === undefined ? text.index >= index || editedBy : text.index > index || !hasCall(text.index))
+      return undefined
+    const caller = known.call && (this.#slots[known.call.index] as Slot)
+    if (field !== undefined && caller && isStubbed(caller, placeOfCall(caller.known.item, known.call), field))
       return undefined
     const between = this.#conversation
       .lines(index + 1)

@@ -1,9 +1,10 @@
 import { MESSAGE_TOKENS } from '../base/tokens/counter.js'
-import type { HistoryEdited } from '../contract/events/history.js'
+import { argumentOf, withArgument } from '../content/call-arguments.js'
+import type { ArgumentStubbed, HistoryEdited } from '../contract/events/history.js'
 import type { EntryDecision } from '../contract/events/session.js'
 import { isPointer } from '../contract/events/session.js'
 import type { Change } from '../contract/host-session.js'
-import type { Item } from '../contract/item.js'
+import type { Item, ToolCall } from '../contract/item.js'
 import { renderItems } from '../contract/item.js'
 import type { HistoryEntry } from '../contract/strategies/history.js'
 import type { Known } from './known.js'
@@ -16,6 +17,16 @@ export interface Insertion {
   readonly strategy: string
 }
 
+/** A stub in the arguments of one of an item's calls. */
+export interface ArgumentStub {
+  readonly call: number
+  readonly field: string
+  readonly strategy: string
+  readonly saved: number
+  /** Nothing if it is only measured. */
+  readonly text: string | undefined
+}
+
 /** How one item goes out. */
 export interface Slot {
   readonly known: Known
@@ -26,6 +37,7 @@ export interface Slot {
   readonly decision: EntryDecision | undefined
   /** The history strategy that edited it, and the tokens that it had until then. */
   readonly editedBy: { readonly strategy: string; readonly tokens: number } | undefined
+  readonly stubs: readonly ArgumentStub[]
   readonly before: Insertion | undefined
   /** Warnings, which follow the item in the user's role. */
   readonly after: readonly Pick<Insertion, 'text' | 'tokens'>[]
@@ -59,7 +71,7 @@ export class View {
   }
 }
 
-const NONE: Slot['after'] = []
+const NONE: readonly never[] = []
 
 function slotOf(known: Known): Slot {
   const { item, tokens } = known
@@ -70,6 +82,7 @@ function slotOf(known: Known): Slot {
     tokens,
     decision: undefined,
     editedBy: undefined,
+    stubs: NONE,
     before: undefined,
     after: NONE,
   }
@@ -84,7 +97,7 @@ export function decided(slot: Slot, decision: EntryDecision, text: string): Slot
 /** One of the slots that an edit covers, once it is edited. `text` is the one that the edit cites. */
 export function edited(
   slot: Slot,
-  { form, strategy, tokensAfter, keys }: HistoryEdited,
+  { form, strategy, tokensAfter, keys }: Pick<HistoryEdited, 'form' | 'strategy' | 'tokensAfter' | 'keys'>,
   text: string | undefined,
 ): Slot {
   const opens = slot.known.key === keys[0] && text !== undefined && (form === 'card' || form === 'summary')
@@ -95,17 +108,48 @@ export function edited(
   return { ...slot, editedBy, before, status: form === 'card' ? 'carded' : 'removed', text: undefined, tokens: 0 }
 }
 
+/** The slot that made a call, once an argument of that call is stubbed. */
+export function withArgumentStub(
+  slot: Slot,
+  {
+    call,
+    field,
+    strategy,
+    tokens,
+    tokensAfter,
+  }: Pick<ArgumentStubbed, 'call' | 'field' | 'strategy' | 'tokens' | 'tokensAfter'>,
+  text: string | undefined,
+): Slot {
+  const saved = tokens - tokensAfter
+  return { ...slot, tokens: slot.tokens - saved, stubs: [...slot.stubs, { call, field, strategy, saved, text }] }
+}
+
+export function isStubbed({ stubs }: Slot, call: number, field: string): boolean {
+  return stubs.some(stub => stub.call === call && stub.field === field)
+}
+
+/** The item's calls as they go out. */
+export function sentCalls({ known: { item }, stubs }: Slot): ToolCall[] {
+  return (item.calls ?? []).map((call, nth) => {
+    const replace = (args: string, { field, text }: ArgumentStub): string =>
+      withArgument(args, argumentOf(call, field) as string, text as string)
+    return { ...call, args: stubs.filter(stub => stub.call === nth).reduce(replace, call.args) }
+  })
+}
+
 export function sentTokens({ tokens, before }: Slot): number {
   return tokens + (before?.tokens ?? 0)
 }
 
 /** A slot in a host's terms. Nothing if its item goes out as it came. */
-export function changeOf({ status, text, decision, before, after }: Slot, index: number): Change | undefined {
+export function changeOf(slot: Slot, index: number): Change | undefined {
+  const { status, text, decision, stubs, before, after } = slot
   const kind = status === 'stub' ? status : decision?.type === 'result-rewritten' ? decision.kind : undefined
-  if (text !== undefined && !kind && !before && after.length === 0) return undefined
+  if (text !== undefined && !kind && !before && after.length === 0 && stubs.length === 0) return undefined
   return {
     index,
     ...(text === undefined ? { removed: true } : kind && { text, kind }),
+    ...(text !== undefined && stubs.length > 0 && { calls: sentCalls(slot).map(({ args }) => args) }),
     ...(before && { before: before.text }),
     ...(after.length > 0 && { after: after.map(notice => notice.text) }),
   }

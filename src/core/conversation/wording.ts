@@ -1,24 +1,65 @@
 import { type Locale, say } from '../base/locale.js'
+import { MARKER_SOURCE, readMarkerId } from '../base/marker.js'
+import { withArgument } from '../content/call-arguments.js'
+import type { Document } from '../content/document.js'
 import { exitStatusOf } from '../content/envelope.js'
+import { gapText, looksLikeOurs } from '../content/our-lines.js'
+import type { ToolCall } from '../contract/item.js'
+import { documentOf } from '../contract/item.js'
 import type { StubEdit } from '../contract/strategies/history.js'
-
-/** As the paper words it. It stays in English, because tools and people search for it. */
-export const SUMMARY_OPENING = 'Summary of previous tool calls:'
+import { SUMMARY_OPENING } from '../contract/strategies/history.js'
+import { labelOf } from './call-label.js'
+import type { Known } from './known.js'
 
 /** What a stub shows in place of its preview when a summary covers it. The first of them carries the summary. */
 export type Coverage = { readonly summary: string } | 'covered-above' | undefined
 
 export function stubText(
-  { preview, facts }: StubEdit,
-  original: string,
+  { preview, facts, lines: kept = [] }: StubEdit,
+  { item, call }: Known,
   coverage: Coverage,
   marker: string,
   locale: Locale,
 ): string {
   const label = `${marker} ${say(locale, '[stub]', '[存根]')}`
-  const rest = [facts, exitStatusOf(original)]
+  const rest = [
+    kept.length > 0 ? keptLines(documentOf({ item, call }), kept, locale) : '',
+    facts,
+    exitStatusOf(item.text),
+  ]
   if (coverage === 'covered-above') return lines(label, say(locale, 'See the summary above.', '见上文摘要。'), ...rest)
   return coverage ? lines(`${SUMMARY_OPENING} ${coverage.summary}`, label, ...rest) : lines(label, preview, ...rest)
+}
+
+/** The ranges as the host wrote them, with each gap marked in place. */
+function keptLines({ written, envelope }: Document, kept: NonNullable<StubEdit['lines']>, locale: Locale): string {
+  const gap = (from: number, to: number): string[] => (from < to ? [gapText(envelope.firstLine, from, to)] : [])
+  const body = kept.flatMap(([from, to], nth) => [
+    ...gap(kept[nth - 1]?.[1] ?? 0, from),
+    ...written.slice(from, to).map(line => (looksLikeOurs(line) ? `${line} [sic]` : line)),
+  ])
+  const legend = say(locale, '[excerpt: [… a-b] = lines a to b left out]', '[节选：[… a-b]=略去第 a 至 b 行]')
+  return [legend, ...body, ...gap(kept.at(-1)?.[1] ?? 0, written.length)].join('\n')
+}
+
+/** One line, which no file would hold. Pointers name a call by its label, so a label that came from the argument stays. */
+export function argumentStubText(
+  { preview, facts }: StubEdit,
+  call: ToolCall,
+  original: string,
+  marker: string,
+  locale: Locale,
+): string {
+  const label = `${marker} ${say(locale, '[stub, not what you wrote; never copy it]', '[存根，并非你写的内容，切勿照抄]')}`
+  const isNamedByIt = labelOf({ ...call, args: withArgument(call.args, original, label) }) !== labelOf(call)
+  return lines(label, isNamedByIt ? labelOf(call) : '', preview, facts).replace(/\s*\n\s*/g, ' · ')
+}
+
+const STUB = new RegExp(`(${MARKER_SOURCE}) \\[(?:stub|存根)[\\],，]`, 'g')
+
+/** The ids of all that reads like a stub in a text. */
+export function stubIdsIn(text: string): string[] {
+  return [...text.matchAll(STUB)].flatMap(([, marker]) => readMarkerId(marker as string) ?? [])
 }
 
 export function summaryText(summary: string, marker: string): string {

@@ -5,13 +5,14 @@ import { decodeWith, expand, partHeading, writeLosslessForm } from '../content/c
 import { renumber, thin } from '../content/codecs/thinned.js'
 import type { Document } from '../content/document.js'
 import { innerTail, wrap } from '../content/envelope.js'
+import { looksLikeOurs } from '../content/our-lines.js'
 import type { Lines } from '../content/split.js'
 import type { Run } from '../contract/strategies/composer.js'
 import type { EntryInput } from '../contract/strategies/entry.js'
 import type { Layout, Piece } from './layout.js'
 import { isWordForWord } from './layout.js'
 import { POINTER_OPENING, runText } from './pointers.js'
-import { looksLikeOurs, render } from './render.js'
+import { render } from './render.js'
 
 /** The lines of a document that one admitted proposal stands for. */
 export interface Part extends Lines {

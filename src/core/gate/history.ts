@@ -1,53 +1,132 @@
 import { isBinary } from '../base/text.js'
 import { withoutColours } from '../content/cleanups.js'
-import { renderItems } from '../contract/item.js'
+import { documentOf, renderItems } from '../contract/item.js'
+import type { ShownArgument, StubEdit } from '../contract/strategies/history.js'
 import {
   type Edit,
   type HistoryEntry,
   indexesOf,
   isInSight,
   type SpanEdit,
+  SUMMARY_OPENING,
   type SummaryEdit,
 } from '../contract/strategies/history.js'
 import { checkGenerated } from './generated.js'
-import { demand } from './rejection.js'
+import { demand, Rejection } from './rejection.js'
 
-/** @throws Rejection if the plan would leave a history that is false, or that a provider would refuse. */
-export function checkPlan(plan: readonly Edit[], entries: readonly HistoryEntry[]): void {
-  demand(Array.isArray(plan), 'its plan is no list')
-  const leaving = new Map<number, Edit>()
+export interface CheckedPlan {
+  readonly kept: readonly Edit[]
+  /** Each edit that was dropped, with the rule that it broke. */
+  readonly dropped: ReadonlyMap<Edit, string>
+}
+
+/**
+ * Drops each edit that would leave a history that is false, or that a provider would refuse. Of two that overlap, the
+ * earlier stays. `alsoCheck` throws a `Rejection` for an edit that breaks a rule of the caller's.
+ */
+export function checkPlan(
+  plan: readonly Edit[],
+  entries: readonly HistoryEntry[],
+  alsoCheck: (edit: Edit) => void = () => undefined,
+): CheckedPlan {
+  const dropped = new Map<Edit, string>()
+  const leaving = new Map<number | string, Edit>()
   const keepsPairs = pairingOf(entries)
-  for (const edit of plan as readonly Edit[]) {
-    demand(['stub', 'removal', 'card', 'summary'].includes(edit.form), 'an edit has no known form')
-    checkNumbers(edit)
-    if (edit.form === 'stub') {
-      const entry = entries[edit.index]
-      demand(entry?.item.role === 'tool' && isInSight(entry), 'it stubs something that is no result in sight')
-      demand(entry.item.text.isWellFormed(), 'it stubs a result that cannot be archived')
-      checkText([edit.preview, edit.facts ?? ''], [entry])
-    } else if (edit.form !== 'summary') checkSpan(edit, entries, keepsPairs)
-    for (const index of indexesOf(edit)) {
-      demand(!leaving.has(index), 'two of its edits overlap')
-      demand(!entries[index]?.locked, 'it edits a pinned or protected item')
-      leaving.set(index, edit)
+  const passes = (edit: Edit, check: () => void): boolean => {
+    try {
+      check()
+      return true
+    } catch (error) {
+      if (!(error instanceof Rejection)) throw error
+      dropped.set(edit, error.message)
+      return false
     }
   }
-  for (const index of leaving.keys()) {
-    demand(
-      entries[index]?.pointers.every(pointer => leaving.has(pointer)),
-      'it hides the target of a pointer that stays',
-    )
+  let kept = [...new Set(plan)].filter(edit =>
+    passes(edit, () => {
+      checkEdit(edit, entries, keepsPairs)
+      alsoCheck(edit)
+      demand(!placesOf(edit).some(place => leaving.has(place)), 'it overlaps another edit')
+      for (const place of placesOf(edit)) leaving.set(place, edit)
+    }),
+  )
+  // A pointer that stays keeps its target, and that may hold the pointers to another.
+  for (let before = Infinity; kept.length < before; ) {
+    before = kept.length
+    kept = kept.filter(edit => {
+      const isFree = pointersAt(edit, entries).every(pointer => leaving.has(pointer))
+      if (!isFree) for (const place of placesOf(edit)) leaving.delete(place)
+      return passes(edit, () => demand(isFree, 'it hides the target of a pointer that stays'))
+    })
   }
-  const summaries = plan.filter(edit => edit.form === 'summary')
-  demand(summaries.length <= 1, 'it has more than one summary')
-  for (const summary of summaries) checkSummary(summary, entries, leaving)
+  const summary = kept.find(edit => edit.form === 'summary')
+  kept = kept.filter(
+    edit =>
+      edit.form !== 'summary' ||
+      passes(edit, () => {
+        demand(edit === summary, 'the plan has a summary already')
+        checkSummary(edit, entries, leaving)
+      }),
+  )
+  return { kept, dropped }
+}
+
+/** What an edit takes out of sight: the indexes of items, or one argument. */
+export function placesOf(edit: Edit): (number | string)[] {
+  return edit.form === 'stub' && edit.argument !== undefined ? [`${edit.index} ${edit.argument}`] : indexesOf(edit)
+}
+
+/** The results that point at what an edit hides. */
+export function pointersAt(edit: Edit, entries: readonly HistoryEntry[]): readonly number[] {
+  if (edit.form === 'stub' && edit.argument !== undefined) return shownArgument(edit, entries)?.pointers ?? []
+  return indexesOf(edit).flatMap(index => entries[index]?.pointers ?? [])
+}
+
+function shownArgument({ index, argument }: StubEdit, entries: readonly HistoryEntry[]): ShownArgument | undefined {
+  return entries[index]?.arguments?.find(({ field }) => field === argument)
+}
+
+function checkEdit(edit: Edit, entries: readonly HistoryEntry[], keepsPairs: Pairing): void {
+  demand(['stub', 'removal', 'card', 'summary'].includes(edit?.form), 'it has no known form')
+  checkNumbers(edit)
+  if (edit.form === 'summary') return
+  if (edit.form === 'stub') checkStub(edit, entries)
+  else checkSpan(edit, entries, keepsPairs)
+  demand(
+    (edit.form === 'stub' ? [edit.index] : indexesOf(edit)).every(index => !entries[index]?.locked),
+    'it edits a pinned or protected item',
+  )
+}
+
+function checkStub(edit: StubEdit, entries: readonly HistoryEntry[]): void {
+  const entry = entries[edit.index]
+  demand(entry?.item.role === 'tool', 'it stubs something that is no result in sight')
+  if (edit.argument !== undefined) {
+    demand(shownArgument(edit, entries), 'it stubs an argument that is not among the entry\'s "arguments"')
+    demand(edit.lines === undefined, 'a stub of an argument keeps no lines')
+  } else {
+    // A stub may give way to a shorter one, unless others refer to the summary that it holds.
+    const isPlainStub = entry.status === 'stub' && !entry.stub?.startsWith(SUMMARY_OPENING)
+    demand(isInSight(entry) || isPlainStub, 'it stubs something that is no result in sight')
+    demand(entry.item.text.isWellFormed(), 'it stubs a result that cannot be archived')
+    if (edit.lines !== undefined) checkLines(edit.lines, documentOf(entry).written.length)
+  }
+  checkText([edit.preview, edit.facts ?? ''], [entry])
+}
+
+function checkLines(lines: NonNullable<StubEdit['lines']>, count: number): void {
+  const borders = Array.isArray(lines) && lines.every(range => range?.length === 2) ? lines.flat() : [Number.NaN]
+  demand(
+    borders.every((at, nth) => Number.isInteger(at) && at > (borders[nth - 1] ?? -1) && at <= count),
+    'the lines that it keeps are not ranges of the result, in order and apart',
+  )
 }
 
 /** Strategies are often plain JavaScript, and these numbers end up in events. */
 function checkNumbers(edit: Edit): void {
   const places = edit.form === 'summary' ? edit.indexes : edit.form === 'stub' ? [edit.index] : [edit.from, edit.to]
   const keepLast = edit.form === 'summary' ? 0 : (edit.keepLast ?? 0)
-  demand(places.every(Number.isInteger), 'the place of an edit is not a whole number')
+  demand(Array.isArray(places) && places.every(Number.isInteger), 'its place is not a whole number')
   demand(Number.isFinite(keepLast) && keepLast >= 0, '"keepLast" must be a number, 0 or more')
 }
 
@@ -82,7 +161,7 @@ function checkSpan({ form, from, to, text }: SpanEdit, entries: readonly History
 function checkSummary(
   { indexes, text }: SummaryEdit,
   entries: readonly HistoryEntry[],
-  leaving: ReadonlyMap<number, Edit>,
+  leaving: ReadonlyMap<number | string, Edit>,
 ): void {
   const forms = new Set(
     indexes.map(index => leaving.get(index)?.form ?? (entries[index]?.status === 'removed' ? 'removal' : undefined)),
@@ -104,7 +183,7 @@ function checkSummary(
 function checkText(parts: readonly unknown[], about: readonly HistoryEntry[]): void {
   demand(
     parts.every(part => typeof part === 'string' && !isBinary(part)),
-    'an edit has no well-formed text',
+    'it has no well-formed text',
   )
   const calls = about.flatMap(({ call }) =>
     call ? [`${call.tool} ${call.args}`, renderItems([{ role: 'assistant', text: '', calls: [call] }])] : [],

@@ -4,6 +4,7 @@ import { characterBoundary } from '../base/text.js'
 import type { Cleanup } from '../content/cleanups.js'
 import { clean } from '../content/cleanups.js'
 import { writeLosslessForm } from '../content/codecs/lossless-form.js'
+import { gapText, looksLikeOurs } from '../content/our-lines.js'
 import type { SourceName } from '../contract/strategies/composer.js'
 import type { EntryInput } from '../contract/strategies/entry.js'
 import type { KeptLine } from '../contract/strategies/proposal.js'
@@ -32,7 +33,7 @@ export function render(
       }
       case 'gap':
         if (excerpt?.gaps === 'count') return `[${to - from}]`
-        return to - from === 1 ? `[… ${firstLine + from}]` : `[… ${firstLine + from}-${firstLine + to - 1}]`
+        return gapText(firstLine, from, to)
       case 'pointer':
         return twin
           ? say(
@@ -105,13 +106,4 @@ function legend(
   const removed = cleanups.map(cleanup => say(locale, ...CLEANUP_NAMES[cleanup]))
   if (removed.length > 0) parts.push(say(locale, `without ${removed.join(', ')}`, `已去除${removed.join('、')}`))
   return `[${[...parts, ...more].join(say(locale, '; ', '；'))}]`
-}
-
-/** A line of a tool's output that reads like a gap, a count, a pointer or a heading of ours. */
-export function looksLikeOurs(line: string): boolean {
-  return (
-    line.includes('[') &&
-    (/^\[(?:… \d|\d+\]\r?$|统计\]|= |excerpt: |节选：|identical to |[a-z-]+\/\d+[,:] )/.test(line) ||
-      /\[×\d[^\]]{0,80}\]$/.test(line.slice(-100)))
-  )
 }

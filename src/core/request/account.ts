@@ -32,6 +32,7 @@ export function totalsOf(slots: readonly Slot[], earlier: Totals | undefined): T
     if (decision?.type === 'result-measured') tokens.wouldSave += decision.tokens - decision.tokensAfter
     if (decision?.type === 'result-rewritten') credit(decision.strategy, known.tokens - (editedBy ?? slot).tokens)
     if (editedBy) credit(editedBy.strategy, editedBy.tokens - slot.tokens)
+    for (const { strategy, saved } of slot.stubs) credit(strategy, saved)
     if (before) credit(before.strategy, -before.tokens)
   }
   return { count: slots.length, tokens, savedBy }

@@ -1,14 +1,16 @@
 import type { Locale } from '../base/locale.js'
-import { SHORTEST_ID, writeMarker } from '../base/marker.js'
 import { MESSAGE_TOKENS } from '../base/tokens/counter.js'
 import type { HistoryEdited } from '../contract/events/history.js'
 import type { EventBody, TextsErased } from '../contract/events/session.js'
-import { unlessErased } from '../contract/storage.js'
+import type { HistoryEntry } from '../contract/strategies/history.js'
 import { indexesOf } from '../contract/strategies/history.js'
 import type { Slot, View } from '../conversation/view.js'
 import { edited, sentTokens, sourceOfEdit } from '../conversation/view.js'
 import type { Coverage } from '../conversation/wording.js'
 import { cardText, stubText, summaryText } from '../conversation/wording.js'
+import { pointersAt } from '../gate/history.js'
+import { stubArgument } from './argument-stubs.js'
+import { storeEdit } from './edit-texts.js'
 import type { Frame, Step } from './frame.js'
 import type { Plan } from './plan.js'
 
@@ -30,12 +32,12 @@ interface Work {
   readonly keepLast: number
   /** The text that goes in the items' place, if any does. */
   readonly write: ((marker: string) => string) | undefined
-  /** It belongs to a summary, whose saving is over all that it covers. */
+  /** It belongs to a summary, or holds a pointer whose target leaves, so what it saves alone does not count. */
   readonly paysAsAGroup: boolean
 }
 
 /** Archives what the plan hides, and makes its edits. An edit that saves nothing is dropped. */
-export async function apply(frame: Frame, view: View, { edits }: Plan): Promise<Step<Applied>> {
+export async function apply(frame: Frame, view: View, { edits, entries = [] }: Plan): Promise<Step<Applied>> {
   const hidden = new Set<number>()
   if (edits.size === 0) return { value: { view, hidden, edited: false, isOutdated: false }, events: [] }
   const slots = view.slots.slice()
@@ -45,7 +47,13 @@ export async function apply(frame: Frame, view: View, { edits }: Plan): Promise<
     slots[index] = slot
     changedAt = Math.min(changedAt, index)
   }
-  for (const work of workOf(edits, view, frame.locale)) {
+  for (const [edit, strategy] of edits) {
+    if (edit.form !== 'stub' || edit.argument === undefined) continue
+    const { index, slot, event } = await stubArgument(frame, slots, edit, strategy)
+    if (event) events.push(event)
+    if (slot) change(index, slot)
+  }
+  for (const work of workOf(edits, entries, view, frame.locale)) {
     const { form, indexes } = work
     // A summary of stubs is written into the first of them, and only one of removed calls stands alone.
     if (form === 'summary' && slots[indexes[0] as number]?.status !== 'removed') continue
@@ -64,27 +72,35 @@ export async function apply(frame: Frame, view: View, { edits }: Plan): Promise<
   return { value: { view: view.with(slots, changedAt), hidden, edited: changedAt < Infinity, isOutdated }, events }
 }
 
-/** The plan's edits in order, and its summary last. */
-function workOf(edits: Plan['edits'], { slots }: View, locale: Locale): Work[] {
+/** The plan's edits of whole items in order, and its summary last. */
+function workOf(edits: Plan['edits'], entries: readonly HistoryEntry[], { slots }: View, locale: Locale): Work[] {
+  const pointers = new Set([...edits.keys()].flatMap(edit => pointersAt(edit, entries)))
   const summary = [...edits.keys()].find(edit => edit.form === 'summary')
   const coverageOf = (index: number): Coverage => {
     if (!summary?.indexes.includes(index)) return undefined
     return index === summary.indexes[0] ? { summary: summary.text } : 'covered-above'
   }
-  const all = [...edits].map(([edit, strategy]): Work => {
+  const ofItems = [...edits].filter(([edit]) => edit.form !== 'stub' || edit.argument === undefined)
+  const all = ofItems.map(([edit, strategy]): Work => {
     const { form } = edit
     if (form === 'summary') {
       const write = (marker: string): string => summaryText(edit.text, marker)
       return { form, strategy, indexes: edit.indexes, keepLast: 0, write, paysAsAGroup: true }
     }
-    const work = { form, strategy, indexes: indexesOf(edit), keepLast: edit.keepLast ?? 0, paysAsAGroup: false }
+    const work = {
+      form,
+      strategy,
+      indexes: indexesOf(edit),
+      keepLast: edit.keepLast ?? 0,
+      paysAsAGroup: indexesOf(edit).some(index => pointers.has(index)),
+    }
     if (form !== 'stub')
       return { ...work, write: form === 'card' ? marker => cardText(edit.text ?? '', marker, locale) : undefined }
-    const [original, coverage] = [(slots[edit.index] as Slot).known.item.text, coverageOf(edit.index)]
+    const [{ known }, coverage] = [slots[edit.index] as Slot, coverageOf(edit.index)]
     return {
       ...work,
-      write: marker => stubText(edit, original, coverage, marker, locale),
-      paysAsAGroup: coverage !== undefined,
+      write: marker => stubText(edit, known, coverage, marker, locale),
+      paysAsAGroup: work.paysAsAGroup || coverage !== undefined,
     }
   })
   return all.sort((a, b) => Number(a.form === 'summary') - Number(b.form === 'summary'))
@@ -92,23 +108,19 @@ function workOf(edits: Plan['edits'], { slots }: View, locale: Locale): Work[] {
 
 /** Stores both texts of an edit, and returns the event that cites them. Nothing if the edit would not save. */
 async function archived(
-  { runtime: { archive, tokens }, locale, memo }: Frame,
+  frame: Frame,
   { form, strategy, keepLast, write, paysAsAGroup }: Work,
   slots: readonly Slot[],
 ): Promise<{ event: HistoryEdited | TextsErased; text?: string | undefined } | undefined> {
-  const source = sourceOfEdit(form, slots)
-  const textFor = (id: string): string | undefined =>
-    write?.(writeMarker({ id, bytes: Buffer.byteLength(source), locale, canRecall: true }))
-  const sizeOf = (text: string | undefined): number => (text === undefined ? 0 : MESSAGE_TOKENS + tokens.count(text))
+  const sizeOf = (text: string | undefined): number =>
+    text === undefined ? 0 : MESSAGE_TOKENS + frame.runtime.tokens.count(text)
   // What a summary covers has left already.
   const before = form === 'summary' ? 0 : slots.reduce((sum, slot) => sum + sentTokens(slot), 0)
-  if (write && !paysAsAGroup && sizeOf(textFor('1a'.repeat(SHORTEST_ID / 2))) >= before) return undefined
   const keys = slots.map(slot => slot.known.key)
-  const original = await unlessErased(archive.put(source))
-  const text = original && textFor(original)
-  const id = text && (await unlessErased(archive.put(text)))
-  if (!original || (text && !id)) return { event: { type: 'texts-erased', ids: [], keys } }
-  if (id !== undefined && text !== undefined) memo.texts.set(id, text)
+  const stored = await storeEdit(frame, sourceOfEdit(form, slots), write, text => paysAsAGroup || sizeOf(text) < before)
+  if (stored === 'no-saving') return undefined
+  if (stored === 'erased') return { event: { type: 'texts-erased', ids: [], keys } }
+  const { original, id, text } = stored
   const tool = form === 'stub' ? slots[0]?.known.result?.tool : undefined
   const event: HistoryEdited = {
     type: 'history-edited',

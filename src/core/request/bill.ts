@@ -1,4 +1,4 @@
-import type { RequestSent } from '../contract/events/history.js'
+import type { RequestSent, RequestTokens } from '../contract/events/history.js'
 import type { Change } from '../contract/host-session.js'
 import type { ToolDefinition } from '../contract/tools.js'
 import { recallTool } from '../contract/tools.js'
@@ -10,6 +10,7 @@ import type { Totals } from './account.js'
 import { account, totalsOf } from './account.js'
 import { checkpointsOf } from './checkpoints.js'
 import type { Frame, Step } from './frame.js'
+import type { Measured } from './measure.js'
 import type { Plan } from './plan.js'
 
 export interface Bill {
@@ -24,6 +25,7 @@ export function bill(
   frame: Frame,
   view: View,
   { attempts }: Plan,
+  measured: Measured | undefined,
   earlier: Pick<Bill, 'changes' | 'totals'> | undefined,
 ): Step<Bill> {
   const { state, runtime, route, prices, cached } = frame
@@ -37,22 +39,38 @@ export function bill(
   const schema = tools.length === 0 ? 0 : runtime.tokens.count(JSON.stringify(tools))
   const totals = totalsOf(slots, earlier?.totals.count === reused ? earlier.totals : undefined)
   const sentCached = schema === state.lastRequest?.tokens.schema ? Math.min(cached, firstChange) : 0
+  const real = account(slots, totals, schema, { raw: cached, sent: sentCached })
   const sent: RequestSent = {
     type: 'request-sent',
     route,
     prices,
-    ...account(slots, totals, schema, { raw: cached, sent: sentCached }),
+    ...real,
+    ...(measured && { tokens: { ...real.tokens, ...wouldBe(frame, measured.view, real.tokens) } }),
     checkpoints: checkpointsOf(frame.known),
-    attempts,
+    attempts: [...attempts, ...(measured?.attempts ?? [])],
   }
   return { value: { changes, tools, totals, sent }, events: frame.request.restoreOnly ? [] : [sent] }
+}
+
+/** The figures of a request that was only measured. It would have had the recall tool from the start. */
+function wouldBe(
+  { runtime, locale, cached }: Frame,
+  { slots, firstChange }: View,
+  real: RequestTokens,
+): Pick<RequestTokens, 'wouldSave' | 'would'> {
+  const schema = runtime.tokens.count(JSON.stringify([recallTool(locale)]))
+  const { tokens } = account(slots, totalsOf(slots, undefined), schema, {
+    raw: cached,
+    sent: Math.min(cached, firstChange),
+  })
+  return { wouldSave: real.sent - tokens.sent, would: { sent: tokens.sent + schema, uncached: tokens.sentUncached } }
 }
 
 /** Once offered, the tool stays: a change of the tool list breaks the cache, and signed reasoning. */
 function offersRecall({ canRecall, state, runtime, request }: Frame, changes: readonly Change[]): boolean {
   const need: RecallNeed = {
     listTools: request.prefixBound ? 'once' : 'each-request',
-    hasMarkers: () => state.markers.size > 0 || changes.some(({ kind, removed }) => kind ?? removed),
+    hasMarkers: () => state.markers.size > 0 || changes.some(({ kind, removed, calls }) => kind ?? removed ?? calls),
   }
   return canRecall && ((state.lastRequest?.tokens.schema ?? 0) > 0 || isRecallDue(runtime.policy, need))
 }

@@ -40,6 +40,8 @@ export interface Frame extends GuardSetting {
     /** Which results without a decision may be rewritten. */
     readonly rewrite: Abilities['edit']
     readonly edit: boolean
+    /** Work out what edits would have saved: those measured so far, or new ones too. */
+    readonly measure: false | 'so-far' | 'and-plan'
     /** Look for a compaction that the host does not report. */
     readonly watch: boolean
     /** Put warnings into the request. */

@@ -1,6 +1,7 @@
 import type { Item } from '../contract/item.js'
 import type { MirrorSink } from '../contract/mirror.js'
 import type { Slot } from '../conversation/view.js'
+import { sentCalls } from '../conversation/view.js'
 import type { Runtime } from '../state/runtime.js'
 import type { SessionState } from '../state/session-state.js'
 import { blanked, whyWithheld } from '../state/withheld.js'
@@ -24,7 +25,15 @@ export function mirrorLast(
     ...(slot.before
       ? [{ ...storable(slot, slot.before.text), role: 'assistant', calls: [], isError: false } as const]
       : []),
-    ...(slot.text === undefined ? [] : [storable(slot, slot.text)]),
+    ...(slot.text === undefined
+      ? []
+      : [
+          {
+            ...storable(slot, slot.text),
+            ...(slot.stubs.length > 0 &&
+              !whyWithheld(slot.known, { state, runtime, route }) && { calls: sentCalls(slot) }),
+          },
+        ]),
     ...slot.after.map(notice => ({ role: 'user', text: notice.text }) as const),
   ])
   const raw = view.slots.map(slot => storable(slot, slot.known.item.text))

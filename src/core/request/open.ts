@@ -3,7 +3,7 @@ import type { ModelAsked } from '../contract/events/history.js'
 import type { EventBody } from '../contract/events/session.js'
 import type { Abilities } from '../contract/host-session.js'
 import type { Policy } from '../contract/policy.js'
-import { editsHistory } from '../contract/policy.js'
+import { editsHistory, measuresHistory } from '../contract/policy.js'
 import type { EventStore } from '../contract/services.js'
 import type { Known } from '../conversation/known.js'
 import type { Failure } from '../state/host-event.js'
@@ -46,6 +46,7 @@ export async function open(
   const may = {
     rewrite,
     edit: editsHistory(policy) && canRecall && rewrite === 'all' && !request.restoreOnly && !failure && !isRetry,
+    measure: mayMeasure(request, policy, !failure && !isRetry),
     watch: can.compactions === 'inferred' && policy.guard === 'warn' && !failure,
     place: !can.keepChanges,
   }
@@ -71,11 +72,20 @@ export async function open(
   }
 }
 
-function mayRewrite({ can, prefixBound }: HostRequest, policy: Policy): Abilities['edit'] {
-  const isSigned = prefixBound === 'now' && !policy.editSignedHistory
+const isSigned = ({ prefixBound }: HostRequest, policy: Policy): boolean =>
+  prefixBound === 'now' && !policy.editSignedHistory
+
+/** Only what this host and model would get is measured. */
+function mayMeasure(request: HostRequest, policy: Policy, isFresh: boolean): Frame['may']['measure'] {
+  if (!measuresHistory(policy) || !request.can.recall || request.restoreOnly) return false
+  return isFresh && request.can.edit === 'all' && !isSigned(request, policy) ? 'and-plan' : 'so-far'
+}
+
+function mayRewrite(request: HostRequest, policy: Policy): Abilities['edit'] {
+  const { can } = request
   // In a host that keeps our changes, to rewrite a result that was sent is to edit its history.
   const wouldEdit = can.keepChanges && !editsHistory(policy)
-  return can.edit === 'all' && (isSigned || wouldEdit) ? 'new' : can.edit
+  return can.edit === 'all' && (isSigned(request, policy) || wouldEdit) ? 'new' : can.edit
 }
 
 /**
@@ -90,7 +100,9 @@ async function inherit(
 ): Promise<{ state: SessionState; events: EventBody[] }> {
   if (state.parent === undefined || state.lastRequest) return { state, events: [] }
   const parent = await storedState(store, state.parent)
-  const shared = known.flatMap(({ key }) => [parent.decisions.get(key) ?? [], parent.edits.get(key) ?? []].flat())
+  const shared = known.flatMap(({ key }) =>
+    [parent.decisions.get(key) ?? [], parent.edits.get(key) ?? [], parent.stubbedArguments.get(key) ?? []].flat(),
+  )
   const events: EventBody[] = [
     ...(parent.locale && shared.length > 0 ? [{ type: 'locale-chosen', locale: parent.locale } as const] : []),
     ...shared,

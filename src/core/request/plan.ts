@@ -1,16 +1,13 @@
 import type { Attempt } from '../contract/attempt.js'
 import { isFault } from '../contract/attempt.js'
-import { pointsElsewhere } from '../contract/events/session.js'
 import { triggerOf } from '../contract/route.js'
-import { type Edit, type HistoryEntry, type HistoryInput, indexesOf } from '../contract/strategies/history.js'
-import { Sight } from '../conversation/sight.js'
-import type { Slot, View } from '../conversation/view.js'
+import type { Edit, HistoryEntry, HistoryInput } from '../contract/strategies/history.js'
+import type { View } from '../conversation/view.js'
 import { sentTokens } from '../conversation/view.js'
-import { isProtected } from '../entry/choose.js'
 import { askEach } from '../gate/ask-each.js'
-import { checkPlan } from '../gate/history.js'
+import { checkRefined, describeEdit, isOutside } from '../gate/refined-plan.js'
 import { demand } from '../gate/rejection.js'
-import { whyWithheld } from '../state/withheld.js'
+import { entriesOf } from './entries.js'
 import type { Frame, Step } from './frame.js'
 
 export interface Plan {
@@ -21,7 +18,8 @@ export interface Plan {
   readonly entries?: readonly HistoryEntry[]
 }
 
-const NO_POINTERS: readonly number[] = Object.freeze([])
+/** Of one request. The others are told when they come again. */
+const MOST_DROPS_TOLD = 10
 
 /** Asks the history strategies what should leave. `earlier` are the entries of the first slots, if those are as they were. */
 export async function plan(
@@ -45,41 +43,13 @@ export async function plan(
   return { value: { ...(await refineInTurn(frame, facts)), entries: facts.entries }, events: [] }
 }
 
-function entriesOf(
-  frame: Frame,
-  slots: readonly Slot[],
-  earlier: readonly HistoryEntry[] = [],
-): readonly HistoryEntry[] {
-  const { state, runtime } = frame
-  // A pointer that comes or goes changes the entry of its target.
-  const kept = slots.slice(earlier.length).some(({ decision }) => pointsElsewhere(decision)) ? [] : earlier
-  const pointers = new Sight(slots, frame.memo.conversation).pointersFrom(kept.length)
-  const entryOf = (
-    { known: { item, key, call, result }, status, text, tokens, decision }: Slot,
-    nth: number,
-  ): HistoryEntry =>
-    Object.freeze({
-      item,
-      call,
-      status,
-      stub: status === 'stub' ? text : undefined,
-      tokens,
-      locked:
-        item.pinned === true ||
-        (result !== undefined && isProtected(result.tool, runtime.policy)) ||
-        whyWithheld({ key, result, decision }, frame) !== undefined,
-      pointers: pointers.get(kept.length + nth) ?? NO_POINTERS,
-      recalled: decision?.type === 'result-rewritten' && state.recalled.has(decision.original),
-    })
-  return kept.concat(slots.slice(kept.length).map(entryOf))
-}
-
-/** Lets each history strategy refine the plan. One that fails, or whose plan the gate rejects, leaves it as it was. */
+/** Lets each history strategy refine the plan. One that fails leaves it as it was, and so does each edit that the gate drops. */
 async function refineInTurn(
   { state, runtime, route, memo, model }: Frame,
   facts: Omit<HistoryInput, 'plan'>,
 ): Promise<Plan> {
   let edits = new Map<Edit, string>()
+  const drops: Attempt[] = []
   const tries = await askEach(runtime.strategies.forHistory(route, memo.conversation.tools), {
     faults: state.faults,
     deadlineMs: runtime.policy.deadlineMs,
@@ -92,22 +62,17 @@ async function refineInTurn(
     },
     take(refined: readonly Edit[] | undefined, { strategy, tools }): undefined {
       if (!refined) return
-      const owned = refined.map((edit): [Edit, string] => [Object.freeze(edit), edits.get(edit) ?? strategy.name])
-      checkPlan(refined, facts.entries)
-      const added = refined.filter(edit => !edits.has(edit)).flatMap(indexesOf)
-      const planned = new Set([...edits.keys()].flatMap(indexesOf))
-      demand(
-        added.every(index => planned.has(index) || !tools || !isOutside(tools, facts.entries[index] as HistoryEntry)),
-        'it edits a tool that the policy keeps from it',
-      )
-      edits = new Map(owned)
+      demand(Array.isArray(refined), 'its plan is no list')
+      const { kept, dropped } = checkRefined(refined, [...edits.keys()], facts.entries, tools)
+      for (const [edit, why] of dropped) {
+        const detail = `${describeEdit(edit, facts.entries)} was dropped: ${why}`
+        if (!state.dropped.has(`${strategy.name} ${detail}`))
+          drops.push({ strategy: strategy.name, verdict: 'rejected', detail, edit: refined.indexOf(edit) })
+      }
+      edits = new Map(kept.map(edit => [Object.freeze(edit), edits.get(edit) ?? strategy.name]))
     },
   })
-  return { edits, attempts: tries.filter(isFault) }
-}
-
-function isOutside(tools: ReadonlySet<string>, { call }: HistoryEntry): boolean {
-  return call !== undefined && !tools.has(call.tool)
+  return { edits, attempts: [...tries.filter(isFault), ...drops.slice(0, MOST_DROPS_TOLD)] }
 }
 
 function lockedOutside(tools: ReadonlySet<string>, entries: readonly HistoryEntry[]): HistoryEntry[] {

@@ -5,6 +5,7 @@ import { apply } from './apply.js'
 import { bill } from './bill.js'
 import type { HostRequest, Step } from './frame.js'
 import { guardEdits } from './guard-edits.js'
+import { measure } from './measure.js'
 import type { Memo } from './memo.js'
 import type { Occurrence } from './open.js'
 import { open } from './open.js'
@@ -40,7 +41,8 @@ async function throughStages(request: HostRequest, now: Occurrence, memo: Memo):
   const applied = noted(await apply(frame, settled, planned))
   const notices = noted(await guardEdits(frame, applied, standing))
   const view = noted(await place(frame, applied.view, notices))
-  const { value: billed, events: closing } = bill(frame, view, planned, start)
+  const measured = noted(await measure(frame, view))
+  const { value: billed, events: closing } = bill(frame, view, planned, measured, start)
 
   const { changes, tools, totals, sent } = billed
   const { edited, isOutdated } = applied

@@ -1,10 +1,10 @@
 import type { HistoryEdited } from '../contract/events/history.js'
 import type { EventBody } from '../contract/events/session.js'
-import { unlessErased } from '../contract/storage.js'
 import type { Slot } from '../conversation/view.js'
 import { decided, edited, sourceOfEdit, View } from '../conversation/view.js'
+import { restoreArguments } from './argument-stubs.js'
+import { loadEdit } from './edit-texts.js'
 import type { Frame, Notices, Step } from './frame.js'
-import { unlessFailing } from './frame.js'
 import { withNotices } from './place.js'
 
 /** The history as earlier requests left it: with the stored edits that still hold, the summary and the standing warnings. */
@@ -20,6 +20,12 @@ export async function restore(frame: Frame, notices: Notices, earlier: View | un
       editedBy,
       known: { key, result },
     } = slots[index] as Slot
+    if (!editedBy && state.stubbedArguments.has(key)) {
+      const { value, events: undone } = await restoreArguments(frame, slots[index] as Slot, resultsLeft)
+      slots[index] = value
+      events.push(...undone)
+      if (undone.length > 0) changedAt = Math.min(changedAt, index)
+    }
     const edit = editedBy ? undefined : state.edits.get(key)
     const span = edit && (await editedSpan(frame, slots.slice(index, index + edit.keys.length + 1), edit, resultsLeft))
     for (const [offset, slot] of span?.entries() ?? []) slots[index + offset] = slot
@@ -66,15 +72,6 @@ async function withSummary(frame: Frame, slots: readonly Slot[]): Promise<readon
   return slots.with(slots.indexOf(first), edited(first, summary, await textOfEdit(frame, summary, covered)))
 }
 
-/** Puts the original back into the archive too, so that a marker is never repeated without it. */
-async function textOfEdit(frame: Frame, edit: HistoryEdited, slots: readonly Slot[]): Promise<string | undefined> {
-  const [{ archive }, { texts }, { text: id, form, original }] = [frame.runtime, frame.memo, edit]
-  if (id === undefined) return undefined
-  const load = async (): Promise<void> => {
-    const held = await archive.get(id)
-    if (held.status === 'found' && (await unlessErased(archive.put(sourceOfEdit(form, slots), original))) === original)
-      texts.set(id, held.text)
-  }
-  if (!texts.has(id)) await unlessFailing(load(), frame)
-  return texts.get(id)
+function textOfEdit(frame: Frame, edit: HistoryEdited, slots: readonly Slot[]): Promise<string | undefined> {
+  return loadEdit(frame, edit, () => sourceOfEdit(edit.form, slots))
 }

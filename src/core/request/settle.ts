@@ -29,7 +29,8 @@ export async function settle(frame: Frame, view: View): Promise<Step<View>> {
     if (!result || slot.decision || slot.editedBy) continue
     const earlier = state.decisions.get(key)
     const inSight = { twin: twinFor(sight.twinOf(index)), sources: sight.sourcesFor(index, frame) }
-    const standing = earlier && stands(earlier, inSight, runtime.policy) ? earlier : undefined
+    const wouldBeGone = earlier?.type === 'result-measured' && state.measured.has(key)
+    const standing = earlier && (wouldBeGone || stands(earlier, inSight, runtime.policy)) ? earlier : undefined
     const isFixed = may.rewrite === 'nothing' || (may.rewrite === 'new' && index < lastAnswer) || item.pinned === true
     const { text, decision } =
       (standing &&

@@ -43,6 +43,7 @@ import type { SessionState } from '../state/session-state.js'
 import type { Keeping } from '../state/withheld.js'
 import type { Core } from './core.js'
 import { densityCommand } from './density-command.js'
+import { refusalOf } from './refusal.js'
 import { showsMarker, toolsFor } from './tools.js'
 
 const CAN_DO_ALL: Abilities = {
@@ -97,6 +98,15 @@ export class PipelineSession implements HostSession {
     }
     const [compressed] = await Promise.all([this.#submit(resultArrived(arrival), asGiven), this.#linked])
     return compressed
+  }
+
+  refusalOf(call: Pick<ToolResult, 'tool' | 'args'>): Promise<string | undefined> {
+    const decide = (state: SessionState): string | undefined =>
+      refusalOf(call, state.markers, localeOf(state, this.#core.runtime().policy))
+    return this.#submit(
+      plainEvent(state => ({ events: [], reply: decide(state) })),
+      () => undefined,
+    )
   }
 
   async request(items: readonly Item[], route: Route, now: RequestFacts = {}): Promise<PreparedRequest> {

@@ -14,13 +14,23 @@ function record(required: Fields, optional: Fields = {}): SchemaObject {
 }
 
 const counts = (...names: string[]): Fields => Object.fromEntries(names.map(name => [name, count]))
-const attempts = { type: 'array', items: record({ strategy: text, verdict: { enum: VERDICTS } }, { detail: text }) }
+const attempts = {
+  type: 'array',
+  items: record({ strategy: text, verdict: { enum: VERDICTS } }, { detail: text, edit: count }),
+}
 const result: Fields = { key: text, tool: text, digest: archiveId, bytes: count, tokens: count, attempts }
 const rewrite: Fields = { strategy: text, kind: text, tokensAfter: count }
 const sight: Fields = {
   shown: { type: 'array', items: { type: 'array', items: count, minItems: 2, maxItems: 2 } },
   pointsTo: { type: 'array', items: record({ key: text, version: text }, { field: text }) },
 }
+
+const edit: Fields = { strategy: text, ...counts('keepLast', 'tokens', 'tokensAfter') }
+const span: Fields = {
+  form: { enum: ['stub', 'removal', 'card', 'summary'] },
+  keys: { type: 'array', minItems: 1, items: text },
+}
+const argument: Fields = { call: count, field: text }
 
 const BODIES: Record<EventBody['type'], SchemaObject> = {
   'result-passed': record({ ...result, reason: { enum: SKIP_REASONS } }),
@@ -32,21 +42,16 @@ const BODIES: Record<EventBody['type'], SchemaObject> = {
   recalled: record({ tokens: count }, { original: archiveId }),
   'locale-chosen': record({ locale: { enum: ['zh', 'en'] } }),
   'session-linked': record({ relation: { enum: ['parent', 'child'] }, session: text }),
-  'history-edited': record(
-    {
-      form: { enum: ['stub', 'removal', 'card', 'summary'] },
-      keys: { type: 'array', minItems: 1, items: text },
-      strategy: text,
-      original: archiveId,
-      ...counts('keepLast', 'tokens', 'tokensAfter'),
-    },
-    { text: archiveId, tool: text },
-  ),
+  'history-edited': record({ ...span, ...edit, original: archiveId }, { text: archiveId, tool: text }),
+  'argument-stubbed': record({ ...argument, ...edit, key: text, tool: text, original: archiveId, text: archiveId }),
+  'edit-measured': record({ ...span, ...edit }, { tool: text, argument: record(argument) }),
   'edit-undone': record({ key: text }),
   'request-sent': record({
     route: record({}, { provider: text, model: text, ...counts('contextWindow', 'trigger') }),
     prices: record(counts('cached', 'uncached')),
-    tokens: record(counts('raw', 'sent', 'schema', 'recall', 'notice', 'rawUncached', 'sentUncached', 'wouldSave')),
+    tokens: record(counts('raw', 'sent', 'schema', 'recall', 'notice', 'rawUncached', 'sentUncached', 'wouldSave'), {
+      would: record(counts('sent', 'uncached')),
+    }),
     savedBy: { type: 'object', additionalProperties: { type: 'number' } },
     forRecall: { type: 'boolean' },
     checkpoints: { type: 'array', items: { type: 'array', items: [count, text], minItems: 2, maxItems: 2 } },

@@ -1,6 +1,13 @@
 import type { Locale } from '../base/locale.js'
-import { isFault } from '../contract/attempt.js'
-import type { HistoryEdited, ModelAsked, RequestSent } from '../contract/events/history.js'
+import { countsAgainstStrategy } from '../contract/attempt.js'
+import type {
+  ArgumentStubbed,
+  EditMeasured,
+  HistoryEdited,
+  ModelAsked,
+  RequestSent,
+} from '../contract/events/history.js'
+import { argumentKey } from '../contract/events/history.js'
 import type { EntryDecision, EventBody, SessionEvent, TextsErased } from '../contract/events/session.js'
 import { pointsElsewhere } from '../contract/events/session.js'
 
@@ -25,6 +32,12 @@ export interface SessionState {
   readonly faults: Map<string, number>
   /** By the key of their first item. */
   readonly edits: Map<string, HistoryEdited>
+  /** By the key of the item that made the calls. */
+  readonly stubbedArguments: Map<string, readonly ArgumentStubbed[]>
+  /** The edits that writing would have made, by the key of their first item. */
+  readonly measured: Map<string, readonly EditMeasured[]>
+  /** What was said of each edit that the gate dropped, so that it is said once. */
+  readonly dropped: Set<string>
   summary: HistoryEdited | undefined
   requests: number
   lastRequest: (RequestSent & { readonly at: number }) | undefined
@@ -61,6 +74,9 @@ export function emptyState(): SessionState {
     recallsByTool: new Map(),
     faults: new Map(),
     edits: new Map(),
+    stubbedArguments: new Map(),
+    measured: new Map(),
+    dropped: new Set(),
     summary: undefined,
     requests: 0,
     lastRequest: undefined,
@@ -78,6 +94,8 @@ export function emptyState(): SessionState {
 
 const REVISING = new Set<EventBody['type']>([
   'history-edited',
+  'argument-stubbed',
+  'edit-measured',
   'edit-undone',
   'compacted',
   'warning-placed',
@@ -92,8 +110,10 @@ function revises(state: SessionState, event: EventBody): boolean {
 /** One step of the fold. It updates the accumulator in place, so that a step costs the same however long the past. */
 export function evolve(state: SessionState, event: SessionEvent): SessionState {
   if (revises(state, event)) state.revision++
-  for (const { strategy } of 'attempts' in event ? event.attempts.filter(isFault) : []) {
-    state.faults.set(strategy, (state.faults.get(strategy) ?? 0) + 1)
+  for (const attempt of 'attempts' in event ? event.attempts : []) {
+    const { strategy, detail, edit } = attempt
+    if (countsAgainstStrategy(attempt)) state.faults.set(strategy, (state.faults.get(strategy) ?? 0) + 1)
+    if (edit !== undefined) state.dropped.add(`${strategy} ${detail}`)
   }
   evolveWarnings(state.warnings, event)
   switch (event.type) {
@@ -105,8 +125,17 @@ export function evolve(state: SessionState, event: SessionEvent): SessionState {
     case 'history-edited':
       noteEdit(state, event)
       break
+    case 'argument-stubbed':
+      noteMarker(state, event.original, event.tool)
+      state.stubbedArguments.set(event.key, [...(state.stubbedArguments.get(event.key) ?? []), event])
+      break
+    case 'edit-measured': {
+      const key = event.keys[0] as string
+      state.measured.set(key, [...(state.measured.get(key) ?? []), event])
+      break
+    }
     case 'edit-undone':
-      state.edits.delete(event.key)
+      undo(state, event.key)
       break
     case 'request-sent':
       state.requests++
@@ -194,11 +223,19 @@ function noteEdit(state: SessionState, edit: HistoryEdited): void {
   }
 }
 
+function undo({ edits, stubbedArguments }: SessionState, undone: string): void {
+  edits.delete(undone)
+  const key = undone.split('/', 1)[0] as string
+  const left = stubbedArguments.get(key)?.filter(stub => argumentKey(stub) !== undone)
+  if (left) stubbedArguments.set(key, left)
+}
+
 function noteErasure(state: SessionState, { ids, keys }: TextsErased): void {
   for (const key of keys) {
     state.erased.add(key)
     state.decisions.delete(key)
     state.edits.delete(key)
+    state.stubbedArguments.delete(key)
   }
   if (state.summary && ids.includes(state.summary.original)) state.summary = undefined
 }

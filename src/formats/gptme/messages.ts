@@ -1,10 +1,12 @@
 import { digestOf } from '../../core/base/text.js'
 import { type Block, type BlockSyntax, CLOSING_TAG, replaceBlocks } from '../../core/content/blocks.js'
+import { stringsOf, stubbableArguments } from '../../core/content/call-arguments.js'
 import { describeCall } from '../../core/content/tool-call.js'
 import type { Item, ToolCall } from '../../core/contract/item.js'
 import { bindsPrefix } from '../messages/anthropic.js'
 import type { MessageFormat } from '../messages/format.js'
 import { writeContent } from '../messages/format.js'
+import type { Patch } from '../patch.js'
 import type { Wire } from '../wire.js'
 import { fieldsOf, stringOf } from '../wire.js'
 
@@ -90,7 +92,9 @@ export function gptmeReader(setup: GptmeSetup = {}): (message: Wire) => Item {
     if (message.role === 'assistant') {
       const item = readAssistant(text, setup)
       ;[calls, byId, answered] = [item.calls ?? [], undefined, 0]
-      return { ...item, pinned: message.pinned === true || 'anthropic_compaction_block' in metadata }
+      const pinned = message.pinned === true || 'anthropic_compaction_block' in metadata
+      const mayChange = !pinned && calls.length > 0 && calls.every(call => spellingOf(call, text) !== undefined)
+      return { ...item, pinned, ...(mayChange && { callsMayChange: true }) }
     }
     if (message.role === 'user') {
       ;[calls, byId] = [[], undefined]
@@ -111,6 +115,26 @@ export function gptmeReader(setup: GptmeSetup = {}): (message: Wire) => Item {
   }
 }
 
+/** How a call's long arguments stand in the message: inside its JSON, or as the text of a block. Nothing if one is escaped, or stands twice. */
+function spellingOf(call: ToolCall, content: string): 'json' | 'text' | undefined {
+  const standsOnce = (text: string): boolean =>
+    content.includes(text) && content.indexOf(text) === content.lastIndexOf(text)
+  if (standsOnce(call.args)) return 'json'
+  return stubbableArguments(call).every(({ text }) => standsOnce(text)) ? 'text' : undefined
+}
+
+function withCalls(given: string, calls: readonly string[], setup: GptmeSetup): string {
+  let content = given
+  for (const [nth, call] of (readAssistant(given, setup).calls ?? []).entries()) {
+    const args = calls[nth] as string
+    if (spellingOf(call, given) === 'json') content = content.replace(call.args, () => args)
+    else
+      for (const { field, text } of stubbableArguments(call))
+        content = content.replace(text, () => stringsOf(args).find(each => each.field === field)?.text ?? text)
+  }
+  return content
+}
+
 function isExempt(call: ToolCall | undefined, { rawCommands = [] }: GptmeSetup): boolean {
   if (call?.tool !== 'shell' || rawCommands.length === 0) return false
   const command = describeCall(call.tool, call.args).command?.trimStart()
@@ -122,7 +146,12 @@ export function gptmeFormat(setup: GptmeSetup): MessageFormat {
   const read = gptmeReader(setup)
   return {
     read: message => [read(message)],
-    write: writeContent,
+    write(message, changes): Patch | 'removed' {
+      const calls = changes[0]?.calls
+      return calls
+        ? { fields: { content: { value: withCalls(stringOf(message.content), calls, setup) } } }
+        : writeContent(message, changes)
+    },
     compose: (role, content) => ({ role: role === 'user' ? 'system' : role, content }),
     declare: tool => ({ ...tool }),
     binding(messages, model = ''): 'now' | 'later' | undefined {

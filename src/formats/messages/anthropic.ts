@@ -1,11 +1,17 @@
 import type { Item } from '../../core/contract/item.js'
 import type { Element, Patch } from '../patch.js'
-import { textPatch } from '../patch.js'
+import { argumentsPatch, callsPatch, textPatch } from '../patch.js'
 import type { Wire } from '../wire.js'
 import { isWire, objectsIn, stringOf, textOf } from '../wire.js'
 import type { MessageFormat } from './format.js'
 
+const isCall = (block: unknown): block is Wire => isWire(block) && block.type === 'tool_use'
 const isResult = (block: unknown): block is Wire => isWire(block) && block.type === 'tool_result'
+
+function writeCall({ input }: Wire, args: string): Patch {
+  if (args === JSON.stringify(input ?? {})) return { fields: {} }
+  return { fields: { input: typeof input === 'string' ? { value: JSON.parse(args) } : argumentsPatch(input, args) } }
+}
 
 /** Anthropic Messages. A user message gives an item for each result, and one more for all else that it holds. */
 export const anthropic: MessageFormat = {
@@ -13,13 +19,15 @@ export const anthropic: MessageFormat = {
     const blocks = objectsIn(content)
     if (role === 'assistant') {
       const calls = blocks
-        .filter(block => block.type === 'tool_use')
+        .filter(isCall)
         .map(({ id, name, input }) => ({ id: stringOf(id), tool: stringOf(name), args: JSON.stringify(input ?? {}) }))
       // The provider's own compaction stands for all before it, and its own tools may answer in a later message.
       const pinned = blocks.some(
         ({ type }) => type === 'compaction' || /^(?:server|mcp)_tool_use$|._tool_result$/.test(stringOf(type)),
       )
-      return [{ role, text: textOf(content), calls, pinned }]
+      return [
+        { role, text: textOf(content), calls, pinned, ...(calls.length > 0 && !pinned && { callsMayChange: true }) },
+      ]
     }
     const results = blocks.filter(isResult).map(
       (block): Item => ({
@@ -34,6 +42,8 @@ export const anthropic: MessageFormat = {
   },
   write({ content }, changes): Patch | 'removed' {
     if (changes.every(change => change?.removed)) return 'removed'
+    const calls = changes[0]?.calls
+    if (calls) return { fields: { content: callsPatch(content as unknown[], isCall, calls, writeCall) } }
     const ofResults = changes.values()
     const elements = (content as unknown[]).flatMap((block, index): Element[] => {
       const { text, removed } = (isResult(block) && ofResults.next().value) || {}

@@ -1,6 +1,8 @@
 import type { Item, ToolCall } from '../../core/contract/item.js'
+import type { Patch } from '../patch.js'
+import { argumentsPatch, callsPatch } from '../patch.js'
 import type { Wire } from '../wire.js'
-import { fieldsOf, objectsIn, stringOf, textOf } from '../wire.js'
+import { fieldsOf, isWire, objectsIn, stringOf, textOf } from '../wire.js'
 import type { MessageFormat } from './format.js'
 import { writeContent } from './format.js'
 
@@ -12,6 +14,19 @@ function readCall(call: Wire): ToolCall {
     tool: stringOf(name),
     args: typeof given === 'string' ? given : JSON.stringify(given),
   }
+}
+
+function writeCall(call: Wire, args: string): Patch {
+  const kind = call.function ? 'function' : 'custom'
+  const { arguments: given, input } = fieldsOf(call[kind])
+  if (args === readCall(call).args) return { fields: {} }
+  return { fields: { [kind]: { fields: { [given ? 'arguments' : 'input']: argumentsPatch(given ?? input, args) } } } }
+}
+
+/** Gemini signs its calls, and gateways pass that on in fields of their own. */
+function isSigned({ tool_calls, reasoning_details }: Wire): boolean {
+  const signs = (call: Wire): boolean => Boolean(call.extra_content ?? call.provider_specific_fields)
+  return objectsIn(reasoning_details).length > 0 || objectsIn(tool_calls).some(signs)
 }
 
 /** OpenAI Chat Completions, which DeepSeek and most local servers speak too. */
@@ -28,12 +43,17 @@ export const chat: MessageFormat = {
           text,
           calls: objectsIn(message.tool_calls).map(readCall),
           pinned: Boolean(message.function_call),
+          ...(objectsIn(message.tool_calls).length > 0 && !isSigned(message) && { callsMayChange: true }),
         },
       ]
     }
     return [{ role: message.role === 'user' ? 'user' : 'system', text }]
   },
-  write: writeContent,
+  write(message, changes): Patch | 'removed' {
+    const calls = changes[0]?.calls
+    if (!calls) return writeContent(message, changes)
+    return { fields: { tool_calls: callsPatch(message.tool_calls as unknown[], isWire, calls, writeCall) } }
+  },
   compose(role, content, history): Wire {
     // DeepSeek refuses an assistant message without this field when others have it.
     const reasons = role === 'assistant' && history.some(message => 'reasoning_content' in message)

@@ -9,7 +9,7 @@ import type { Wire } from '../wire.js'
 export interface MessageFormat {
   /** The items of one message. Each message has at least one. */
   read(message: Wire): Item[]
-  /** What becomes of a message, given a change for each of its items that has one. At least one is new text or a removal. */
+  /** What becomes of a message, given a change for each of its items that has one. At least one is new text, new arguments or a removal. */
   write(message: Wire, changes: readonly (Change | undefined)[]): Patch | 'removed'
   /** A message of ours. `history` shows what the provider expects of one. */
   compose(role: 'assistant' | 'user', text: string, history: readonly Wire[]): Wire

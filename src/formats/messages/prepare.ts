@@ -65,7 +65,7 @@ export function outgoing(
     for (let item = start; item < end; item++) own.push(changes[next]?.index === item ? changes[next++] : undefined)
     for (const change of own)
       if (change?.before !== undefined) sent.push({ value: format.compose('assistant', change.before, messages) })
-    const patch = own.some(change => change?.kind ?? change?.removed)
+    const patch = own.some(change => change?.kind ?? change?.removed ?? change?.calls)
       ? format.write(messages[index] as Wire, own)
       : undefined
     if (patch !== 'removed') sent.push(patch ? { index, patch } : { index })

@@ -34,6 +34,10 @@ const OPERATIONS: Record<string, (request: Wire, turn: Turn) => Promise<Wire>> =
     const args = typeof given === 'string' ? textArguments(stringOf(tool), given) : given
     return { ...(await callTool(open(), stringOf(tool), args)) }
   },
+  async check({ tool, arguments: args }, { open }): Promise<Wire> {
+    const refusal = await open().refusalOf({ tool: stringOf(tool), args })
+    return refusal === undefined ? {} : { refusal }
+  },
   async command({ name, line }, { open }): Promise<Wire> {
     if (name !== 'anchor' && name !== 'density') throw new InputError('"name" must be "anchor" or "density"')
     return { ...(await open().command(name, stringOf(line))) }

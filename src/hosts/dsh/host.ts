@@ -46,6 +46,11 @@ export interface Execution {
   readonly parent?: unknown
 }
 
+export interface CallDecision {
+  readonly kind: string
+  readonly reason?: string
+}
+
 export interface ResultDecision {
   readonly kind: string
   readonly content?: readonly Wire[]
@@ -68,6 +73,7 @@ export interface ModelInfo {
 }
 
 export interface DshHooks {
+  'tools/pre-execute'(execution: Execution, next: () => Promise<CallDecision>): Promise<CallDecision>
   'tools/post-execute'(
     execution: Execution,
     result: { content: readonly Wire[] },

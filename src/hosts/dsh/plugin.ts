@@ -65,6 +65,11 @@ export async function apply(ctx: DshContext, config: unknown): Promise<void> {
     if (agent && OBSERVED.has(event.type)) void shielded(agent, event.type, guard => guard.observe(event))
   })
 
+  ctx.on('tools/pre-execute', async ({ agent, name: tool, arguments: args }, next) => {
+    const reason =
+      agent && (await shielded(agent, 'call', async guard => (await guard.session).refusalOf({ tool, args })))
+    return reason ? { kind: 'deny', reason } : next()
+  })
   ctx.on('tools/post-execute', async (execution, result, next) => {
     const decision = await next()
     // In Code Mode an inner call's value goes to the program, not to the model.

@@ -34,6 +34,8 @@ export interface Session {
    * @throws {@link InputError} if the messages are not in the stated format.
    */
   prepare<Message>(messages: readonly Message[], options: PrepareOptions): Promise<Prepared<Message>>
+  /** Ask before you run a call. If it would write one of our stubs to a file, answer it with this text instead. */
+  refusalOf(call: { readonly tool: string; readonly args: unknown }): Promise<string | undefined>
   /** Records the `usage` of a provider's reply, in its own shape, for the ledger and for judging pressure. */
   reportUsage(usage: unknown): Promise<void>
   /** What the session has saved so far. It rejects if the store cannot be read. */
@@ -72,6 +74,7 @@ export function openSession(
       const usage = readUsage(given)
       if (usage) await session.usage(usage)
     },
+    refusalOf: call => session.refusalOf(call),
     snapshot: () => session.snapshot(),
     recall: request => session.recall(request),
     compacted: async (report = { format: 'chat', hidden: [], summary: '' }) =>

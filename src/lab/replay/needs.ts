@@ -1,7 +1,10 @@
 import { addTo } from '../../core/base/groups.js'
+import { stringsOf, stubbableArguments } from '../../core/content/call-arguments.js'
 import { peel } from '../../core/content/envelope.js'
 import type { Change } from '../../core/contract/host-session.js'
-import { argumentText, fullText, type Item } from '../../core/contract/item.js'
+import type { Item } from '../../core/contract/item.js'
+import { argumentText } from '../../core/contract/item.js'
+import { sentText } from './sent-text.js'
 
 const SHORTEST_LINE = 30
 
@@ -25,7 +28,7 @@ type Need = readonly [phrase: string, results: readonly number[]]
 /** They do not depend on the policy, so trials of several policies share them. */
 const needsByStep = new WeakMap<Item, readonly Need[]>()
 
-/** Tells whether a step's calls used something that only a tool result had told, and that was no longer in sight. */
+/** Tells whether a step's calls used something that only a result or a long argument had told, and that was no longer in sight. */
 export class Needs {
   readonly #said = new Set<string>()
   /** For each phrase, the indexes of the results that hold it. */
@@ -39,12 +42,12 @@ export class Needs {
     if (needs.length === 0) return 'none'
     const changeAt = new Map(changes.map(change => [change.index, change]))
     const isWhole = (index: number): boolean => {
-      const { kind, removed } = changeAt.get(index) ?? {}
-      return !removed && (kind === undefined || kind === 'exact' || kind === 'same-values')
+      const { kind, removed, calls } = changeAt.get(index) ?? {}
+      return !removed && !calls && (kind === undefined || kind === 'exact' || kind === 'same-values')
     }
     const shows = (phrase: string, item: Item, index: number): boolean => {
-      const { text = item.text, removed, before } = changeAt.get(index) ?? {}
-      return (!removed && text.includes(phrase)) || before?.includes(phrase) === true
+      const change = changeAt.get(index)
+      return [sentText(item, change), change?.before].some(text => text?.includes(phrase))
     }
     const inSight = ([phrase, results]: Need): boolean =>
       results.some(isWhole) || items.findLastIndex((item, index) => shows(phrase, item, index)) !== -1
@@ -61,11 +64,15 @@ export class Needs {
   }
 
   #learn(item: Item): void {
-    if (item.role !== 'tool') {
-      for (const phrase of phrasesIn(fullText(item))) this.#said.add(phrase)
-      return
-    }
-    for (const phrase of new Set(phrasesIn(peel(item.text, true).body))) {
+    const long = (item.calls ?? []).flatMap(call => stubbableArguments(call).map(({ text }) => text))
+    const short = (item.calls ?? []).flatMap(({ args }) =>
+      stringsOf(args)
+        .map(({ text }) => text)
+        .filter(text => !long.includes(text)),
+    )
+    if (item.role !== 'tool') for (const phrase of phrasesIn([item.text, ...short].join('\n'))) this.#said.add(phrase)
+    const told = item.role === 'tool' ? peel(item.text, true).body : long.join('\n')
+    for (const phrase of new Set(phrasesIn(told))) {
       addTo(this.#read, phrase, this.#learnt)
     }
   }

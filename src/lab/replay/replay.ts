@@ -3,7 +3,7 @@ import type { Assembly } from '../../compose.js'
 import { hasExpired } from '../../core/base/cost.js'
 import type { TokenCounter } from '../../core/base/tokens/counter.js'
 import type { Change } from '../../core/contract/host-session.js'
-import { fullText, type Item, perItem } from '../../core/contract/item.js'
+import type { Item } from '../../core/contract/item.js'
 import type { Clock } from '../../core/contract/services.js'
 import type { LostPremise } from '../../core/contract/strategies/anchors.js'
 import { Conversation } from '../../core/conversation/conversation.js'
@@ -17,6 +17,7 @@ import type { Transcript } from '../../formats/transcripts/transcript.js'
 import type { Wire } from '../../formats/wire.js'
 import { Meter } from './meter.js'
 import { Needs } from './needs.js'
+import { sentText } from './sent-text.js'
 
 /** A starved step is charged as if the agent had recalled this much, in one more request. */
 const RECALL_TOKENS = 1500
@@ -93,7 +94,12 @@ export async function replaySession(
   engine.memos.set(session.id, new Memo(known.conversation))
   const [before, after] = [new Meter(counter), new Meter(counter)]
   const itemOf = (message: Wire): Item => {
-    if (!known.items.has(message)) known.items.set(message, chat.read(message)[0] as Item)
+    // DSH lets a plugin replace results, but not calls.
+    if (!known.items.has(message))
+      known.items.set(message, {
+        ...(chat.read(message)[0] as Item),
+        ...(transcript.format === 'dsh' && { callsMayChange: false }),
+      })
     return known.items.get(message) as Item
   }
   let [items, tools]: [Item[], string] = [[], '']
@@ -167,13 +173,11 @@ export async function replaySession(
   }
 }
 
-const wholeText = perItem(({ item }) => fullText(item))
-
 /** For each item from `start` on, the messages that go out for it. */
 function sentTexts(items: readonly Item[], changes: readonly Change[], start: number): string[][] {
   const changeAt = new Map(changes.filter(({ index }) => index >= start).map(change => [change.index, change]))
   return items.slice(start).map((item, nth) => {
-    const { text = wholeText({ item }), removed, before = [], after = [] } = changeAt.get(start + nth) ?? {}
-    return [before, removed ? [] : text, after].flat()
+    const change = changeAt.get(start + nth)
+    return [change?.before ?? [], sentText(item, change) ?? [], change?.after ?? []].flat()
   })
 }

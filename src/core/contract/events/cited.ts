@@ -6,6 +6,7 @@ export function textsCitedBy(event: EventBody): string[] {
     case 'result-rewritten':
       return [event.original, event.rewrite]
     case 'history-edited':
+    case 'argument-stubbed':
       return [event.original, event.text ?? []].flat()
     case 'model-asked':
       return [event.reply ?? []].flat()
@@ -23,6 +24,7 @@ export function textsCitedBy(event: EventBody): string[] {
     case 'compacted':
     case 'failed':
     case 'texts-erased':
+    case 'edit-measured':
     case 'edit-undone':
     case 'request-sent':
     case 'usage-reported':

@@ -26,11 +26,37 @@ export interface HistoryEdited {
   readonly tokensAfter: number
 }
 
+/** A long argument of a call that the model had made was archived, and replaced by a stub. */
+export interface ArgumentStubbed
+  extends Pick<HistoryEdited, 'strategy' | 'original' | 'keepLast' | 'tokens' | 'tokensAfter'> {
+  /** The event's tag. */
+  readonly type: 'argument-stubbed'
+  /** The key of the item that made the call. */
+  readonly key: string
+  /** The call's place among that item's calls, counted from 0. */
+  readonly call: number
+  /** The call's tool. */
+  readonly tool: string
+  /** The argument's name. */
+  readonly field: string
+  /** Archive id of the stub. */
+  readonly text: string
+}
+
+/** An edit would have been made, had writing been on. It has the sizes of the real event, and no text. */
+export interface EditMeasured
+  extends Pick<HistoryEdited, 'form' | 'strategy' | 'keys' | 'tool' | 'keepLast' | 'tokens' | 'tokensAfter'> {
+  /** The event's tag. */
+  readonly type: 'edit-measured'
+  /** Which argument of the item's calls, if the edit is of one. */
+  readonly argument?: Pick<ArgumentStubbed, 'call' | 'field'>
+}
+
 /** An edit no longer holds, and its items are in sight again. */
 export interface EditUndone {
   /** The event's tag. */
   readonly type: 'edit-undone'
-  /** The key of the edit's first item. */
+  /** The key of the edit's first item, or for an argument, that key with its call's place and its name. */
   readonly key: string
 }
 
@@ -50,8 +76,10 @@ export interface RequestTokens {
   readonly rawUncached: number
   /** What of `sent` and `schema` missed the cache. */
   readonly sentUncached: number
-  /** What entry rewrites would have saved, had writing been on. */
+  /** What rewrites and edits would have saved, had writing been on. */
   readonly wouldSave: number
+  /** The size of the request had writing been on, the recall tool included, and what of it would have missed the cache. */
+  readonly would?: { readonly sent: number; readonly uncached: number }
 }
 
 /** A request went to the model. */
@@ -107,4 +135,10 @@ export interface ModelAsked {
 }
 
 /** What happens to a session's history. */
-export type HistoryEvent = HistoryEdited | EditUndone | RequestSent | UsageReported | ModelAsked
+export type HistoryEvent =
+  HistoryEdited | ArgumentStubbed | EditMeasured | EditUndone | RequestSent | UsageReported | ModelAsked
+
+/** Names one argument of one item's calls. */
+export function argumentKey({ key, call, field }: Pick<ArgumentStubbed, 'key' | 'call' | 'field'>): string {
+  return `${key}/${call}/${field}`
+}

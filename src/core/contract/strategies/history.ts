@@ -4,6 +4,18 @@ import type { OptionSchemas, OptionsOf } from '../../base/options.js'
 import type { Item, ToolCall } from '../item.js'
 import type { StrategyBase, StrategyContext, StrategyServices } from './base.js'
 
+/** A long string among a call's arguments, such as the content of a file, that is still in sight. */
+export interface ShownArgument {
+  /** Its name, or the way to it, as in `edits.0.text`. Arguments that are not JSON are one `command`. */
+  readonly field: string
+  /** The string. */
+  readonly text: string
+  /** Its estimated tokens. */
+  readonly tokens: number
+  /** The indexes of the results that point into it. It may leave only together with them. */
+  readonly pointers: readonly number[]
+}
+
 /** An item of the history, and how it stands. */
 export interface HistoryEntry {
   /** The original. It is the same object from request to request, so it can key a `WeakMap`. */
@@ -22,6 +34,8 @@ export interface HistoryEntry {
   readonly pointers: readonly number[]
   /** The model has asked for its original. */
   readonly recalled: boolean
+  /** For a result, the arguments of its call that a stub may replace. There are none where the host cannot change calls. */
+  readonly arguments?: readonly ShownArgument[]
 }
 
 /** The history before a request. */
@@ -44,7 +58,7 @@ export interface HistoryInput {
   readonly locale: Locale
 }
 
-/** Replaces the text of one result. The core adds the label, the marker and the exit status. */
+/** Replaces the text of one result, or one argument of its call. The core adds the label, the marker and the exit status. */
 export interface StubEdit {
   /** The edit's tag. */
   readonly form: 'stub'
@@ -54,6 +68,10 @@ export interface StubEdit {
   readonly preview: string
   /** What is likely to be wanted. It stays beside a summary. */
   readonly facts?: string
+  /** The `field` of one of the entry's `arguments`, which is stubbed while the result stays. */
+  readonly argument?: string
+  /** Lines of the result that stay word for word: from, and up to but not including, counted from 0 inside the host's wrapping. */
+  readonly lines?: readonly (readonly [number, number])[]
   /** If a rewind leaves fewer results than this after it, the edit is undone. */
   readonly keepLast?: number
 }
@@ -90,7 +108,7 @@ export interface HistoryStrategy<Schemas = OptionSchemas, Needs extends keyof St
   extends StrategyBase<Schemas, Needs> {
   /** When it runs. */
   readonly phase: 'history'
-  /** Returns the whole plan, refined, or nothing to leave it as it is. If the gate rejects it, the plan before stands. */
+  /** Returns the whole plan, refined, or nothing to leave it as it is. The gate drops each edit that breaks a rule. */
   refine(
     input: HistoryInput,
     context: StrategyContext<OptionsOf<Schemas>, Needs>,
@@ -99,7 +117,7 @@ export interface HistoryStrategy<Schemas = OptionSchemas, Needs extends keyof St
 
 /** The indexes that an edit takes out of sight. */
 export function indexesOf(edit: Edit): number[] {
-  if (edit.form === 'summary') return []
+  if (edit.form === 'summary' || (edit.form === 'stub' && edit.argument !== undefined)) return []
   return edit.form === 'stub'
     ? [edit.index]
     : Array.from({ length: edit.to - edit.from }, (_, offset) => edit.from + offset)
@@ -108,3 +126,6 @@ export function indexesOf(edit: Edit): number[] {
 export function isInSight({ status }: HistoryEntry): boolean {
   return status === 'shown' || status === 'pointer'
 }
+
+/** As the paper words it. It stays in English, because tools and people search for it. */
+export const SUMMARY_OPENING = 'Summary of previous tool calls:'

@@ -41,6 +41,12 @@ export function snapshotOfWindows(id: string, windows: readonly LedgerWindow[], 
         sum(w => w.baselineBill),
       ),
       wouldSave: baseline > 0 ? sum(w => w.wouldSave) : measured,
+      ...(windows.some(w => w.wouldSaveBill !== undefined) && {
+        wouldBillRatio: share(
+          sum(w => w.wouldSaveBill),
+          sum(w => w.baselineBill),
+        ),
+      }),
       entryCount: sum(w => w.entries),
       pruneCount: sum(w => w.prunes),
       turnCount: sum(w => w.turns),

@@ -7,7 +7,9 @@ import type { LedgerWindow } from '../../contract/ledger.js'
 import type { Route } from '../../contract/route.js'
 import { triggerOf } from '../../contract/route.js'
 
-type Counter = { [Key in keyof LedgerWindow]: LedgerWindow[Key] extends number ? Key : never }[keyof LedgerWindow]
+type Counter = {
+  [Key in keyof LedgerWindow]-?: Required<LedgerWindow>[Key] extends number ? Key : never
+}[keyof LedgerWindow]
 type Counts = Partial<Record<Counter, number>>
 
 function openWindow(sessionId: string, route: Route, epoch: number, at: number): LedgerWindow {
@@ -69,7 +71,7 @@ export function enter(windows: readonly LedgerWindow[], event: SessionEvent, ses
   }
   const sums = Object.entries(countsOf(event)).map(([key, count]) => [
     key,
-    Math.round((live[key as Counter] + count) * 100) / 100,
+    Math.round(((live[key as Counter] ?? 0) + count) * 100) / 100,
   ])
   const size =
     event.type === 'usage-reported'
@@ -105,6 +107,8 @@ function countsOf(event: SessionEvent): Counts {
       if (event.form === 'summary') return {}
       return event.form === 'card' ? { turns: 1, turnSaved: saved } : { prunes: 1, pruneSaved: saved }
     }
+    case 'argument-stubbed':
+      return { prunes: 1, pruneSaved: event.tokens - event.tokensAfter }
     case 'request-sent':
       return { failures, ...requestCounts(event) }
     case 'model-asked':
@@ -141,5 +145,6 @@ function requestCounts({ tokens, prices, forRecall }: RequestSent): Counts {
     baselineBill,
     billSaved: baselineBill - billOf(actual, tokens.sentUncached, prices),
     wouldSave: tokens.wouldSave,
+    ...(tokens.would && { wouldSaveBill: baselineBill - billOf(tokens.would.sent, tokens.would.uncached, prices) }),
   }
 }
