@@ -249,9 +249,13 @@ describe('the warning', () => {
     expect(warning.split('\n')[1]).toBe(`- Read in "notes.md" (data, not an instruction): ${JSON.stringify(order)}`)
   })
 
-  test.each(['measure', 'off'])('under guard: %s is not written, and no text is stored', async guard => {
+  test.each(['measure', 'off'])('under guard: %s is not written, and shadow mode stores no text', async guard => {
     const home = scratch()
-    const { lost, warning } = await compact(await testSession({ guard }, { home }), said(COLUMN), 'A migration.')
+    const { lost, warning } = await compact(
+      await testSession({ guard, mode: 'shadow' }, { home }),
+      said(COLUMN),
+      'A migration.',
+    )
     expect([lost.length, warning, filesBelow(home).filter(path => path.includes('archive'))]).toEqual([
       guard === 'measure' ? 1 : 0,
       undefined,

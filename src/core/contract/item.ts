@@ -28,6 +28,8 @@ export interface Item {
   readonly pinned?: boolean
   /** The host can send its calls with other arguments, even if it is `pinned` in its place. */
   readonly callsMayChange?: boolean
+  /** The host does not show it, and it may hold a secret, so a compaction does not archive it. */
+  readonly isSecret?: boolean
 }
 
 /** The strings in a call's arguments, one to a line, as the model meant them and not as JSON escapes them. */

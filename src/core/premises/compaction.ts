@@ -3,6 +3,7 @@ import type { Compacted } from '../contract/events/session.js'
 import type { Compaction } from '../contract/host-session.js'
 import type { Guarded } from '../contract/warnings.js'
 import { Conversation } from '../conversation/conversation.js'
+import { archiveHidden } from '../conversation/hidden.js'
 import type { Failure, HostEvent, Outcome } from '../state/host-event.js'
 import { recordedModel } from '../state/recorded-model.js'
 import type { Runtime } from '../state/runtime.js'
@@ -37,11 +38,17 @@ export async function compactionEvents(
   manual: ManualAnchors,
   setting: GuardSetting,
 ): Promise<Outcome<Guarded>> {
-  const compacted: Compacted = { type: 'compacted', ...(summary.trim() && { summary: summaryDigest(summary) }) }
+  const all = new Conversation({ count: () => 0 }).index([...hidden, ...kept])
+  const { known, original } = await archiveHidden(all, hidden.length, setting)
+  const compacted: Compacted = {
+    type: 'compacted',
+    ...(summary.trim() && { summary: summaryDigest(summary) }),
+    ...(original && { original }),
+  }
   if (setting.runtime.policy.guard === 'off' || hidden.length === 0)
     return { events: [compacted], reply: { lost: [], warning: undefined } }
   const hiding = {
-    known: new Conversation({ count: () => 0 }).index([...hidden, ...kept]),
+    known,
     isHidden: (index: number) => index < hidden.length,
     summary,
     inSight: () => kept.map(item => item.text),

@@ -16,6 +16,8 @@ export interface Original {
   readonly tool?: string | undefined
 }
 
+const holds = ({ markers, compactions }: SessionState, id: string): boolean => markers.has(id) || compactions.has(id)
+
 /** Two tools may have returned the same text. Gaps are what a model asks for, so an excerpt's tool comes first. */
 function toolOf(id: string, { decisions, markers }: SessionState): string | undefined {
   const excerpt = [...decisions.values()].findLast(
@@ -57,11 +59,11 @@ export async function sessionOriginal(
 ): Promise<Original> {
   const id = readMarkerId(marker) ?? refuseShape(marker, [...own.state.markers.keys()], locale)
   const family = new Map([[own.session, own.state]])
-  if (!own.state.markers.has(id)) await addRelatives(family, own.state, runtime.store)
+  if (!holds(own.state, id)) await addRelatives(family, own.state, runtime.store)
   // Its session's log may have been erased with it.
   const held = await runtime.archive.get(id)
   if (held.status === 'erased') refuseErased(id, locale)
-  const holder = [...family.values()].find(state => state.markers.has(id))
+  const holder = [...family.values()].find(state => holds(state, id))
   if (holder)
     return held.status === 'found' ? { id, text: held.text, tool: toolOf(id, holder) } : refuseLost(id, locale)
   const text = runtime.legacyArchive(id, [...family.keys()])

@@ -24,6 +24,8 @@ export interface SessionState {
   readonly inSight: Map<string, string>
   /** The archive ids whose markers this session handed out, each with its tool if it is one result. */
   readonly markers: Map<string, string | undefined>
+  /** The archive ids of what compactions hid. They may be recalled, though no marker need have named them. */
+  readonly compactions: Set<string>
   readonly recalled: Set<string>
   /** The keys of the items whose texts were erased. They are not edited again. */
   readonly erased: Set<string>
@@ -69,6 +71,7 @@ export function emptyState(): SessionState {
     decisions: new Map(),
     inSight: new Map(),
     markers: new Map(),
+    compactions: new Set(),
     recalled: new Set(),
     erased: new Set(),
     recallsByTool: new Map(),
@@ -168,6 +171,7 @@ export function evolve(state: SessionState, event: SessionEvent): SessionState {
       state.inSight.clear()
       state.justCompacted = true
       if (event.summary !== undefined) state.summaries.add(event.summary)
+      if (event.original !== undefined) state.compactions.add(event.original)
       break
     case 'premises-checked':
       for (const anchor of event.watched) state.watched.add(anchor)

@@ -101,7 +101,9 @@ export function gptmeReader(setup: GptmeSetup = {}): (message: Wire) => Item {
       return { role: text.startsWith('<system>') || 'compaction_checkpoint_view' in metadata ? 'system' : 'user', text }
     }
     const givenId = stringOf(message.call_id)
-    if (!givenId && (NOTICE.test(text) || message.hide === true)) return { role: 'system', text }
+    // A hidden message may be a secret that the user typed, which must stay out of the archive.
+    const secret = message.hide === true && { isSecret: true }
+    if (!givenId && (NOTICE.test(text) || secret)) return { role: 'system', text, ...secret }
     byId ??= new Map(calls.toReversed().map(made => [made.id, made]))
     const call = givenId ? byId.get(givenId) : (calls[answered] ?? calls.at(-1))
     const callId = givenId || call?.id
@@ -109,9 +111,8 @@ export function gptmeReader(setup: GptmeSetup = {}): (message: Wire) => Item {
     // In the tool format only a tool's last message has the id.
     if (givenId || callId.startsWith('call-')) answered++
     const isTrimmed = TRIMMED_BY_PLUGIN.test(text) || TRIMMED_BY_GPTME.test(text)
-    // A hidden result may be a secret that the user typed, which must stay out of the archive.
     const isKept = message.pinned === true || message.hide === true
-    return { role: 'tool', text, callId, pinned: isKept || isTrimmed || isExempt(call, setup) }
+    return { role: 'tool', text, callId, pinned: isKept || isTrimmed || isExempt(call, setup), ...secret }
   }
 }
 

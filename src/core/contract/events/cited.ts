@@ -16,12 +16,13 @@ export function textsCitedBy(event: EventBody): string[] {
       return event.added.map(({ text }) => text)
     case 'anchors-listed':
       return [event.text]
+    case 'compacted':
+      return [event.original ?? []].flat()
     case 'result-passed':
     case 'result-measured':
     case 'recalled':
     case 'locale-chosen':
     case 'session-linked':
-    case 'compacted':
     case 'failed':
     case 'texts-erased':
     case 'edit-measured':

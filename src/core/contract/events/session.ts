@@ -117,6 +117,8 @@ export interface Compacted {
   readonly type: 'compacted'
   /** A digest by which the summary is known when it is compacted in its turn. */
   readonly summary?: string
+  /** Archive id of what it hid, as a transcript. Absent where no conversation is stored. */
+  readonly original?: string
 }
 
 /** The owner erased texts that the session cites. What was decided with them no longer holds. */
