@@ -25,7 +25,8 @@ class Piece:
 def to_wire(message: Message) -> Json:
     flags = {"call_id": message.call_id, "pinned": message.pinned, "hide": message.hide}
     metadata = {key: True for key in TELLING_METADATA if key in (message.metadata or {})}
-    extras: Json = {key: value for key, value in {**flags, "metadata": metadata}.items() if value}
+    files = [str(file) for file in message.files]
+    extras: Json = {key: value for key, value in {**flags, "metadata": metadata, "files": files}.items() if value}
     return {"role": message.role, "content": message.content, **extras}
 
 

@@ -36,7 +36,7 @@ export const turnCards: Strategy = defineStrategy({
       const span = entries.slice(from, to)
       const mayGo = ({ locked, status, pointers }: HistoryEntry): boolean =>
         !locked && status !== 'carded' && pointers.every(pointer => pointer < to || carded.has(pointer))
-      if (!span.every(mayGo) || !span.some(({ call }) => call)) continue
+      if (!span.every(mayGo) || span.some(({ item }) => item.hasAttachment) || !span.some(({ call }) => call)) continue
       const text = cardOf(span, locale)
       const before = span.reduce((sum, { tokens }) => sum + tokens, 0)
       if (services.tokens.count(text) + FRAME_TOKENS > before * (1 - options.minRatio)) continue

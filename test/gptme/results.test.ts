@@ -115,3 +115,14 @@ describe.each(['markdown', 'xml', 'tool'])('in the %s format', format => {
     },
   )
 })
+
+test('a turn in which a tool showed an image becomes no card, and one without does', async () => {
+  const files = { 'a.log': distinctLog(1), 'b.log': distinctLog(2), 'strategies.yml': 'surface: true' }
+  const gptme = await realGptme({ files })
+  const draw = 'from PIL import Image\nImage.new("RGB", (8, 8)).save("dot.png")\nview_image("dot.png")'
+  const script = [['ipython', draw], ['shell', 'cat a.log'], 'Seen.', ['shell', 'cat b.log'], 'Read.', 'Bye.']
+  const run = await gptme.run(['Look.', 'Read.', 'Thanks.'], script, { TOOL_ALLOWLIST: 'shell,ipython,vision' })
+  expect(run.status, run.printed).toBe(0)
+  const sent = wholeText(gptme.requests.at(-1))
+  expect([sent.includes('Viewing image'), sent.match(/\[density card/g)?.length]).toEqual([true, 1])
+})

@@ -28,6 +28,8 @@ export interface Item {
   readonly pinned?: boolean
   /** The host can send its calls with other arguments, even if it is `pinned` in its place. */
   readonly callsMayChange?: boolean
+  /** It has an image or another part that is no text. The archive cannot hold that, so no card or removal may take the item. */
+  readonly hasAttachment?: boolean
   /** The host does not show it, and it may hold a secret, so a compaction does not archive it. */
   readonly isSecret?: boolean
 }

@@ -97,6 +97,7 @@ function isSame(a: Item, b: Item): boolean {
     a.callId !== b.callId ||
     a.isError !== b.isError ||
     a.isOurs !== b.isOurs ||
+    a.hasAttachment !== b.hasAttachment ||
     a.isSecret !== b.isSecret ||
     a.pinned !== b.pinned ||
     a.callsMayChange !== b.callsMayChange

@@ -154,6 +154,7 @@ function checkSpan({ form, from, to, text }: SpanEdit, entries: readonly History
     span.every(({ status }) => status !== 'carded'),
     'it edits what a card has replaced',
   )
+  demand(!span.some(({ item }) => item.hasAttachment), 'it takes out an image or another part that cannot be archived')
   demand(keepsPairs(from, to), 'it parts a call from its result')
   if (form === 'card') checkText([text], span)
 }

@@ -89,12 +89,13 @@ export function gptmeReader(setup: GptmeSetup = {}): (message: Wire) => Item {
   let answered = 0
   return message => {
     const [text, metadata] = [stringOf(message.content), fieldsOf(message.metadata)]
+    const attached = Array.isArray(message.files) && message.files.length > 0 && { hasAttachment: true }
     if (message.role === 'assistant') {
       const item = readAssistant(text, setup)
       ;[calls, byId, answered] = [item.calls ?? [], undefined, 0]
       const pinned = message.pinned === true || 'anthropic_compaction_block' in metadata
       const mayChange = !pinned && calls.length > 0 && calls.every(call => spellingOf(call, text) !== undefined)
-      return { ...item, pinned, ...(mayChange && { callsMayChange: true }) }
+      return { ...item, pinned, ...(mayChange && { callsMayChange: true }), ...attached }
     }
     if (message.role === 'user') {
       ;[calls, byId] = [[], undefined]
@@ -112,7 +113,7 @@ export function gptmeReader(setup: GptmeSetup = {}): (message: Wire) => Item {
     if (givenId || callId.startsWith('call-')) answered++
     const isTrimmed = TRIMMED_BY_PLUGIN.test(text) || TRIMMED_BY_GPTME.test(text)
     const isKept = message.pinned === true || message.hide === true
-    return { role: 'tool', text, callId, pinned: isKept || isTrimmed || isExempt(call, setup), ...secret }
+    return { role: 'tool', text, callId, pinned: isKept || isTrimmed || isExempt(call, setup), ...secret, ...attached }
   }
 }
 

@@ -2,7 +2,7 @@ import type { Item } from '../../core/contract/item.js'
 import type { Element, Patch } from '../patch.js'
 import { argumentsPatch, callsPatch, textPatch } from '../patch.js'
 import type { Wire } from '../wire.js'
-import { isWire, objectsIn, stringOf, textOf } from '../wire.js'
+import { attachmentIn, isWire, objectsIn, stringOf, textOf } from '../wire.js'
 import type { MessageFormat } from './format.js'
 
 const isCall = (block: unknown): block is Wire => isWire(block) && block.type === 'tool_use'
@@ -26,7 +26,14 @@ export const anthropic: MessageFormat = {
         ({ type }) => type === 'compaction' || /^(?:server|mcp)_tool_use$|._tool_result$/.test(stringOf(type)),
       )
       return [
-        { role, text: textOf(content), calls, pinned, ...(calls.length > 0 && !pinned && { callsMayChange: true }) },
+        {
+          role,
+          text: textOf(content),
+          calls,
+          pinned,
+          ...(calls.length > 0 && !pinned && { callsMayChange: true }),
+          ...attachmentIn(content),
+        },
       ]
     }
     const results = blocks.filter(isResult).map(
@@ -35,6 +42,7 @@ export const anthropic: MessageFormat = {
         text: textOf(block.content),
         callId: stringOf(block.tool_use_id),
         isError: block.is_error === true,
+        ...attachmentIn(block.content),
       }),
     )
     if (results.length > 0 && results.length === blocks.length) return results

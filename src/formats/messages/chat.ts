@@ -2,7 +2,7 @@ import type { Item, ToolCall } from '../../core/contract/item.js'
 import type { Patch } from '../patch.js'
 import { argumentsPatch, callsPatch } from '../patch.js'
 import type { Wire } from '../wire.js'
-import { fieldsOf, isWire, objectsIn, stringOf, textOf } from '../wire.js'
+import { attachmentIn, fieldsOf, isWire, objectsIn, stringOf, textOf } from '../wire.js'
 import type { MessageFormat } from './format.js'
 import { writeContent } from './format.js'
 
@@ -34,7 +34,15 @@ export const chat: MessageFormat = {
   read(message: Wire): Item[] {
     const text = textOf(message.content)
     if (message.role === 'tool')
-      return [{ role: 'tool', text, callId: stringOf(message.tool_call_id), isError: message.is_error === true }]
+      return [
+        {
+          role: 'tool',
+          text,
+          callId: stringOf(message.tool_call_id),
+          isError: message.is_error === true,
+          ...attachmentIn(message.content),
+        },
+      ]
     if (message.role === 'assistant') {
       // The retired form of a call has no id to pair it by, so it is never taken out.
       return [
@@ -44,6 +52,7 @@ export const chat: MessageFormat = {
           calls: objectsIn(message.tool_calls).map(readCall),
           pinned: Boolean(message.function_call),
           ...(objectsIn(message.tool_calls).length > 0 && !isSigned(message) && { callsMayChange: true }),
+          ...(attachmentIn(message.content) ?? attachmentIn(message.audio) ?? attachmentIn(message.images)),
         },
       ]
     }

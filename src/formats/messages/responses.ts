@@ -2,7 +2,7 @@ import type { Item } from '../../core/contract/item.js'
 import type { Patch } from '../patch.js'
 import { textPatch } from '../patch.js'
 import type { Wire } from '../wire.js'
-import { stringOf, textOf } from '../wire.js'
+import { attachmentIn, stringOf, textOf } from '../wire.js'
 import type { MessageFormat } from './format.js'
 
 const isCall = (type: unknown): boolean => type === 'function_call' || type === 'custom_tool_call'
@@ -25,7 +25,8 @@ export const responses: MessageFormat = {
           callsMayChange: true,
         },
       ]
-    if (isOutput(type) && id !== '') return [{ role: 'tool', text: textOf(output), callId: id }]
+    if (isOutput(type) && id !== '')
+      return [{ role: 'tool', text: textOf(output), callId: id, ...attachmentIn(output) }]
     if (role === 'assistant' || type === 'reasoning')
       return [{ role: 'assistant', text: textOf(content), pinned: true }]
     return [{ role: role === 'user' ? 'user' : 'system', text: textOf(content) }]

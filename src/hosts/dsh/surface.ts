@@ -99,10 +99,10 @@ export function reconcile(
 function replaceResult(ctx: DshContext, session: DshSession, node: number, text: string): void {
   const { data } = eventAt(session, node) as DshEvent
   const message = fieldsOf(data.message)
-  const [block = {}] = objectsIn(message.content)
+  const [block = {}, ...others] = objectsIn(message.content)
   replace(ctx, session, [node], 'tool/result', {
     ...data,
-    message: { ...message, content: [{ ...block, content: withText(block.content, text) }] },
+    message: { ...message, content: [{ ...block, content: withText(block.content, text) }, ...others] },
   })
 }
 

@@ -128,6 +128,7 @@ function removals(entries: readonly HistoryEntry[], firstRecent: number, keepLas
       )
     }
     const isNeeded = entries[from]?.pointers.some(pointer => pointer > last && !leaving.has(pointer))
+    if (entries.slice(from, last + 1).some(({ item }) => item.hasAttachment)) continue
     if (isNeeded || !results.every(mayGo)) continue
     for (const index of results) leaving.add(index)
     edits.push({ form: 'removal', from, to: last + 1, keepLast })
