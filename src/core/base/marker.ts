@@ -24,6 +24,11 @@ export function writeMarker({ id, bytes, locale, canRecall }: Marker): string {
   return `[density ${markerName(id)} · ${size}${canRecall ? advice : ''}]`
 }
 
+/** Whether a text has the marker of that id, with its advice to recall. */
+export function advisesRecall(text: string, id: string): boolean {
+  return new RegExp(String.raw`\[density ${markerName(id)} · [^\]\n]*${RECALL_TOOL}`).test(text)
+}
+
 /** Matches a whole marker as `writeMarker` spells it. Its shape proves nothing: only a lookup does. */
 export const MARKER_SOURCE = String.raw`\[density #density-[0-9a-f]{8,64} · [^\]\n]{1,80}\]`
 

@@ -1,9 +1,11 @@
+import { advisesRecall } from '../base/marker.js'
 import type { TokenCounter } from '../base/tokens/counter.js'
 import type { EntryDecision, ResultFacts, SkipReason } from '../contract/events/session.js'
 import { rewritesEntries } from '../contract/policy.js'
 import type { Compressed } from '../contract/result.js'
 import type { Archive } from '../contract/services.js'
 import { unlessErased } from '../contract/storage.js'
+import { isLossless } from '../contract/strategies/proposal.js'
 import type { Runtime } from '../state/runtime.js'
 import { choose } from './choose.js'
 import type { Circumstances } from './circumstances.js'
@@ -13,9 +15,19 @@ function factsOf({ key, tool, digest, text }: KeyedResult, tokens: number): Resu
   return { key, tool, digest, bytes: Buffer.byteLength(text), tokens, attempts: [] }
 }
 
+export const isLossy = (decision: EntryDecision | undefined): boolean =>
+  decision?.type === 'result-rewritten' && !isLossless(decision.kind)
+
+/** Whether a rewrite is only for a model that can recall: it leaves something out, or its marker names the tool. */
+export function needsRecall({ text, decision }: Compressed): boolean {
+  return decision.type === 'result-rewritten' && (isLossy(decision) || advisesRecall(text, decision.original))
+}
+
 /** Decides on a new result. If it is rewritten, both texts are in the archive when this returns. */
 export async function decideEntry(result: KeyedResult, now: Circumstances, runtime: Runtime): Promise<Compressed> {
-  const choice = await choose(result, now, runtime)
+  // A pointer to an excerpt leaves out as much as the excerpt does.
+  const twin = now.canRecall || !isLossy(now.twin?.decision) ? now.twin : undefined
+  const choice = await choose(result, { ...now, twin }, runtime)
   const { content, attempts } = choice
   const facts = { ...factsOf(result, choice.tokens), attempts, ...(content && { content }) }
   if ('reason' in choice)

@@ -11,7 +11,7 @@ import type { Keeping } from '../state/withheld.js'
 import { whyWithheld } from '../state/withheld.js'
 import type { Twin } from './circumstances.js'
 import { targetsHold } from './circumstances.js'
-import { decideEntry, passUndecided, repeatDecision } from './decide.js'
+import { decideEntry, needsRecall, passUndecided, repeatDecision } from './decide.js'
 import type { KeyedResult } from './tool-result.js'
 
 export interface Arrival {
@@ -35,7 +35,8 @@ export function resultArrived({ result, canRecall, model, conversation, sources 
       (decision.pointsTo
         ? targetsHold(decision, sources?.({ state, runtime, route: routeOf(state) }))
         : !isPointer(decision) || state.inSight.has(result.digest))
-    return decision && holds ? repeatDecision(result, decision, runtime.archive) : undefined
+    const repeated = decision && holds ? await repeatDecision(result, decision, runtime.archive) : undefined
+    return repeated && (canRecall || !needsRecall(repeated)) ? repeated : undefined
   }
   return {
     async decide(state, runtime): Promise<Outcome<Compressed>> {

@@ -52,7 +52,7 @@ export async function restoreArguments(frame: Frame, given: Slot, resultsLeft: n
   const events: EditUndone[] = []
   let slot = given
   for (const stub of frame.state.stubbedArguments.get(key) ?? []) {
-    const call = item.callsMayChange ? item.calls?.[stub.call] : undefined
+    const call = item.callsMayChange && frame.may.repeatLossy ? item.calls?.[stub.call] : undefined
     const source = call && resultsLeft - stub.call > stub.keepLast ? argumentOf(call, stub.field) : undefined
     const text = source === undefined ? undefined : await loadEdit(frame, stub, () => source)
     if (text === undefined) events.push({ type: 'edit-undone', key: argumentKey(stub) })

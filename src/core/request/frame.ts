@@ -42,6 +42,8 @@ export interface Frame extends GuardSetting {
     readonly edit: boolean
     /** Work out what edits would have saved: those measured so far, or new ones too. */
     readonly measure: false | 'so-far' | 'and-plan'
+    /** Repeat what was decided for a model that could recall: it still can, or signed reasoning binds those bytes. */
+    readonly repeatLossy: boolean
     /** Look for a compaction that the host does not report. */
     readonly watch: boolean
     /** Put warnings into the request. */

@@ -28,9 +28,11 @@ interface Conditions {
   readonly state: SessionState
   readonly runtime: Pick<Runtime, 'policy'>
   readonly route: Route
+  readonly canRecall: boolean
 }
 
 interface Kept extends Remembered {
+  readonly canRecall: boolean
   readonly policy: Policy
   readonly route: Route
   /** The state with that request's events in it, and its revision then. Any other means that the past has changed. */
@@ -52,8 +54,12 @@ export class Memo {
   }
 
   /** Takes a request once its events are stored, and are in `state`. */
-  keep({ runtime: { policy }, route }: Conditions, state: SessionState, request: Remembered | undefined): void {
-    this.#kept = request && { ...request, policy, route, state, revision: state.revision }
+  keep(
+    { runtime: { policy }, route, canRecall }: Conditions,
+    state: SessionState,
+    request: Remembered | undefined,
+  ): void {
+    this.#kept = request && { ...request, policy, route, canRecall, state, revision: state.revision }
   }
 
   /** What a result that arrives before the next request may point into. Nothing if the past has changed since the last. */
@@ -66,7 +72,7 @@ export class Memo {
 
   /** The request that was kept, if the next only adds to it, and still has its `warnings`. */
   startFor(
-    { known, state, runtime, route }: Conditions,
+    { known, state, runtime, route, canRecall }: Conditions,
     warnings: ReadonlyMap<string, unknown>,
   ): Remembered | undefined {
     const kept = this.#kept
@@ -74,6 +80,7 @@ export class Memo {
     const holds =
       kept?.state === state &&
       kept.revision === state.revision &&
+      kept.canRecall === canRecall &&
       kept.policy === runtime.policy &&
       kept.route.provider === route.provider &&
       kept.route.model === route.model &&

@@ -6,6 +6,7 @@ import type { Policy } from '../contract/policy.js'
 import { editsHistory, measuresHistory } from '../contract/policy.js'
 import type { EventStore } from '../contract/services.js'
 import type { Known } from '../conversation/known.js'
+import { isLossy } from '../entry/decide.js'
 import type { Failure } from '../state/host-event.js'
 import { recordedModel } from '../state/recorded-model.js'
 import type { Runtime } from '../state/runtime.js'
@@ -34,9 +35,11 @@ export async function open(
 ): Promise<Step<Frame>> {
   const [{ session, items, route, can }, { policy }] = [request, runtime]
   const known = memo.conversation.index(items)
+  // A host whose list only lacks the tool for now adds it as soon as a marker is in sight.
+  const repeatLossy = can.recall || isSigned(request, policy)
   const { state, events: inherited } = failure
     ? { state: own, events: [] }
-    : await inherit(session, own, known, runtime.store)
+    : await inherit(session, own, known, repeatLossy, runtime.store)
   const { locale, events: settled } = settleLocale(state, policy, () => languageSample(items))
   const prices = pricesFor(policy.prices, route)
   const shared = sharedItems(known, state.lastRequest)
@@ -47,6 +50,7 @@ export async function open(
     rewrite,
     edit: editsHistory(policy) && canRecall && rewrite === 'all' && !request.restoreOnly && !failure && !isRetry,
     measure: mayMeasure(request, policy, !failure && !isRetry),
+    repeatLossy,
     watch: can.compactions === 'inferred' && policy.guard === 'warn' && !failure,
     place: !can.keepChanges,
   }
@@ -96,13 +100,16 @@ async function inherit(
   session: string,
   state: SessionState,
   known: readonly Known[],
+  withLossy: boolean,
   store: EventStore,
 ): Promise<{ state: SessionState; events: EventBody[] }> {
   if (state.parent === undefined || state.lastRequest) return { state, events: [] }
   const parent = await storedState(store, state.parent)
-  const shared = known.flatMap(({ key }) =>
-    [parent.decisions.get(key) ?? [], parent.edits.get(key) ?? [], parent.stubbedArguments.get(key) ?? []].flat(),
-  )
+  const shared = known
+    .flatMap(({ key }) =>
+      [parent.decisions.get(key) ?? [], parent.edits.get(key) ?? [], parent.stubbedArguments.get(key) ?? []].flat(),
+    )
+    .filter(event => withLossy || ('digest' in event && !isLossy(event)))
   const events: EventBody[] = [
     ...(parent.locale && shared.length > 0 ? [{ type: 'locale-chosen', locale: parent.locale } as const] : []),
     ...shared,

@@ -48,7 +48,7 @@ async function editedSpan(
   resultsLeft: number,
 ): Promise<Slot[] | undefined> {
   const span = slots.slice(0, edit.keys.length)
-  if (!edit.keys.every((key, nth) => key === span[nth]?.known.key)) return undefined
+  if (!frame.may.repeatLossy || !edit.keys.every((key, nth) => key === span[nth]?.known.key)) return undefined
   const text = await textOfEdit(frame, edit, span)
   const holds =
     resultsLeft - span.filter(slot => slot.known.result).length >= edit.keepLast &&

@@ -8,7 +8,7 @@ import type { Slot, View } from '../conversation/view.js'
 import { decided } from '../conversation/view.js'
 import type { Circumstances, Twin } from '../entry/circumstances.js'
 import { targetsHold } from '../entry/circumstances.js'
-import { decideEntry, passUndecided, repeatDecision } from '../entry/decide.js'
+import { decideEntry, needsRecall, passUndecided, repeatDecision } from '../entry/decide.js'
 import type { KeyedResult } from '../entry/tool-result.js'
 import { reasonAfter } from '../state/host-event.js'
 import { whyWithheld } from '../state/withheld.js'
@@ -32,11 +32,15 @@ export async function settle(frame: Frame, view: View): Promise<Step<View>> {
     const wouldBeGone = earlier?.type === 'result-measured' && state.measured.has(key)
     const standing = earlier && (wouldBeGone || stands(earlier, inSight, runtime.policy)) ? earlier : undefined
     const isFixed = may.rewrite === 'nothing' || (may.rewrite === 'new' && index < lastAnswer) || item.pinned === true
+    const repeated =
+      standing &&
+      (remembered(frame, result, standing) ??
+        (await unlessFailing(repeatDecision(result, standing, runtime.archive), frame)))
+    const mayNeedRecall = frame.request.can.recall || (may.repeatLossy && index < lastAnswer)
     const { text, decision } =
-      (standing &&
-        (remembered(frame, result, standing) ??
-          (await unlessFailing(repeatDecision(result, standing, runtime.archive), frame)))) ??
-      (await decideAnew(frame, result, isFixed, inSight))
+      repeated && (mayNeedRecall || !needsRecall(repeated))
+        ? repeated
+        : await decideAnew(frame, result, isFixed, inSight)
     if (decision.type === 'result-rewritten') memo.texts.set(decision.rewrite, text)
     if (decision !== earlier) {
       events.push(decision)
