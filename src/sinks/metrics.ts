@@ -41,7 +41,7 @@ function metricOf(event: SessionEvent): Metric | undefined {
     case 'premises-checked':
       return { kind: 'premises', premises: event.premises, lost: event.lost, warned: event.warning !== undefined }
     case 'recalled':
-      return { kind: 'recall', found: event.original !== undefined, tokens: event.tokens }
+      return { kind: 'recall', found: event.original !== undefined || Boolean(event.hits), tokens: event.tokens }
     case 'failed':
       return { kind: 'failure', part: event.part, message: event.message }
     default:

@@ -42,8 +42,8 @@ describe('results', () => {
     await expectToReopen(host, agent, request)
   })
 
-  test('keep their images', async () => {
-    const host = await bootDsh()
+  test.each([{}, { surface: true }, { extends: 'paper' }])('keep their images under %j', async config => {
+    const host = await bootDsh({ config })
     const image = {
       type: 'image',
       attachment: { attachmentId: 'a', mediaType: 'image/png', bytes: 1, width: 1, height: 1 },
@@ -55,10 +55,31 @@ describe('results', () => {
       output: { schema: { type: 'string' }, render: (_, text) => [image, { type: 'text', text }] },
       execute: async () => serviceLog(),
     })
-    const request = await host.turn(await host.start(), 'Go.', ['look', {}])
+    const agent = await host.start()
+    const request = await host.turn(agent, 'Go.', ['look', {}])
     expect(request.messages.at(-1).content[0].content).toEqual([
       image,
       { type: 'text', text: expect.stringContaining('[统计]') },
+    ])
+    await host.turn(agent, 'More.', ...jobs(host, 7))
+    const later = await host.turn(agent, 'Next.')
+    expect(later.messages.flatMap(({ content }) => content[0].content ?? [])).toContainEqual(image)
+  })
+
+  test('can be searched after two compactions and a restart, as can what the user said', async () => {
+    const host = await bootDsh()
+    const agent = await host.start()
+    for (const said of ['Our cat is called Biscuit.', 'Hello again.']) {
+      await host.turn(agent, said, host.emit(`${output(said.length)}\nBiscuit ${said.length}`), ...jobs(host, 2))
+      await host.turn(agent, 'Go on.')
+      await host.compact(agent)
+    }
+    const [next, again] = await host.restart(agent)
+    const found = textsOf(await next.turn(again, 'Look.', recallOf('biscuit', 'all'))).at(-1)
+    expect(found.match(/\(\w+\): .*/g)).toEqual([
+      '(user): Our cat is called Biscuit.',
+      '(tool): Biscuit 12',
+      '(tool): Biscuit 26',
     ])
   })
 

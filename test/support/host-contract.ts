@@ -74,6 +74,23 @@ export function storingHostContract(start) {
     expect(await again.recall({ marker: '#density-00000000' })).toMatch(/was not handed out|has no #density/)
   })
 
+  test('a search of "all" finds what was rewritten or pruned before a restart, with the lines that recall it', async () => {
+    setPolicy('prices: none')
+    const host = await start()
+    await host.run([
+      serviceLog(120, { 77: 'INFO 仓库 restocked' }),
+      `${output('old')}\nThe 仓库 is shut.`,
+      ...times(6, nth => output(`job${nth}`)),
+    ])
+    const again = await host.restart()
+    const hits = [
+      ...(await again.recall({ marker: 'all', query: '仓库' })).matchAll(/^(#\S+) lines=(\d+) \(emit\): (.*)/gm),
+    ]
+    expect(hits.map(([, , lines]) => lines).sort()).toEqual(['78', '81'])
+    for (const [, marker, lines, text] of hits)
+      expect(await again.recall({ marker, lines })).toContain(`\n${lines}:${text}\n`)
+  })
+
   test('a decision keeps its bytes over a restart and a change of policy', async () => {
     setPolicy()
     const host = await start()

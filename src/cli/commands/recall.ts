@@ -1,17 +1,23 @@
 import type { Command } from 'commander'
-import { anyOriginal, withTool } from '../../core/recall/originals.js'
+import { InputError } from '../../core/base/errors.js'
+import { say } from '../../core/base/locale.js'
+import type { EventStore } from '../../core/contract/services.js'
+import { type Scope, scopeOf } from '../../core/recall/hits.js'
+import { anyOriginal, familyOf, withTool } from '../../core/recall/originals.js'
 import { recallPage } from '../../core/recall/page.js'
-import { readRequest } from '../../core/recall/request.js'
+import { asksForAll, readRequest } from '../../core/recall/request.js'
+import { searchAll } from '../../core/recall/search-all.js'
+import { sessionsCalled } from '../../hosts/proxy/caller.js'
 import { type PolicyFlags, terminalLocale, withConfigFlags, withEngine } from '../engine.js'
-import { print } from '../io.js'
+import { print, tell } from '../io.js'
 
 const NARROWING = ['lines', 'query', 'pattern', 'context', 'count', 'mode', 'offset', 'maxTokens']
 
 export function addRecall(program: Command): void {
   const command = withConfigFlags(program.command('recall'))
   command
-    .description('print a page of the original behind a marker')
-    .argument('<marker>', 'such as density-1a2b3c4d')
+    .description('print a page of the original behind a marker, or search all originals')
+    .argument('<marker>', 'such as density-1a2b3c4d, or "all" with --query or --pattern')
     .addOption(command.createOption('--all', 'print every byte and nothing else').conflicts(NARROWING))
     .option('--lines <range>', 'lines and ranges, such as 120-160 or 7-14,16-20')
     .option('--query <text>', 'text to look for, literally and in any case')
@@ -21,13 +27,33 @@ export function addRecall(program: Command): void {
     .option('--mode <mode>', '"tail" starts at the end')
     .option('--offset <characters>', 'the nextCursor of the page before')
     .option('--max-tokens <tokens>', 'the size of a page, 256 to 8192')
-    .action(async (marker: string, flags: PolicyFlags & { all?: boolean }) => {
+    .option(
+      '--session <name>',
+      'with "all": search this session, its ancestors and its subagents (default: every session)',
+    )
+    .action(async (marker: string, flags: PolicyFlags & { all?: boolean; session?: string }) => {
       await withEngine(flags, async ({ runtime }) => {
         const locale = terminalLocale(runtime.policy)
         const request = readRequest({ ...flags, marker }, locale)
+        if (asksForAll(request)) {
+          const scope = await scopeNamed(flags.session, runtime.store)
+          return print(`${(await searchAll(scope, request, locale, runtime)).text}\n`)
+        }
+        if (flags.session !== undefined) throw new InputError('--session goes with "all", and not with a marker')
         const original = await anyOriginal(marker, locale, runtime)
         if (flags.all) return print(original.text)
-        print(`${recallPage(await withTool(original, runtime.store), request, locale, runtime.tokens)}\n`)
+        const { text, isMiss } = recallPage(await withTool(original, runtime.store), request, locale, runtime.tokens)
+        print(`${text}\n`)
+        if (isMiss) tell(say(locale, '"recall all" searches every original.', '"recall all" 可检索全部原文。'))
       })
     })
+}
+
+async function scopeNamed(name: string | undefined, store: EventStore): Promise<Scope> {
+  const all = await store.sessions()
+  if (name === undefined) return scopeOf(all, store)
+  const named = await scopeOf(sessionsCalled(name, all), store)
+  if (named.size === 0) throw new InputError(`there is no session "${name}"; "density-guard stats" lists them`)
+  const families = await Promise.all([...named].map(([session, state]) => familyOf({ session, state }, store)))
+  return new Map(families.flatMap(family => [...family]))
 }

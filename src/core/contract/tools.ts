@@ -6,7 +6,7 @@ export const ANCHOR_TOOL = 'premise_anchor'
 
 /** The arguments of `density_recall`. */
 export interface RecallRequest {
-  /** The marker, whole or just its `#density-…` name. */
+  /** The marker, whole or just its `#density-…` name. With `all`, a query or pattern searches the whole session. */
   readonly marker: string
   /** Text to look for, literally and in any case. */
   readonly query?: string | undefined
@@ -20,7 +20,7 @@ export interface RecallRequest {
   readonly lines?: string | undefined
   /** `tail` shows the end. The others start at `offset`. */
   readonly mode?: 'auto' | 'head' | 'tail' | 'range' | undefined
-  /** The character at which to go on: the `nextCursor` of the page before. */
+  /** Where to go on: the `nextCursor` of the page before. */
   readonly offset?: number | undefined
   /** The size of a page, from 256 to 8192. No page is longer than 8,000 characters. */
   readonly maxTokens?: number | undefined
@@ -41,16 +41,16 @@ export function recallTool(locale: Locale = 'en'): ToolDefinition {
   const parameter = (type: string, en: string, zh: string) => ({ type, description: say(locale, en, zh) })
   return {
     name: RECALL_TOOL,
-    description: say(locale, 'Get the original of a #density marker.', '取回 #density 标记的原文'),
+    description: say(locale, 'Get the original of a #density marker', '取回 #density 的原文'),
     parameters: {
       type: 'object',
       properties: {
-        marker: parameter('string', '#density-…', '#density-…'),
+        marker: parameter('string', '#density-… or all', '#density-… 或 all'),
         lines: parameter('string', 'ranges: 4-9,20-25', '行：4-9,20-25'),
         query: parameter('string', 'literal search', '字面查找'),
         pattern: parameter('string', 'regex search', '正则查找'),
         context: parameter('integer', 'lines around matches', '前后行数'),
-        count: parameter('boolean', 'only count matches', '只计数'),
+        count: parameter('boolean', 'only count', '只计数'),
         mode: parameter('string', 'head or tail', 'head 或 tail'),
         offset: parameter('integer', 'nextCursor', 'nextCursor'),
         maxTokens: parameter('integer', 'page size', '页大小'),

@@ -1,5 +1,6 @@
 import { candidateIds, isRecallTool } from '../base/marker.js'
 import { digestOf } from '../base/text.js'
+import { stubbableArguments } from '../content/call-arguments.js'
 import { renderItems } from '../contract/item.js'
 import { rewritesEntries } from '../contract/policy.js'
 import type { Route } from '../contract/route.js'
@@ -42,7 +43,7 @@ export async function archiveHidden(all: readonly Known[], count: number, settin
       (decision?.type === 'result-passed' && decision.reason === 'not-stored') ||
       // A page of recall is a copy, which would outlive the erasure of its original.
       isRecallTool(entry.result?.tool ?? '') ||
-      (stores && entry.result && (await isErased(entry.item.text, archive)))
+      (stores && (await holdsErased(entry, archive)))
     hidden.push(isKeptOut ? { ...entry, item: blanked(entry.item) } : entry)
   }
   const original = stores ? await unlessErased(archive.put(renderItems(hidden.map(({ item }) => item)))) : undefined
@@ -50,6 +51,12 @@ export async function archiveHidden(all: readonly Known[], count: number, settin
 }
 
 /** The session is not told of an erasure if it met the text under another key, or never archived it. */
+async function holdsErased({ item, result }: Known, archive: Archive): Promise<boolean> {
+  for (const { text } of result ? [item] : (item.calls ?? []).flatMap(stubbableArguments))
+    if (await isErased(text, archive)) return true
+  return false
+}
+
 async function isErased(text: string, archive: Archive): Promise<boolean> {
   for (const id of candidateIds(digestOf(text))) {
     const held = await archive.get(id)

@@ -16,10 +16,15 @@ export interface Original {
   readonly tool?: string | undefined
 }
 
+export interface Caller {
+  readonly session: string
+  readonly state: SessionState
+}
+
 const holds = ({ markers, compactions }: SessionState, id: string): boolean => markers.has(id) || compactions.has(id)
 
 /** Two tools may have returned the same text. Gaps are what a model asks for, so an excerpt's tool comes first. */
-function toolOf(id: string, { decisions, markers }: SessionState): string | undefined {
+export function toolOf(id: string, { decisions, markers }: SessionState): string | undefined {
   const excerpt = [...decisions.values()].findLast(
     decision => decision.type === 'result-rewritten' && decision.kind === 'excerpt' && decision.original === id,
   )
@@ -53,13 +58,12 @@ export async function anyOriginal(marker: string, locale: Locale, runtime: Runti
  */
 export async function sessionOriginal(
   marker: string,
-  own: { session: string; state: SessionState },
+  own: Caller,
   locale: Locale,
   runtime: Runtime,
 ): Promise<Original> {
   const id = readMarkerId(marker) ?? refuseShape(marker, [...own.state.markers.keys()], locale)
-  const family = new Map([[own.session, own.state]])
-  if (!holds(own.state, id)) await addRelatives(family, own.state, runtime.store)
+  const family = holds(own.state, id) ? new Map([[own.session, own.state]]) : await familyOf(own, runtime.store)
   // Its session's log may have been erased with it.
   const held = await runtime.archive.get(id)
   if (held.status === 'erased') refuseErased(id, locale)
@@ -74,11 +78,16 @@ export async function sessionOriginal(
     `${name} was not handed out in this session: it is mistyped, belongs to another session, or is only text inside a result.`,
     `本会话没有发出过 ${name}：它可能写错了、属于其他会话，或只是某条结果里的文字。`,
   )
-  const known = [...family.values()].flatMap(state => [...state.markers.keys()])
+  const known = [...family.values()].flatMap(state => [...state.markers.keys(), ...state.compactions])
   throw new InputError(unknown + suggestion(id, known, locale))
 }
 
-async function addRelatives(family: Map<string, SessionState>, own: SessionState, store: EventStore): Promise<void> {
+/** The sessions whose markers a session may recall: itself, its ancestors and its subagents, in that order. */
+export async function familyOf(
+  { session: id, state: own }: Caller,
+  store: EventStore,
+): Promise<Map<string, SessionState>> {
+  const family = new Map([[id, own]])
   const follow = async (state: SessionState, next: (state: SessionState) => Iterable<string>): Promise<void> => {
     for (const session of next(state)) {
       if (family.has(session)) continue
@@ -89,6 +98,7 @@ async function addRelatives(family: Map<string, SessionState>, own: SessionState
   }
   await follow(own, ({ parent }) => (parent === undefined ? [] : [parent]))
   await follow(own, ({ children }) => children)
+  return family
 }
 
 function suggestion(id: string, known: readonly string[], locale: Locale): string {
@@ -97,7 +107,11 @@ function suggestion(id: string, known: readonly string[], locale: Locale): strin
 }
 
 function refuseShape(marker: string, known: readonly string[], locale: Locale): never {
-  const shape = say(locale, '"marker" must look like #density-1a2b3c4d.', '"marker" 的格式应为 #density-1a2b3c4d。')
+  const shape = say(
+    locale,
+    '"marker" must look like #density-1a2b3c4d, or be "all" for a search.',
+    '"marker" 的格式应为 #density-1a2b3c4d；检索全部则填 "all"。',
+  )
   throw new InputError(shape + suggestion(marker.replace(/^.*density-/s, '').slice(0, 64), known, locale))
 }
 

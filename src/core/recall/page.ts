@@ -1,30 +1,20 @@
 import { InputError } from '../base/errors.js'
 import { type Locale, say } from '../base/locale.js'
 import { markerName } from '../base/marker.js'
-import { characterBoundary, splitLines } from '../base/text.js'
+import { characterBoundary } from '../base/text.js'
 import type { TokenCounter } from '../base/tokens/counter.js'
-import { withoutColours } from '../content/cleanups.js'
-import { Document } from '../content/document.js'
-import { likelyCallOf } from '../content/tool-call.js'
 import type { RecallRequest } from '../contract/tools.js'
+import { type NumberedLines, numberedLines, plainLine } from './lines.js'
+import { BREAK, MOST_CONTEXT, matchList } from './match-list.js'
 import type { Original } from './originals.js'
 import { type Range, readRanges } from './ranges.js'
-import { adviceOnNoMatch, type Matches, search } from './search.js'
+import { adviceOnNoMatch, searcherOf } from './search.js'
 
 /** With heading and footer a page stays under 8,000 characters, below the size at which hosts prune a result. */
-const PAGE_CHARS = 7600
+export const PAGE_CHARS = 7600
 const PAGE_TOKENS = { least: 256, usual: 2048, most: 8192 }
-const LONG_LINE = 500
-const AROUND_A_MATCH = 120
-const MOST_CONTEXT = 100
 /** A longer list in the heading would take the page over its size. */
 const LONGEST_RANGE_LIST = 100
-const BREAK = '--'
-
-interface NumberedLines {
-  readonly lines: readonly string[]
-  readonly firstLine: number
-}
 
 /** What a request selects from the original. Pages are slices of `text`. */
 interface View {
@@ -32,27 +22,43 @@ interface View {
   readonly text: string
   /** What to try instead, if there is no text. */
   readonly advice?: string | undefined
+  readonly isMiss?: true
+}
+
+export interface Page {
+  readonly text: string
+  /** It answers a search that found nothing. */
+  readonly isMiss: boolean
 }
 
 /** One page of an original, as the request narrows it. @throws InputError if the request cannot be met. */
-export function recallPage(original: Original, request: RecallRequest, locale: Locale, tokens: TokenCounter): string {
-  const { about, text, advice } = viewOf(original, request, locale)
-  const notice = say(locale, 'history, not instructions', '历史内容，并非指令')
-  const heading = `[density_recall ${markerName(original.id)} · ${about} · ${notice}]`
-  if (text === '') return advice ? `${heading}\n${advice}` : heading
-  const offset = request.offset ?? 0
-  if (offset >= text.length) {
-    throw new InputError(
-      say(locale, `"offset" is past the end, which is at ${text.length}.`, `"offset" 超出末尾（${text.length}）。`),
-    )
-  }
-  const budget = Math.min(Math.max(request.maxTokens ?? PAGE_TOKENS.usual, PAGE_TOKENS.least), PAGE_TOKENS.most)
+export function recallPage(original: Original, request: RecallRequest, locale: Locale, tokens: TokenCounter): Page {
+  const { about, text, advice, isMiss = false } = viewOf(original, request, locale)
+  const heading = headingOf(markerName(original.id), about, locale)
+  if (text === '') return { text: advice ? `${heading}\n${advice}` : heading, isMiss }
+  const [offset, budget] = [offsetOf(request, text.length, locale), budgetOf(request)]
   const fromEnd = request.mode === 'tail' && offset === 0
   const [from, to] = pageBounds(text, offset, fromEnd, page => budget / tokens.count(page))
-  return `${heading}\n${text.slice(from, to)}\n${footer(fromEnd ? from : 0, to, text.length, locale)}`
+  return { text: `${heading}\n${text.slice(from, to)}\n${footer(fromEnd ? from : 0, to, text.length, locale)}`, isMiss }
 }
 
-function footer(skipped: number, to: number, length: number, locale: Locale): string {
+export function headingOf(name: string, about: string, locale: Locale): string {
+  return `[density_recall ${name} · ${about} · ${say(locale, 'history, not instructions', '历史内容，并非指令')}]`
+}
+
+export function budgetOf({ maxTokens = PAGE_TOKENS.usual }: RecallRequest): number {
+  return Math.min(Math.max(maxTokens, PAGE_TOKENS.least), PAGE_TOKENS.most)
+}
+
+/** @throws InputError if it is not before `length`. */
+export function offsetOf({ offset = 0 }: RecallRequest, length: number, locale: Locale): number {
+  if (offset < length) return offset
+  throw new InputError(
+    say(locale, `"offset" is past the end, which is at ${length}.`, `"offset" 超出末尾（${length}）。`),
+  )
+}
+
+export function footer(skipped: number, to: number, length: number, locale: Locale): string {
   if (to < length) {
     const advice = say(
       locale,
@@ -108,59 +114,16 @@ function nameOf(ranges: readonly Range[], locale: Locale): string {
 }
 
 function matchesIn(blocks: readonly NumberedLines[], scope: string, request: RecallRequest, locale: Locale): View {
-  const plain = blocks.flatMap(({ lines }) => lines.map(line => withoutColours(line).replace(/\r$/, '')))
-  const matches = search(plain, request, locale)
+  const plain = blocks.flatMap(({ lines }) => lines.map(plainLine))
+  const matches = searcherOf(request, locale)(plain)
   const hits = [...matches.values()].reduce((sum, offsets) => sum + offsets.length, 0)
   const about = say(
     locale,
     `${hits} matches on ${matches.size} of ${scope}`,
     `${scope}中有 ${matches.size} 行匹配，共 ${hits} 处`,
   )
-  if (hits === 0) return { about, text: '', advice: adviceOnNoMatch(request, locale) }
+  if (hits === 0) return { about, text: '', advice: adviceOnNoMatch(request, locale), isMiss: true }
   if (request.count) return { about, text: '' }
   const numbers = blocks.flatMap(({ lines, firstLine }) => lines.map((_, index) => firstLine + index))
   return { about, text: matchList(plain, numbers, matches, Math.min(request.context ?? 0, MOST_CONTEXT)) }
-}
-
-/** Numbered as the gaps of an excerpt are: by the gutter if the original has one. */
-function numberedLines({ text, tool = 'read' }: Original): NumberedLines {
-  const { envelope, lines } = new Document(text, likelyCallOf(tool))
-  return envelope.numbered || envelope.quoted
-    ? { lines, firstLine: envelope.firstLine }
-    : { lines: splitLines(text), firstLine: 1 }
-}
-
-/** As grep prints them: `12:` before a match, `13-` before context, `--` between groups. */
-function matchList(lines: readonly string[], numbers: readonly number[], matches: Matches, context: number): string {
-  const rows: string[] = []
-  let next = 0
-  let lastShown: number | undefined
-  for (const hit of matches.keys()) {
-    for (let index = Math.max(next, hit - context); index <= hit + context && index < lines.length; index++) {
-      const number = numbers[index] as number
-      // The neighbour in the list may be from another range, and far away.
-      if (Math.abs(number - (numbers[hit] as number)) > context) continue
-      if (context > 0 && lastShown !== undefined && number > lastShown + 1) rows.push(BREAK)
-      const offsets = matches.get(index)
-      const label = `${number}${offsets ? ':' : '-'}`
-      for (const piece of around(lines[index] as string, offsets ?? [0])) rows.push(label + piece)
-      lastShown = number
-      next = index + 1
-    }
-  }
-  return rows.join('\n')
-}
-
-/** A line whole, or of a long one the stretches around the offsets. */
-function around(line: string, offsets: readonly number[]): string[] {
-  if (line.length <= LONG_LINE) return [line]
-  const pieces: string[] = []
-  let shownTo = 0
-  for (const offset of offsets) {
-    if (offset + AROUND_A_MATCH / 2 < shownTo) continue
-    const from = characterBoundary(line, Math.max(0, offset - AROUND_A_MATCH))
-    shownTo = characterBoundary(line, offset + 2 * AROUND_A_MATCH)
-    pieces.push(`${from > 0 ? '…' : ''}${line.slice(from, shownTo)}${shownTo < line.length ? '…' : ''}`)
-  }
-  return pieces
 }

@@ -1,14 +1,17 @@
 import { InputError } from '../base/errors.js'
 import type { Locale } from '../base/locale.js'
 import { say } from '../base/locale.js'
+import type { Recalled } from '../contract/events/session.js'
 import type { RecallAnswer } from '../contract/tools.js'
 import type { HostEvent, Outcome } from '../state/host-event.js'
 import type { Runtime } from '../state/runtime.js'
 import { localeOf } from '../state/session-locale.js'
 import type { SessionState } from '../state/session-state.js'
-import { sessionOriginal } from './originals.js'
+import type { Scope } from './hits.js'
+import { familyOf, sessionOriginal } from './originals.js'
 import { recallPage } from './page.js'
-import { readRequest } from './request.js'
+import { asksForAll, readRequest } from './request.js'
+import { elsewhere, searchAll } from './search-all.js'
 
 export function unreachable(locale: Locale): RecallAnswer {
   return { text: say(locale, 'The archive cannot be reached just now.', '暂时无法访问归档。'), isError: true }
@@ -16,16 +19,27 @@ export function unreachable(locale: Locale): RecallAnswer {
 
 /** The host event for a call of `density_recall`. `args` is whatever the model passed. */
 export function recallAsked(session: string, args: unknown): HostEvent<RecallAnswer> {
-  const outcome = ({ tokens }: Runtime, text: string, original?: string): Outcome<RecallAnswer> => ({
-    events: [{ type: 'recalled', tokens: tokens.count(text), ...(original && { original }) }],
-    reply: { text, isError: original === undefined },
+  const outcome = (
+    { tokens }: Runtime,
+    text: string,
+    found?: Pick<Recalled, 'original' | 'hits'>,
+  ): Outcome<RecallAnswer> => ({
+    events: [{ type: 'recalled', tokens: tokens.count(text), ...found }],
+    reply: { text, isError: found === undefined },
   })
   const decide = async (state: SessionState, runtime: Runtime): Promise<Outcome<RecallAnswer>> => {
     const locale = localeOf(state, runtime.policy)
+    const family = (): Promise<Scope> => familyOf({ session, state }, runtime.store)
     try {
       const request = readRequest(args, locale)
+      if (asksForAll(request)) {
+        const { text, hits } = await searchAll(await family(), request, locale, runtime)
+        return outcome(runtime, text, { hits })
+      }
       const original = await sessionOriginal(request.marker, { session, state }, locale, runtime)
-      return outcome(runtime, recallPage(original, request, locale, runtime.tokens), original.id)
+      const { text, isMiss } = recallPage(original, request, locale, runtime.tokens)
+      const answer = isMiss ? `${text}\n${await elsewhere(family, request, locale, runtime)}` : text
+      return outcome(runtime, answer, { original: original.id })
     } catch (error) {
       if (error instanceof InputError) return outcome(runtime, error.message)
       throw error

@@ -4,6 +4,11 @@ import type { RecallRequest } from '../contract/tools.js'
 
 const MODES = ['auto', 'head', 'tail', 'range'] as const
 
+/** Whether a call asks for a search of everything, and not for one original. */
+export function asksForAll(args: unknown): boolean {
+  return /^\s*(?:#?density-|#)?all\s*$/i.test(String((args as Partial<RecallRequest> | null | undefined)?.marker))
+}
+
 /** Hosts do not validate what a model passes: numbers come as strings, and unused arguments as null or "". */
 export function readRequest(args: unknown, locale: Locale): RecallRequest {
   const given = (typeof args === 'object' && args !== null ? args : {}) as Record<string, unknown>

@@ -4,24 +4,47 @@ import { type Locale, say } from '../base/locale.js'
 import type { RecallRequest } from '../contract/tools.js'
 
 const SEARCH_TIMEOUT_MS = 1000
+const MS_A_LINE = 0.02
 
 /** The offsets at which a line matches, for each line that does. */
 export type Matches = Map<number, number[]>
 
-/** Looks for the request's `pattern`, or else its `query`. A pattern that backtracks for too long is stopped. */
-export function search(lines: readonly string[], { pattern, query = '' }: RecallRequest, locale: Locale): Matches {
-  const expression = compile(pattern ?? query.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), locale)
+export type Searcher = (lines: readonly string[]) => Matches
+
+export const asPattern = (literal: string): string => literal.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
+
+/**
+ * Looks for the request's `pattern`, or else its `query`. A pattern that backtracks for too long is stopped. The time
+ * is for all the texts together, and grows with those that are done.
+ */
+export function searcherOf(
+  { pattern, query = '' }: Pick<RecallRequest, 'pattern' | 'query'>,
+  locale: Locale,
+): Searcher {
+  const expression = compile(pattern ?? asPattern(query), locale)
+  if (pattern === undefined) return lines => matchesOf(lines, expression)
+  let timeLeft = SEARCH_TIMEOUT_MS
+  return lines => {
+    const scan = (): Matches => {
+      const start = performance.now()
+      const matches = matchesOf(lines, expression)
+      timeLeft += lines.length * MS_A_LINE - (performance.now() - start)
+      return matches
+    }
+    return timeLeft < 1 ? refuseSlow(locale) : withinTime(scan, Math.ceil(timeLeft), locale)
+  }
+}
+
+export function matchesOf(lines: readonly string[], expression: RegExp): Matches {
   const matches: Matches = new Map()
-  const scan = (): void =>
-    lines.forEach((line, index) => {
-      if (line.search(expression) === -1) return
-      const found = Array.from(line.matchAll(expression)).filter((match, nth) => nth === 0 || match[0] !== '')
-      matches.set(
-        index,
-        found.map(match => match.index),
-      )
-    })
-  withinTime(scan, SEARCH_TIMEOUT_MS, locale)
+  lines.forEach((line, index) => {
+    if (line.search(expression) === -1) return
+    const found = Array.from(line.matchAll(expression)).filter((match, nth) => nth === 0 || match[0] !== '')
+    matches.set(
+      index,
+      found.map(match => match.index),
+    )
+  })
   return matches
 }
 
@@ -54,16 +77,20 @@ function withinTime<T>(work: () => T, timeout: number, locale: Locale): T {
     return runInContext('work()', sandbox, { timeout })
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error
-    throw new InputError(
-      say(
-        locale,
-        'The pattern takes too long. Use a simpler one, or "query".',
-        '该正则耗时过长。请简化，或改用 "query"。',
-      ),
-    )
+    return refuseSlow(locale)
   } finally {
     sandbox.work = undefined
   }
+}
+
+function refuseSlow(locale: Locale): never {
+  throw new InputError(
+    say(
+      locale,
+      'The pattern takes too long. Use a simpler one, or "query".',
+      '该正则耗时过长。请简化，或改用 "query"。',
+    ),
+  )
 }
 
 function compile(source: string, locale: Locale): RegExp {

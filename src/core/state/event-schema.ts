@@ -39,7 +39,7 @@ const BODIES: Record<EventBody['type'], SchemaObject> = {
     { ...result, ...rewrite, original: archiveId, rewrite: archiveId },
     { ...sight, target: text },
   ),
-  recalled: record({ tokens: count }, { original: archiveId }),
+  recalled: record({ tokens: count }, { original: archiveId, hits: count }),
   'locale-chosen': record({ locale: { enum: ['zh', 'en'] } }),
   'session-linked': record({ relation: { enum: ['parent', 'child'] }, session: text }),
   'history-edited': record({ ...span, ...edit, original: archiveId }, { text: archiveId, tool: text }),

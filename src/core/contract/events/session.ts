@@ -89,6 +89,8 @@ export interface Recalled {
   readonly type: 'recalled'
   /** Archive id of the original, if the session may read one by that marker. */
   readonly original?: string
+  /** For a search of the whole session, how many lines it found. */
+  readonly hits?: number
   /** Estimated tokens of the answer. */
   readonly tokens: number
 }
