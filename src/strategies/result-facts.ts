@@ -12,12 +12,14 @@ export interface ResultFacts {
   readonly range: { readonly from: number; readonly to: number } | undefined
   /** The file that its call changed, and whether it wrote all of it. */
   readonly changed: { readonly path: string; readonly whole: boolean } | undefined
+  /** All files that its call changed. */
+  readonly touched: readonly string[]
   /** The same for two calls that ask the same. */
   readonly question: string
 }
 
 const CHANGING_TOOL = /edit|write|replace|patch|create|save|append|insert/i
-const PATCHED_FILE = /\*\*\* (?:Update|Add) File: ([^\n\\]+)/
+const PATCHED_FILE = /\*\*\* (?:Update|Add) File: ([^\n\\]+)/g
 
 export const factsOf: (entry: HistoryEntry) => ResultFacts = perItem(workOut)
 
@@ -28,7 +30,8 @@ function workOut(entry: HistoryEntry): ResultFacts {
   // A result whose call a compaction has taken counts as the output of an unknown command.
   const ran = entry.call ? (call.command ?? envelope.command) : ''
   const command = isChange ? undefined : ran
-  const path = call.path ?? envelope.path ?? PATCHED_FILE.exec(args)?.[1]
+  const patched = [...args.matchAll(PATCHED_FILE)].map(([, file]) => file as string)
+  const path = call.path ?? envelope.path ?? patched[0]
   const isView = !isChange && !item.isError && path !== undefined && (call.isRead || envelope.path !== undefined)
   const isWindow = envelope.partial || call.isWindow
   const window = envelope.numbered ? { from: envelope.firstLine, to: envelope.firstLine + lines.length } : undefined
@@ -40,6 +43,7 @@ function workOut(entry: HistoryEntry): ResultFacts {
     range: isView ? (isWindow ? window : { from: 1, to: Infinity }) : undefined,
     changed:
       isChange && path !== undefined && !item.isError ? { path, whole: /write|create|save/i.test(tool) } : undefined,
+    touched: item.isError ? [] : patched.length > 0 ? patched : isChange && path !== undefined ? [path] : [],
     question: `${tool}\n${command ?? args}`,
   }
 }

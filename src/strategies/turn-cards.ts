@@ -1,6 +1,7 @@
 import type { Edit, HistoryEntry, Locale, SpanEdit, Strategy } from '../core/kit.js'
 import { defineStrategy, indexesOf, pairingOf, say, splitLines, wholeNumber } from '../core/kit.js'
 import { errorLinesOf, factsOf, opening } from './result-facts.js'
+import { standingOf } from './standing.js'
 
 const MOST_OF_EACH = 12
 const LINE_CHARS = 200
@@ -36,7 +37,10 @@ export const turnCards: Strategy = defineStrategy({
       const span = entries.slice(from, to)
       const mayGo = ({ locked, status, pointers }: HistoryEntry): boolean =>
         !locked && status !== 'carded' && pointers.every(pointer => pointer < to || carded.has(pointer))
-      if (!span.every(mayGo) || span.some(({ item }) => item.hasAttachment) || !span.some(({ call }) => call)) continue
+      const instructs = (entry: HistoryEntry): boolean =>
+        entry.item.role === 'tool' && standingOf(entry) === 'instructions'
+      if (!span.every(mayGo) || span.some(instructs) || !span.some(({ call }) => call)) continue
+      if (span.some(({ item }) => item.hasAttachment)) continue
       const text = cardOf(span, locale)
       const before = span.reduce((sum, { tokens }) => sum + tokens, 0)
       if (services.tokens.count(text) + FRAME_TOKENS > before * (1 - options.minRatio)) continue
@@ -44,7 +48,9 @@ export const turnCards: Strategy = defineStrategy({
       for (let index = from; index < to; index++) carded.add(index)
     }
     const isOutside = (edit: Edit): boolean =>
-      !(edit.form === 'summary' ? edit.indexes : indexesOf(edit)).some(index => carded.has(index))
+      !(edit.form === 'summary' ? edit.indexes : edit.form === 'stub' ? [edit.index] : indexesOf(edit)).some(index =>
+        carded.has(index),
+      )
     return cards.length === 0 ? undefined : [...plan.filter(isOutside), ...cards.reverse()]
   },
 })

@@ -31,6 +31,13 @@ export function stubText(
   return coverage ? lines(`${SUMMARY_OPENING} ${coverage.summary}`, label, ...rest) : lines(label, preview, ...rest)
 }
 
+const LEGEND = ['[excerpt: [… a-b] = lines a to b left out]', '[节选：[… a-b]=略去第 a 至 b 行]'] as const
+
+/** The stub stands for part of its result only, and no summary. */
+export function keepsLines(stub: string): boolean {
+  return LEGEND.some(legend => stub.startsWith(legend, stub.indexOf('\n') + 1))
+}
+
 /** The ranges as the host wrote them, with each gap marked in place. */
 function keptLines({ written, envelope }: Document, kept: NonNullable<StubEdit['lines']>, locale: Locale): string {
   const gap = (from: number, to: number): string[] => (from < to ? [gapText(envelope.firstLine, from, to)] : [])
@@ -38,8 +45,7 @@ function keptLines({ written, envelope }: Document, kept: NonNullable<StubEdit['
     ...gap(kept[nth - 1]?.[1] ?? 0, from),
     ...written.slice(from, to).map(line => (looksLikeOurs(line) ? `${line} [sic]` : line)),
   ])
-  const legend = say(locale, '[excerpt: [… a-b] = lines a to b left out]', '[节选：[… a-b]=略去第 a 至 b 行]')
-  return [legend, ...body, ...gap(kept.at(-1)?.[1] ?? 0, written.length)].join('\n')
+  return [say(locale, ...LEGEND), ...body, ...gap(kept.at(-1)?.[1] ?? 0, written.length)].join('\n')
 }
 
 /** One line, which no file would hold. Pointers name a call by its label, so a label that came from the argument stays. */

@@ -1,7 +1,9 @@
 import type { TokenCounter } from '../base/tokens/counter.js'
 import { stubbableArguments } from '../content/call-arguments.js'
+import { userInputIn } from '../content/user-input.js'
 import { pointsElsewhere } from '../contract/events/session.js'
 import type { ToolCall } from '../contract/item.js'
+import { documentOf, perItem } from '../contract/item.js'
 import type { HistoryEntry, ShownArgument } from '../contract/strategies/history.js'
 import type { Known } from '../conversation/known.js'
 import { placeOfCall } from '../conversation/known.js'
@@ -45,6 +47,7 @@ export function entriesOf(
       locked:
         item.pinned === true ||
         (result !== undefined && isProtected(result.tool, runtime.policy)) ||
+        (result !== undefined && holdsUserInput(known)) ||
         whyWithheld({ key, result, decision }, frame) !== undefined,
       pointers: pointers.get(kept.length + nth) ?? NO_POINTERS,
       recalled: decision?.type === 'result-rewritten' && state.recalled.has(decision.original),
@@ -62,3 +65,7 @@ function counted(call: ToolCall, tokens: TokenCounter): Omit<ShownArgument, 'poi
   counts.set(call, known)
   return known
 }
+
+const holdsUserInput = perItem(
+  ({ item, call }: Known) => userInputIn(call?.tool ?? '', item.text, documentOf({ item, call }).isView) !== undefined,
+)

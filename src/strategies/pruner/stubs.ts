@@ -1,11 +1,13 @@
-import type { HistoryEntry, Locale, StubEdit } from '../../core/kit.js'
-import { perItem, say, withoutColours } from '../../core/kit.js'
+import type { HistoryEntry, Locale, ShownArgument, StubEdit } from '../../core/kit.js'
+import { isInSight, perItem, say, withoutColours } from '../../core/kit.js'
 import { errorLinesOf, factsOf, opening } from '../result-facts.js'
-import { nameIndexOf, namesIn } from './names.js'
+import type { Candidate } from './candidates.js'
+import { nameIndexOf, namesIn, namesInArgument } from './names.js'
 import type { Timeline } from './timeline.js'
 
 const MOST_ERROR_LINES = 5
 const LINE_CHARS = 160
+const PATCHED_FILE = /^(?:\*\*\* \w+ File: |diff --git ).{1,300}$/gm
 const MOST_NAMES = 400
 /** The marker, the label and the message's frame. */
 export const FRAME_TOKENS = 40
@@ -31,16 +33,21 @@ function outcomeOf(entry: HistoryEntry): string[] {
   return [...new Set(lines)].map(line => opening(line.replaceAll('\0', ''), LINE_CHARS))
 }
 
-const likelyFactTokens = perItem((entry: HistoryEntry) => {
-  const names = namesIn(entry)
-    .slice(0, MOST_NAMES)
-    .reduce((sum, name) => sum + 1 + name.length / 5, 0)
-  return names * SHARE_OF_NAMES_KEPT + outcomeOf(entry).join('\n').length / 3.5
-})
+function tokensOfNames(names: readonly string[]): number {
+  return names.slice(0, MOST_NAMES).reduce((sum, name) => sum + 1 + name.length / 5, 0) * SHARE_OF_NAMES_KEPT
+}
+
+const likelyFactTokens = perItem(
+  (entry: HistoryEntry) => tokensOfNames(namesIn(entry)) + outcomeOf(entry).join('\n').length / 3.5,
+)
 
 /** About how many tokens a stub will have. Writing it costs too much to do for every candidate at every request. */
 export function likelyStubTokens(entry: HistoryEntry, previewChars: number, withFacts: boolean): number {
   return FRAME_TOKENS + previewChars / 3.5 + (withFacts ? likelyFactTokens(entry) : 0)
+}
+
+export function likelyArgumentStubTokens(entry: HistoryEntry, argument: ShownArgument): number {
+  return FRAME_TOKENS + tokensOfNames(namesInArgument(entry, argument))
 }
 
 /**
@@ -48,29 +55,43 @@ export function likelyStubTokens(entry: HistoryEntry, previewChars: number, with
  * pruned later, its stub picks the name up.
  */
 export function stubsWithFacts(
-  previews: ReadonlyMap<number, number>,
+  batch: readonly Candidate[],
   entries: readonly HistoryEntry[],
   timeline: Timeline,
+  previewChars: number,
   locale: Locale,
 ): StubEdit[] {
   const { holders, inStubs } = nameIndexOf(entries, timeline)
-  const listedNow = new Set<string>()
-  const staysShown = (holder: number): boolean => entries[holder]?.status === 'shown' && !previews.has(holder)
-  const isInSight = (name: string): boolean =>
-    listedNow.has(name) || inStubs.has(name) || holders.get(name)?.findLast(staysShown) !== undefined
-  const newestFirst = [...previews].sort(([a], [b]) => b - a)
-  return newestFirst
-    .map(([index, chars]): StubEdit => {
-      const entry = entries[index] as HistoryEntry
-      const preview = previewOf(entry, chars)
-      const outcome = outcomeOf(entry).filter(line => !preview.includes(line))
-      const names = namesIn(entry)
-        .filter(name => !isInSight(name))
-        .slice(0, MOST_NAMES)
-      for (const name of names) listedNow.add(name)
-      const listed =
-        names.length > 0 ? [say(locale, 'Names found only here: ', '仅见于此处的名称：') + names.join(' ')] : []
-      return { form: 'stub', index, preview, facts: [...outcome, ...listed].join('\n') }
-    })
-    .reverse()
+  const leaving = new Set(batch.map(({ index, argument }) => argument ?? index))
+  const staysShown = (holder: number): boolean => isInSight(entries[holder] as HistoryEntry) && !leaving.has(holder)
+  const staying = entries.flatMap(entry =>
+    (entry.arguments ?? []).flatMap(argument => (leaving.has(argument) ? [] : namesInArgument(entry, argument))),
+  )
+  const elsewhere = new Set(staying)
+  const isInSightElsewhere = (name: string): boolean =>
+    elsewhere.has(name) ||
+    inStubs.get(name)?.some(holder => !leaving.has(holder)) ||
+    holders.get(name)?.findLast(staysShown) !== undefined
+  const listOf = (all: readonly string[], shown: string): string[] => {
+    const own = all.filter(name => !isInSightElsewhere(name) && !shown.includes(name)).slice(0, MOST_NAMES)
+    const parts = new Set(own.flatMap(name => (name.includes('.') ? name.split('.') : [])))
+    for (const name of [...own, ...parts]) elsewhere.add(name)
+    const names = own.filter(name => !parts.has(name))
+    return names.length > 0 ? [say(locale, 'Names found only here: ', '仅见于此处的名称：') + names.join(' ')] : []
+  }
+  const stubOf = ({ index, argument, lines, liveness, isBare }: Candidate): StubEdit => {
+    if (isBare) return { form: 'stub', index, preview: '' }
+    const entry = entries[index] as HistoryEntry
+    if (argument) {
+      const files = [...new Set(argument.text.match(PATCHED_FILE))].join('\n')
+      const facts = [files, ...listOf(namesInArgument(entry, argument), files)].join('\n')
+      return { form: 'stub', index, argument: argument.field, preview: '', facts }
+    }
+    const preview = previewOf(entry, liveness === 'dead' || lines ? 0 : previewChars)
+    const shown = lines?.flatMap(([from, to]) => factsOf(entry).lines.slice(from, to)).join('\n') ?? preview
+    const outcome = outcomeOf(entry).filter(line => !withoutColours(shown).includes(line.replace(/…$/, '')))
+    const facts = [...outcome, ...listOf(namesIn(entry), [shown, ...outcome].join('\n'))].join('\n')
+    return { form: 'stub', index, preview, facts, ...(lines && { lines }) }
+  }
+  return batch.toReversed().map(stubOf).reverse()
 }

@@ -11,6 +11,8 @@ interface Moment {
 
 export interface FileUse extends Moment {
   readonly changed: boolean
+  /** In how many of the user's turns it was read or changed. */
+  readonly turnsUsed: number
 }
 
 interface View {
@@ -27,9 +29,12 @@ export class Timeline {
   /** For each question, the results that answered it. */
   readonly answers = new Map<string, number[]>()
   /** For each file, the results that showed part of it or wrote all of it. */
-  readonly views = new Map<string, View[]>()
+  readonly #views = new Map<string, View[]>()
+  /** By a file's name alone, since calls spell its folder in many ways. */
   readonly #usedAt = new Map<string, Moment>()
-  readonly #unchangedByName = new Map<string, Set<string>>()
+  readonly #turnsUsed = new Map<string, Set<number>>()
+  readonly #changed = new Set<string>()
+  readonly #cameAt = new Map<number, Moment>()
   #now: Moment = { calls: 0, edits: 0, turns: 0 }
   #answered = false
   #count = 0
@@ -47,11 +52,28 @@ export class Timeline {
 
   /** What has happened since a file was last read or changed, or was named while still unchanged. */
   useOf(path: string): FileUse | undefined {
-    const [then, now] = [this.#usedAt.get(path), this.#now]
-    const changed = !this.#unchangedByName.get(nameOf(path))?.has(path)
+    const then = this.#usedAt.get(nameOf(path))
     return (
-      then && { calls: now.calls - then.calls, edits: now.edits - then.edits, turns: now.turns - then.turns, changed }
+      then && {
+        ...this.#after(then),
+        changed: this.#changed.has(nameOf(path)),
+        turnsUsed: this.#turnsUsed.get(nameOf(path))?.size ?? 0,
+      }
     )
+  }
+
+  /** What has happened since the result at `index`. */
+  since(index: number): Moment {
+    return this.#after(this.#cameAt.get(index) as Moment)
+  }
+
+  viewsOf(path: string): readonly View[] {
+    return this.#views.get(path) ?? []
+  }
+
+  #after(then: Moment): Moment {
+    const now = this.#now
+    return { calls: now.calls - then.calls, edits: now.edits - then.edits, turns: now.turns - then.turns }
   }
 
   #add(entry: HistoryEntry): void {
@@ -62,25 +84,22 @@ export class Timeline {
     if (role === 'tool') this.#addResult(entry, this.#count)
     if (role !== 'assistant' && role !== 'user') return
     for (const name of fileNamesIn(entry))
-      for (const path of this.#unchangedByName.get(name) ?? []) this.#usedAt.set(path, this.#now)
+      if (this.#usedAt.has(name) && !this.#changed.has(name)) this.#usedAt.set(name, this.#now)
   }
 
   #addResult(entry: HistoryEntry, index: number): void {
-    const { viewed, range, changed, question } = factsOf(entry)
-    const unchanged = this.#unchangedByName
+    const { viewed, range, changed, touched, question } = factsOf(entry)
     this.results.push(index)
     if (!entry.item.isError) addTo(this.answers, question, index)
-    if (viewed[0] !== undefined && range) addTo(this.views, viewed[0], { index, range })
-    if (changed?.whole) addTo(this.views, changed.path, { index, range: { from: 1, to: Infinity } })
-    this.#now = { ...this.#now, calls: this.#now.calls + 1, edits: this.#now.edits + (changed ? 1 : 0) }
-    for (const path of viewed) {
-      if (!this.#usedAt.has(path)) unchanged.set(nameOf(path), (unchanged.get(nameOf(path)) ?? new Set()).add(path))
-      this.#usedAt.set(path, this.#now)
+    if (viewed[0] !== undefined && range) addTo(this.#views, viewed[0], { index, range })
+    if (changed?.whole) addTo(this.#views, changed.path, { index, range: { from: 1, to: Infinity } })
+    this.#now = { ...this.#now, calls: this.#now.calls + 1, edits: this.#now.edits + Math.sign(touched.length) }
+    this.#cameAt.set(index, this.#now)
+    for (const name of [...viewed, ...touched].map(nameOf)) {
+      this.#usedAt.set(name, this.#now)
+      this.#turnsUsed.set(name, (this.#turnsUsed.get(name) ?? new Set<number>()).add(this.#now.turns))
     }
-    if (changed) {
-      this.#usedAt.set(changed.path, this.#now)
-      unchanged.get(nameOf(changed.path))?.delete(changed.path)
-    }
+    for (const path of touched) this.#changed.add(nameOf(path))
   }
 }
 

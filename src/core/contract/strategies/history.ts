@@ -28,7 +28,7 @@ export interface HistoryEntry {
   readonly stub: string | undefined
   /** Estimated tokens as it is now sent. */
   readonly tokens: number
-  /** It is pinned, or the result of a protected tool. No edit may touch it. */
+  /** It is pinned, holds the user's answer or refusal, or is the result of a protected tool. No edit may touch it. */
   readonly locked: boolean
   /** The indexes of the pointers that stand for it. It may leave only together with them. */
   readonly pointers: readonly number[]
