@@ -1,5 +1,5 @@
 import type { HistoryInput } from '../../core/kit.js'
-import type { Candidate } from './candidates.js'
+import type { Candidate } from './candidate.js'
 
 export interface BatchOptions {
   readonly minBatchTokens: number
@@ -10,8 +10,6 @@ export interface BatchOptions {
 
 /** A session that has run long tends to run on. It is expected to make so many more requests than it has made. */
 const MORE_REQUESTS = 5
-/** A batch waits this much longer than the formula says, since the session may end before the batch has paid. */
-const PATIENCE = 1.5
 
 /**
  * An edit makes all that follows it miss the cache once, and makes every later request shorter. Of the batches that
@@ -28,7 +26,7 @@ export function whatPays(
   // Every batch makes the newest results miss the cache again, whatever its size. While more keeps coming, a batch
   // waits until carrying it costs as much as that: the economic order quantity.
   const newest = entries.slice((candidates.at(-1)?.place ?? 0) + 1, cached).reduce((sum, { tokens }) => sum + tokens, 0)
-  const worthTheWait = PATIENCE * Math.sqrt((2 * newest * missPrice * options.inflow) / prices.cached)
+  const worthTheWait = Math.sqrt((2 * newest * missPrice * options.inflow) / prices.cached)
   let best = { gain: 0, from: candidates.length }
   let [saved, missed, next] = [0, 0, candidates.length - 1]
   for (let index = entries.length - 1; next >= 0; index--) {

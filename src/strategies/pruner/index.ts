@@ -1,10 +1,11 @@
 import type { Edit, HistoryEntry, Strategy, StubEdit } from '../../core/kit.js'
 import { defineStrategy, oneOf, tunable, wholeNumber, yesOrNo } from '../../core/kit.js'
 import { whatPays } from './batch.js'
-import { Batch, candidatesIn } from './candidates.js'
+import { Batch } from './candidate.js'
 import { underPressure } from './pressure.js'
 import { removals, slidingStubs } from './sliding.js'
 import { stubsWithFacts } from './stubs.js'
+import { candidatesIn } from './survey.js'
 import { Timeline } from './timeline.js'
 
 /** Old results leave the history: in batches that pay for the cache they break, or as a sliding window. */
@@ -33,7 +34,7 @@ export const pruner: Strategy = defineStrategy({
     ),
     idleEditsOnceChanged: tunable(wholeNumber(40, 'The same, for a file that has been changed itself.'), 3, 10),
     horizon: tunable(
-      wholeNumber(25, 'The most requests over which a batch may earn back the cache that it breaks.', 1),
+      wholeNumber(30, 'The most requests over which a batch may earn back the cache that it breaks.', 1),
       15,
       60,
     ),

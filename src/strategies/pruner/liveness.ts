@@ -4,6 +4,7 @@ import { factsOf, type ResultFacts } from '../result-facts.js'
 import type { Lines } from './parts.js'
 import { failureLines, linesOfFiles, linesOutside } from './parts.js'
 import type { FileUse, Timeline } from './timeline.js'
+import { DOCUMENT } from './timeline.js'
 
 /** `dead` has been superseded, `spent` is old and has done its job, `live` may well be needed as it is. */
 export type Liveness = 'dead' | 'spent' | 'live'
@@ -20,6 +21,10 @@ export interface LivenessOptions {
   readonly idleEditsOnceChanged: number
 }
 
+type Rest = Pick<FileUse, 'jobs' | 'turns'>
+
+/** How long a file must rest before its text may go. An agent reads a file again by itself, but edits its own text from memory. */
+const REST: Record<'view' | 'written', Rest> = { view: { jobs: 1, turns: 6 }, written: { jobs: 4, turns: Infinity } }
 /** A tool is spared once this many of its markers were recalled, if they are at least this share of them. */
 const BACK_OFF = { recalls: 2, share: 0.25 }
 /** A later answer this much shorter is more likely an error than a newer snapshot. */
@@ -28,7 +33,6 @@ const LEAST_SIZE_OF_A_SUCCESSOR = 0.3
 const SCRIPT_CALLS = 15
 /** A file that was read and not yet changed, and text that the agent wrote, are needed again about so much more often. */
 const NEED_OF_UNFINISHED = 3
-const DOCUMENT = /\.(?:md|mdx|txt|rst|tex|adoc|org|docx?)$|(?:^|[/\\])[^./\\]+$/i
 const SEARCH_TOOL = /grep|glob|find|list|^ls$/i
 const REPLACED_TEXT = /(?:^|\.)(?:old|search)\w*$/i
 
@@ -48,7 +52,7 @@ export function judgeResult(
   if (entry.recalled || isOftenRecalled(entry, input)) return { liveness: 'live', disuse: 0 }
   const covered = coveredLater(index, entries, timeline)
   if (isAnsweredAgain(index, entries, timeline) || covered === 'all') return { liveness: 'dead', disuse }
-  if (uses.some(use => isInUse(use, options))) {
+  if (uses.some(use => isInUse(use, REST.view, options))) {
     const lines = covered.length > 0 ? linesOutside(entry, covered) : linesOfFiles(entry)
     return { liveness: 'live', disuse, ...(lines && { lines }) }
   }
@@ -82,7 +86,7 @@ export function judgeArgument(
       .some(view => view.index > index && view.range.to === Infinity && stands(input.entries, view.index))
   const isLive =
     touched.length > 0
-      ? touched.some(path => isInUse(timeline.useOf(path), options) && !isShownAgain(path))
+      ? touched.some(path => isInUse(timeline.useOf(path), REST.written, options) && !isShownAgain(path))
       : since.turns === 0 && since.calls < SCRIPT_CALLS
   return { liveness: isLive ? 'live' : 'spent', disuse }
 }
@@ -124,13 +128,11 @@ function coveredLater(index: number, entries: readonly HistoryEntry[], timeline:
   return range ? covered : []
 }
 
-/**
- * Agents read many files and edit them much later, so only a new request or much work elsewhere ends a file's use.
- * A file that they came back to over several requests gets as many to rest.
- */
-function isInUse(use: FileUse | undefined, options: LivenessOptions): boolean {
+/** A file is read for a change that may come many calls and some questions later, so only that change and a new request end its use. */
+function isInUse(use: FileUse | undefined, rest: Rest, options: LivenessOptions): boolean {
   if (!use || use.calls < options.idleCalls) return true
-  return use.turns < use.turnsUsed && use.edits < (use.changed ? options.idleEditsOnceChanged : options.idleEdits)
+  const mostEdits = use.changed ? options.idleEditsOnceChanged : options.idleEdits
+  return use.jobs < rest.jobs && use.turns < rest.turns && use.edits < mostEdits
 }
 
 /** A file of prose. No list of names can stand in for it, and a writer goes by it without quoting it. */

@@ -1,6 +1,7 @@
 import type { HistoryInput } from '../../core/kit.js'
-import type { Candidate, Candidates } from './candidates.js'
-import { Batch } from './candidates.js'
+import type { Candidate } from './candidate.js'
+import { Batch } from './candidate.js'
+import type { Candidates } from './survey.js'
 
 /**
  * Shares of the compaction trigger. Pressure starts short of it, since sizes are estimates, and is brought well down,

@@ -1,8 +1,8 @@
 import type { Edit, HistoryEntry, StubEdit } from '../../core/kit.js'
 import { isInSight } from '../../core/kit.js'
 import { standingOf } from '../standing.js'
-import { canStub, isWorthIt } from './candidates.js'
 import { likelyStubTokens, previewOf } from './stubs.js'
+import { canStub, isWorthIt } from './survey.js'
 
 /** Stubs with a preview alone for all old results that are worth it, and for the old pointers to them. */
 export function slidingStubs(entries: readonly HistoryEntry[], firstRecent: number, previewChars: number): StubEdit[] {

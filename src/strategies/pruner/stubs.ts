@@ -1,7 +1,8 @@
 import type { HistoryEntry, Locale, ShownArgument, StubEdit } from '../../core/kit.js'
 import { isInSight, perItem, say, withoutColours } from '../../core/kit.js'
 import { errorLinesOf, factsOf, opening } from '../result-facts.js'
-import type { Candidate } from './candidates.js'
+import type { Candidate } from './candidate.js'
+import type { Liveness } from './liveness.js'
 import { nameIndexOf, namesIn, namesInArgument } from './names.js'
 import type { Timeline } from './timeline.js'
 
@@ -22,11 +23,19 @@ export function previewOf(entry: HistoryEntry, chars: number): string {
   return chars === 0 ? '' : opening(withoutColours(start).replaceAll('\0', '').trim(), chars)
 }
 
-/** The error lines, and for a command its last line, which most often says how it went. */
+/** The start of a source file says less than the call that names it. */
+export function previewSize(entry: HistoryEntry, liveness: Liveness, chars: number): number {
+  const { viewed, content } = factsOf(entry)
+  return liveness === 'dead' || (viewed.length > 0 && content === 'code') ? 0 : chars
+}
+
+/** The error lines, and for a command that reports in words, its last line, which most often says how it went. */
 function outcomeOf(entry: HistoryEntry): string[] {
   const facts = factsOf(entry)
   const last =
-    facts.command !== undefined && facts.viewed.length === 0
+    facts.command !== undefined &&
+    facts.viewed.length === 0 &&
+    !['diff', 'listing', 'json', 'code'].includes(facts.content)
       ? facts.lines.findLast(line => line.trim() !== '')
       : undefined
   const lines = [...errorLinesOf(facts).slice(0, MOST_ERROR_LINES), ...(last ? [withoutColours(last).trim()] : [])]
@@ -87,7 +96,7 @@ export function stubsWithFacts(
       const facts = [files, ...listOf(namesInArgument(entry, argument), files)].join('\n')
       return { form: 'stub', index, argument: argument.field, preview: '', facts }
     }
-    const preview = previewOf(entry, liveness === 'dead' || lines ? 0 : previewChars)
+    const preview = previewOf(entry, lines ? 0 : previewSize(entry, liveness, previewChars))
     const shown = lines?.flatMap(([from, to]) => factsOf(entry).lines.slice(from, to)).join('\n') ?? preview
     const outcome = outcomeOf(entry).filter(line => !withoutColours(shown).includes(line.replace(/…$/, '')))
     const facts = [...outcome, ...listOf(namesIn(entry), [shown, ...outcome].join('\n'))].join('\n')

@@ -6,19 +6,22 @@ import { factsOf, type ResultFacts } from '../result-facts.js'
 interface Moment {
   readonly calls: number
   readonly edits: number
+  /** The user's requests. */
   readonly turns: number
+  /** Those of them that came after the agent had changed a file other than a document, such as a plan. */
+  readonly jobs: number
 }
 
 export interface FileUse extends Moment {
   readonly changed: boolean
-  /** In how many of the user's turns it was read or changed. */
-  readonly turnsUsed: number
 }
 
 interface View {
   readonly index: number
   readonly range: NonNullable<ResultFacts['range']>
 }
+
+export const DOCUMENT: RegExp = /\.(?:md|mdx|txt|rst|tex|adoc|org|docx?)$|(?:^|[/\\])[^./\\]+$/i
 
 const timelines = new WeakMap<Item, Timeline>()
 
@@ -32,10 +35,10 @@ export class Timeline {
   readonly #views = new Map<string, View[]>()
   /** By a file's name alone, since calls spell its folder in many ways. */
   readonly #usedAt = new Map<string, Moment>()
-  readonly #turnsUsed = new Map<string, Set<number>>()
   readonly #changed = new Set<string>()
   readonly #cameAt = new Map<number, Moment>()
-  #now: Moment = { calls: 0, edits: 0, turns: 0 }
+  #now: Moment = { calls: 0, edits: 0, turns: 0, jobs: 0 }
+  #hasWorked = false
   #answered = false
   #count = 0
   #last: Item | undefined
@@ -57,7 +60,6 @@ export class Timeline {
       then && {
         ...this.#after(then),
         changed: this.#changed.has(nameOf(path)),
-        turnsUsed: this.#turnsUsed.get(nameOf(path))?.size ?? 0,
       }
     )
   }
@@ -73,13 +75,21 @@ export class Timeline {
 
   #after(then: Moment): Moment {
     const now = this.#now
-    return { calls: now.calls - then.calls, edits: now.edits - then.edits, turns: now.turns - then.turns }
+    return {
+      calls: now.calls - then.calls,
+      edits: now.edits - then.edits,
+      turns: now.turns - then.turns,
+      jobs: now.jobs - then.jobs,
+    }
   }
 
   #add(entry: HistoryEntry): void {
     const { role } = entry.item
     this.#last = entry.item
-    if (role === 'user' && this.#answered) this.#now = { ...this.#now, turns: this.#now.turns + 1 }
+    if (role === 'user' && this.#answered) {
+      this.#now = { ...this.#now, turns: this.#now.turns + 1, jobs: this.#now.jobs + Number(this.#hasWorked) }
+      this.#hasWorked = false
+    }
     if (role !== 'system') this.#answered = role === 'assistant'
     if (role === 'tool') this.#addResult(entry, this.#count)
     if (role !== 'assistant' && role !== 'user') return
@@ -95,10 +105,8 @@ export class Timeline {
     if (changed?.whole) addTo(this.#views, changed.path, { index, range: { from: 1, to: Infinity } })
     this.#now = { ...this.#now, calls: this.#now.calls + 1, edits: this.#now.edits + Math.sign(touched.length) }
     this.#cameAt.set(index, this.#now)
-    for (const name of [...viewed, ...touched].map(nameOf)) {
-      this.#usedAt.set(name, this.#now)
-      this.#turnsUsed.set(name, (this.#turnsUsed.get(name) ?? new Set<number>()).add(this.#now.turns))
-    }
+    for (const path of [...viewed, ...touched]) this.#usedAt.set(nameOf(path), this.#now)
+    this.#hasWorked ||= touched.some(path => !DOCUMENT.test(path))
     for (const path of touched) this.#changed.add(nameOf(path))
   }
 }

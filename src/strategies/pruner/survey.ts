@@ -1,31 +1,12 @@
-import type { HistoryEntry, HistoryInput, ShownArgument } from '../../core/kit.js'
+import type { HistoryEntry, HistoryInput } from '../../core/kit.js'
 import { isInSight, keepsLines, perItem, SUMMARY_OPENING } from '../../core/kit.js'
 import { standingOf } from '../standing.js'
-import type { Liveness, LivenessOptions, Use } from './liveness.js'
+import type { Candidate } from './candidate.js'
+import type { Liveness, LivenessOptions } from './liveness.js'
 import { judgeArgument, judgeResult } from './liveness.js'
-import type { Lines } from './parts.js'
 import { tokensOfLines } from './parts.js'
-import { FRAME_TOKENS, likelyArgumentStubTokens, likelyStubTokens } from './stubs.js'
+import { FRAME_TOKENS, likelyArgumentStubTokens, likelyStubTokens, previewSize } from './stubs.js'
 import type { Timeline } from './timeline.js'
-
-/** A result, some of its lines, or an argument of its call, that a stub could replace. */
-export interface Candidate {
-  /** The result's index. */
-  readonly index: number
-  readonly argument?: ShownArgument
-  /** The lines that would stay. */
-  readonly lines?: readonly Lines[]
-  /** The index of the entry that would change. The cache is lost from there on. */
-  readonly place: number
-  /** Its own, or that of what points at it if that is needed more. */
-  readonly liveness: Liveness
-  readonly disuse: Use['disuse']
-  /** It is a stub already, of which only the marker would stay. */
-  readonly isBare?: true
-  readonly saved: number
-  /** The results that point at it, and so must leave with it. */
-  readonly followers: readonly Candidate[]
-}
 
 export interface Candidates {
   /** Those that may leave now and are worth it, by their place. */
@@ -95,7 +76,7 @@ export function candidatesIn(
       })
     if (canStub(entry) || isPart) {
       const { lines, ...use } = judgeResult(index, input, timeline, options)
-      const saved = entry.tokens - likelyStubTokens(entry, use.liveness === 'dead' ? 0 : options.previewChars, true)
+      const saved = entry.tokens - likelyStubTokens(entry, previewSize(entry, use.liveness, options.previewChars), true)
       const candidate = offer({ index, place: index, ...use, saved }, entry.tokens, entry.pointers)
       if (candidate) whole.set(index, candidate)
       if (lines && !isPart) {
@@ -125,26 +106,3 @@ export function canStub(entry: HistoryEntry): boolean {
 }
 
 const isWellFormed = perItem(({ item }: HistoryEntry) => item.text.isWellFormed())
-
-/** A batch that grows by candidates, each with all that must leave with it. Of two for one result, the whole one counts. */
-export class Batch {
-  readonly #members = new Map<string, Candidate>()
-  saved = 0
-
-  add(first: Candidate): void {
-    const open = [first]
-    for (const candidate of open) {
-      const key = candidate.argument ? `${candidate.index} ${candidate.argument.field}` : `${candidate.index}`
-      const earlier = this.#members.get(key)
-      if (earlier && earlier.saved >= candidate.saved && !earlier.lines) continue
-      if (earlier?.lines && candidate.lines) continue
-      this.#members.set(key, candidate)
-      this.saved += candidate.saved - (earlier?.saved ?? 0)
-      for (const follower of candidate.followers) open.push(follower)
-    }
-  }
-
-  get members(): Candidate[] {
-    return [...this.#members.values()].sort((a, b) => a.place - b.place)
-  }
-}
