@@ -38,6 +38,15 @@ export function pricesOption(): Option {
   )
 }
 
+export function contextWindowOption(): Option {
+  return new Option('--context-window <tokens>', 'keep each request under this size (default: as recorded)').argParser(
+    given => {
+      if (/^[1-9]\d{0,11}$/.test(given)) return Number(given)
+      throw new InvalidArgumentError('It must be a whole number of tokens, such as 128000.')
+    },
+  )
+}
+
 export function numberOption(flags: string, description: string, fallback: number | undefined, most: number): Option {
   return new Option(flags, description).default(fallback).argParser(given => {
     if (/^\d+(?:\.\d+)?%?$/.test(given) && Number.parseFloat(given) <= most) return Number.parseFloat(given)

@@ -94,9 +94,60 @@ test.each([
   [['a.json', '--requests', 'a.json'], 'is not overwritten'],
   [['--html', 'a.json', 'notes.json'], 'would overwrite a.json'],
   [['a.json', '--requests', 'absent/out.jsonl'], 'cannot write absent/out.jsonl'],
-  [['a.json', '--prices', 'free'], 'anthropic, openai, deepseek, none'],
+  [['a.json', '--prices', 'free'], 'anthropic, anthropic-1h, openai, deepseek, none'],
 ])('replay %j exits 2 and harms no file', (args, cause) => {
   const cwd = scratch({ 'a.json': JSON.stringify(HISTORY), 'notes.json': '{}' })
   expect(cli(['replay', ...args], { cwd })).toMatchObject({ status: 2, err: expect.stringContaining(cause) })
   expect(readFileSync(join(cwd, 'a.json'), 'utf8')).toBe(JSON.stringify(HISTORY))
+})
+
+test("a message's time lets the cache go cold, later at the prices of the one-hour cache, and is not sent", () => {
+  const timed = minutes =>
+    JSON.stringify(
+      [user(output('a')), ...chores(1), answer('Done.')].map((message, nth) => ({
+        ...message,
+        at: new Date(Date.UTC(2026, 2, 2, 9, nth < 2 ? 0 : minutes)).toISOString(),
+      })),
+    )
+  const bill = (minutes, prices) => report(timed(minutes), '--prices', prices).sessions[0].bill.before
+  expect(bill(30, 'anthropic') / bill(1, 'anthropic')).toBeGreaterThan(1.7)
+  expect(bill(30, 'anthropic-1h')).toBe(bill(1, 'anthropic-1h'))
+  expect(bill(90, 'anthropic-1h') / bill(90, 'anthropic')).toBeCloseTo(2 / 1.25, 2)
+  const cwd = scratch()
+  cli(['replay', '--requests', 'out.jsonl'], { cwd, input: timed(1) })
+  expect(jsonLines(join(cwd, 'out.jsonl'))[0].messages).toEqual([user(output('a'))])
+})
+
+test.each([
+  ['a Claude Code log', () => jsonl(claudeCodeLog(output('a'))), 'anthropic-1h'],
+  [
+    'a Claude Code log whose usage shows the short cache',
+    () => {
+      const usage = { cache_creation: { ephemeral_5m_input_tokens: 9, ephemeral_1h_input_tokens: 0 } }
+      return jsonl(claudeCodeLog(output('a'), [['assistant', { id: 'm2', content: [], usage }]]))
+    },
+    'anthropic',
+  ],
+  [
+    'a request that asks for an hour',
+    () => JSON.stringify({ model: 'claude-test', cache_control: { ttl: '1h' }, messages: HISTORY }),
+    'anthropic-1h',
+  ],
+])('%s is billed at its own prices', (_, content, table) => {
+  const bill = (...flags) => report(content(), ...flags).sessions[0].bill
+  expect(bill()).toEqual(bill('--prices', table))
+})
+
+test('with --context-window every request stays under it, and a size that is none is refused', () => {
+  const peak = (...flags) =>
+    Math.max(
+      ...report(JSON.stringify(HISTORY), '--prices', 'deepseek', ...flags).sessions[0].steps.map(({ sent }) => sent),
+    )
+  expect(peak()).toBeGreaterThan(12_000)
+  expect(peak('--context-window', '12000')).toBeLessThan(12_000)
+  for (const command of [['replay'], ['compare', 'a.yml', 'b.yml'], ['tune', 'past']])
+    expect(cli([...command, '--context-window', '12k'])).toMatchObject({
+      status: 2,
+      err: expect.stringContaining('whole number of tokens'),
+    })
 })

@@ -83,6 +83,18 @@ test('compare gives for each policy what replay gives', () => {
   })
 })
 
+test('compare and tune replay under --context-window, as replay does', () => {
+  const cwd = scratch({ ...sessions(() => 0), 'a.yml': 'prices: deepseek' })
+  const window = ['--context-window', '8000']
+  const replayed = (...flags) => json(['replay', 'past', '--config', 'a.yml', ...flags], { cwd }).total
+  const tuned = (...flags) =>
+    json(['tune', 'past', '--config', 'a.yml', '--trials', '0', '--force', ...flags], { cwd }).present.searched
+  const { a } = json(['compare', 'a.yml', 'a.yml', 'past', ...window], { cwd })
+  expect(a.total).toEqual(replayed(...window))
+  expect(a.total.tokensSaved).toBeGreaterThan(replayed().tokensSaved)
+  expect(tuned(...window).tokensSaved).toBeGreaterThan(tuned().tokensSaved)
+})
+
 describe('tune', () => {
   const MINE = '# Our policy\nprices: none # we run it ourselves\n'
 

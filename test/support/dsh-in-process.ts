@@ -38,6 +38,7 @@ export async function bootDsh({
   cwd = scratch(),
   window = 1_000_000,
   summary = 'Work went on.',
+  reasoning = undefined,
 } = {}) {
   const ctx = new (load('cordis').Context)()
   const mount = (name, options = {}) => ctx.plugin(load(name).default ?? load(name), options)
@@ -57,10 +58,10 @@ export async function bootDsh({
   await mount('dsh-compaction-basic')
   await mount('dsh-agent-loop', { agents: [] })
 
-  const host = { ctx, root, cwd, script: [], requests: [], sideCalls: [], outputs: new Map() }
+  const host = { ctx, mount, root, cwd, script: [], requests: [], sideCalls: [], outputs: new Map() }
   class Scripted extends load('dsh-llm').LlmAdapter {
     async resolveModel(provider, id) {
-      return { provider, id, name: id, context: { contextWindow: window } }
+      return { provider, id, name: id, context: { contextWindow: window }, ...(reasoning && { reasoning }) }
     }
 
     async *stream(request) {

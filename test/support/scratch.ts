@@ -35,3 +35,9 @@ export function jsonLines(path) {
     .filter(Boolean)
     .map(line => JSON.parse(line))
 }
+
+/** The events in the home folder's store. */
+export const storedEvents = () =>
+  filesBelow(join(process.env.DENSITY_HOME, 'events')).flatMap(path => jsonLines(path).flatMap(({ events }) => events))
+
+export const storedRequests = () => storedEvents().filter(({ type }) => type === 'request-sent')

@@ -2,6 +2,7 @@
 
 import contextvars
 import dataclasses
+import os
 import sys
 from collections.abc import Generator
 from pathlib import Path
@@ -81,6 +82,7 @@ def _request_fields(model: ModelMeta) -> Json:
     )
     return {
         "route": {"provider": model.provider, "model": model.model, "contextWindow": model.context, "trigger": trigger},
+        "baseUrl": os.environ.get("ANTHROPIC_BASE_URL", "") if model.provider == "anthropic" else "",
         "tools": [name for name in (RECALL, ANCHOR) if has_tool(name)],
         "toolSyntax": get_tool_format(),
         "blockTypes": [tag for tool in get_tools() for tag in tool.block_types],

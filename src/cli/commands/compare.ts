@@ -7,12 +7,20 @@ import { remembering } from '../../lab/replay/meter.js'
 import { ReplayClock, replaySession } from '../../lab/replay/replay.js'
 import { caveat, type ReplayReport, reportOf, type SessionReport, sessionReport } from '../../lab/replay/report.js'
 import { formatPercent, formatTable } from '../../lab/table.js'
-import { localeOption, type PolicyFlags, pricesOption, terminalLocale, withEngine } from '../engine.js'
+import {
+  contextWindowOption,
+  localeOption,
+  type PolicyFlags,
+  pricesOption,
+  terminalLocale,
+  withEngine,
+} from '../engine.js'
 import { print, printJson } from '../io.js'
 import { eachTranscript, transcriptFiles } from '../transcript-files.js'
 
 interface Flags extends Pick<PolicyFlags, 'locale'> {
   readonly prices?: PriceSetting
+  readonly contextWindow?: number
   readonly json?: boolean
 }
 
@@ -24,9 +32,10 @@ export function addCompare(program: Command): void {
     .argument('<b>', 'another')
     .argument('[transcripts...]', 'files or folders (default: standard input)')
     .addOption(pricesOption())
+    .addOption(contextWindowOption())
     .addOption(localeOption())
     .option('--json', 'print both reports as JSON')
-    .action(async (a: string, b: string, paths: string[], { prices, json, ...flags }: Flags) => {
+    .action(async (a: string, b: string, paths: string[], { prices, contextWindow, json, ...flags }: Flags) => {
       const clock = new ReplayClock()
       const under = (config: string, work: (engine: Assembly) => Promise<void>): Promise<void> =>
         withEngine({ ...flags, config }, work, {
@@ -36,7 +45,7 @@ export function addCompare(program: Command): void {
         })
       await under(a, first =>
         under(b, async second => {
-          const [left, right] = await replayBoth(paths, [first, second], clock)
+          const [left, right] = await replayBoth(paths, [first, second], clock, contextWindow)
           if (json) printJson({ a: { policy: a, ...left }, b: { policy: b, ...right } })
           else print(`A: ${a}\nB: ${b}\n\n${format(left, right, terminalLocale(first.runtime.policy))}`)
         }),
@@ -48,6 +57,7 @@ async function replayBoth(
   paths: readonly string[],
   engines: readonly Assembly[],
   clock: ReplayClock,
+  contextWindow: number | undefined,
 ): Promise<[ReplayReport, ReplayReport]> {
   const [files, exact] = [transcriptFiles(paths), await loadExactCounter()]
   const sessions: [SessionReport[], SessionReport[]] = [[], []]
@@ -58,6 +68,7 @@ async function replayBoth(
         engine,
         clock,
         counter,
+        contextWindow,
         onStep: share => show((side + share) / 2),
       })
       sessions[side]?.push(sessionReport(file, transcript, replay))

@@ -1,6 +1,6 @@
 import { closeSync, openSync, writeFileSync } from 'node:fs'
 import { resolve } from 'node:path'
-import { type Command, InvalidArgumentError } from 'commander'
+import type { Command } from 'commander'
 import type { Assembly } from '../../compose.js'
 import type { PriceSetting } from '../../core/base/cost.js'
 import { InputError } from '../../core/base/errors.js'
@@ -17,7 +17,14 @@ import {
   sessionReport,
 } from '../../lab/replay/report.js'
 import { formatTable } from '../../lab/table.js'
-import { type PolicyFlags, pricesOption, terminalLocale, withEngine, withPolicyFlags } from '../engine.js'
+import {
+  contextWindowOption,
+  type PolicyFlags,
+  pricesOption,
+  terminalLocale,
+  withEngine,
+  withPolicyFlags,
+} from '../engine.js'
 import { print, printJson, writing } from '../io.js'
 import { eachTranscript, type TranscriptFile, transcriptFiles } from '../transcript-files.js'
 
@@ -34,7 +41,7 @@ export function addReplay(program: Command): void {
     .description('report what the policy would have made of recorded sessions; stores nothing')
     .argument('[transcripts...]', 'files or folders (default: standard input)')
     .addOption(pricesOption())
-    .option('--context-window <tokens>', 'keep each request under this size (default: as recorded)', tokenCount)
+    .addOption(contextWindowOption())
     .option('--requests <file>', 'write each request as a line of JSON')
     .option('--json', 'print the report as JSON')
     .option('--html [file]', 'write the report as a page with charts (default: standard output)')
@@ -61,11 +68,6 @@ export function addReplay(program: Command): void {
         settings: { ...(flags.prices && { prices: flags.prices }) },
       })
     })
-}
-
-function tokenCount(given: string): number {
-  if (/^[1-9]\d{0,11}$/.test(given)) return Number(given)
-  throw new InvalidArgumentError('It must be a whole number of tokens, such as 128000.')
 }
 
 function refuseToOverwrite(output: string | true | undefined, files: readonly TranscriptFile[]): void {

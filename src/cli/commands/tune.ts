@@ -14,6 +14,7 @@ import { tunedEdits, tunedHeader, tuningText } from '../../lab/tuning/report.js'
 import type { Goal } from '../../lab/tuning/search.js'
 import { LEAST_DATA, tune, usable } from '../../lab/tuning/tune.js'
 import {
+  contextWindowOption,
   guardOptions,
   numberOption,
   type PolicyFlags,
@@ -33,6 +34,7 @@ interface Flags extends PolicyFlags {
   readonly maxStarved: number
   readonly trials: number
   readonly prices?: PriceSetting
+  readonly contextWindow?: number
   readonly out?: string
   readonly force?: boolean
   readonly json?: boolean
@@ -46,6 +48,7 @@ export function addTune(program: Command): void {
     .addOption(numberOption('--max-starved <percent>', 'the most steps that may miss something they used', 5, 100))
     .addOption(numberOption('--trials <count>', 'the most policies to try', 20, 10_000))
     .addOption(pricesOption())
+    .addOption(contextWindowOption())
     .option('--out <file>', `where to write (default: ${POLICY_FILE}, or ${TUNED_FILE} beside the policy in force)`)
     .option('--force', 'replace an existing file')
     .option('--json', 'print the report as JSON')
@@ -92,6 +95,7 @@ async function run(
     goal,
     mostTrials: flags.trials,
     counter,
+    contextWindow: flags.contextWindow,
     onProgress: progress.show,
   }).finally(progress.end)
   const written = tuning.verdict === 'better' ? out : null

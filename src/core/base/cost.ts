@@ -1,3 +1,5 @@
+import { claudeModel, gptVersion, isDeepSeek } from './model-names.js'
+
 /** What an input token costs, as multiples of any one unit. */
 export interface Prices {
   /** A token that the provider reads from its prompt cache. */
@@ -20,14 +22,48 @@ export const PRICE_TABLES = {
 /** A price table by name, one of your own, or `auto` to go by the provider and model. */
 export type PriceSetting = Prices | 'anthropic' | 'anthropic-1h' | 'openai' | 'deepseek' | 'none' | 'auto'
 
-export function pricesFor(
-  setting: PriceSetting,
-  { provider = '', model = '' }: { provider?: string; model?: string },
-): Prices {
+export const CACHE_TTLS = ['5m', '1h', '30m', '12h', '24h', 'in_memory', 'none'] as const
+
+/** A cache lifetime in Anthropic's words (`5m`, `1h`) or OpenAI's, or `none` if nothing is to be cached. */
+export type CacheTtl = '5m' | '1h' | '30m' | '12h' | '24h' | 'in_memory' | 'none'
+
+/** What prices go by. */
+interface Priced {
+  readonly provider?: string | undefined
+  readonly model?: string | undefined
+  readonly servedBy?: string | undefined
+  readonly cacheTtl?: CacheTtl | undefined
+}
+
+const [HOUR, DAY] = [3600, 86_400]
+
+export function pricesFor(setting: PriceSetting, route: Priced): Prices {
   if (setting !== 'auto') return typeof setting === 'string' ? PRICE_TABLES[setting] : setting
-  const name = `${provider} ${model}`
-  if (/deepseek/i.test(name)) return PRICE_TABLES.deepseek
-  return /claude|anthropic/i.test(name) ? PRICE_TABLES.anthropic : PRICE_TABLES.openai
+  const { provider = '', model = '', cacheTtl } = route
+  // DeepSeek caches whatever a request says, and answers to Opus's name with Pro.
+  if (isDeepSeek(route)) return { ...PRICE_TABLES.deepseek, ...(/\b(?:pro|opus)\b/i.test(model) && { cached: 0.033 }) }
+  const gpt = gptVersion(model)
+  if (gpt !== undefined) return openAiPrices(model, gpt, cacheTtl)
+  if (cacheTtl === 'none') return PRICE_TABLES.none
+  if (/claude|anthropic/i.test(`${provider} ${model}`) || cacheTtl === '5m' || cacheTtl === '1h')
+    return { ...PRICE_TABLES[cacheTtl === '1h' ? 'anthropic-1h' : 'anthropic'], cached: claudeRead(model) }
+  return cacheTtl ? openAiPrices(model, Infinity, cacheTtl) : PRICE_TABLES.openai
+}
+
+/** A version that is newer than those known gets the price of the newest. */
+function claudeRead(model: string): number {
+  const { family = '', version = 0 } = claudeModel(model) ?? {}
+  if (/fable|mythos/.test(family) && version >= 5.1) return 0.025
+  return /opus|sonnet/.test(family) && version >= 5.5 ? 0.05 : 0.1
+}
+
+/** OpenAI's `ttl` is only a minimum. To take a warm cache for lost would break it, so its lifetime is the maximum. */
+function openAiPrices(model: string, version: number, ttl: CacheTtl | undefined): Prices {
+  const cacheSeconds = ttl === 'in_memory' && (version < 5.5 || version === Infinity) ? HOUR : DAY
+  if (version >= 5.6)
+    return ttl === 'none' ? PRICE_TABLES.none : { cached: 0.1, uncached: ttl === '12h' ? 2.5 : 1.25, cacheSeconds }
+  const cached = version >= 5 ? 0.1 : /gpt-4o|\bo1\b|\bo3-mini/i.test(model) ? 0.5 : 0.25
+  return { cached, uncached: 1, cacheSeconds }
 }
 
 export function billOf(tokens: number, uncachedTokens: number, prices: Prices): number {

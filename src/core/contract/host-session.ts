@@ -1,5 +1,5 @@
 import type { Locale } from '../base/locale.js'
-import type { RequestSent, Usage } from './events/history.js'
+import type { RequestSent, UsageReport } from './events/history.js'
 import type { Item } from './item.js'
 import type { SessionSnapshot } from './ledger.js'
 import type { Compressed, ToolResult } from './result.js'
@@ -114,7 +114,7 @@ export interface HostSession extends HostTools {
   notices(): Promise<string[]>
   /** The original of a result that this session or its parent rewrote to exactly `shown`, or else `shown`. */
   originalOf(shown: string, callId: string): Promise<string>
-  usage(usage: Usage): Promise<void>
+  usage(usage: UsageReport): Promise<void>
   /** The tools that the model should have by now: at once, from the last known state. `inSight` is what it can read. */
   tools(inSight?: () => readonly Item[]): ToolDefinition[]
   /** Takes in what is stored, so that the last known state is the present one. */

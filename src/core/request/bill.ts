@@ -28,7 +28,7 @@ export function bill(
   measured: Measured | undefined,
   earlier: Pick<Bill, 'changes' | 'totals'> | undefined,
 ): Step<Bill> {
-  const { state, runtime, route, prices, cached } = frame
+  const { runtime, route, prices, cached, lineage } = frame
   const { slots, reused, firstChange } = view
   const changes = earlier?.changes.slice(0, earlier.changes.findLastIndex(({ index }) => index < reused) + 1) ?? []
   for (let index = reused; index < slots.length; index++) {
@@ -38,8 +38,8 @@ export function bill(
   const tools = offersRecall(frame, changes) ? [recallTool(frame.locale)] : []
   const schema = tools.length === 0 ? 0 : runtime.tokens.count(JSON.stringify(tools))
   const totals = totalsOf(slots, earlier?.totals.count === reused ? earlier.totals : undefined)
-  const sentCached = schema === state.lastRequest?.tokens.schema ? Math.min(cached, firstChange) : 0
-  const real = account(slots, totals, schema, { raw: cached, sent: sentCached })
+  const sentCached = schema === lineage.cachedSchema ? Math.min(cached, firstChange) : 0
+  const real = account(slots, totals, schema, { raw: lineage.cachedRaw, sent: sentCached })
   const sent: RequestSent = {
     type: 'request-sent',
     route,

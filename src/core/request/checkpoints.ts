@@ -1,9 +1,5 @@
-import type { Prices } from '../base/cost.js'
-import { hasExpired } from '../base/cost.js'
 import type { RequestSent } from '../contract/events/history.js'
-import type { Route } from '../contract/route.js'
 import type { Known } from '../conversation/known.js'
-import type { SessionState } from '../state/session-state.js'
 
 /** Digests of ever shorter starts of the history. A few find where it was edited, to within half of the distance. */
 export function checkpointsOf(known: readonly Known[]): [number, string][] {
@@ -14,13 +10,7 @@ export function checkpointsOf(known: readonly Known[]): [number, string][] {
   return checkpoints
 }
 
-/** How many items from the start were in the last request too. */
-export function sharedItems(known: readonly Known[], last: RequestSent | undefined): number {
+/** How many items from the start were in an earlier request too. */
+export function sharedItems(known: readonly Known[], last: Pick<RequestSent, 'checkpoints'> | undefined): number {
   return last?.checkpoints.find(([count, chain]) => known[count - 1]?.chain === chain)?.[0] ?? 0
-}
-
-export function isCacheWarm({ lastRequest }: SessionState, route: Route, prices: Prices, now: number): boolean {
-  return (
-    lastRequest !== undefined && lastRequest.route.model === route.model && !hasExpired(prices, now - lastRequest.at)
-  )
 }

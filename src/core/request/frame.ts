@@ -5,6 +5,7 @@ import type { Item } from '../contract/item.js'
 import type { Route } from '../contract/route.js'
 import type { Known } from '../conversation/known.js'
 import type { GuardSetting, ManualAnchors } from '../premises/guard.js'
+import type { Lineage } from './lineage.js'
 import type { Memo } from './memo.js'
 
 /** What a stage gives: its value, and the events that say how it came to it. */
@@ -36,6 +37,7 @@ export interface Frame extends GuardSetting {
   /** So many items from the start were in the session's last request too, and so many are in the provider's cache. */
   readonly shared: number
   readonly cached: number
+  readonly lineage: Lineage
   readonly may: {
     /** Which results without a decision may be rewritten. */
     readonly rewrite: Abilities['edit']

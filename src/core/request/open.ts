@@ -1,4 +1,3 @@
-import { pricesFor } from '../base/cost.js'
 import type { ModelAsked } from '../contract/events/history.js'
 import type { EventBody } from '../contract/events/session.js'
 import type { Abilities } from '../contract/host-session.js'
@@ -7,6 +6,7 @@ import { editsHistory, measuresHistory } from '../contract/policy.js'
 import type { EventStore } from '../contract/services.js'
 import type { Known } from '../conversation/known.js'
 import { isLossy } from '../entry/decide.js'
+import { editsOf } from '../state/conversations.js'
 import type { Failure } from '../state/host-event.js'
 import { recordedModel } from '../state/recorded-model.js'
 import type { Runtime } from '../state/runtime.js'
@@ -14,8 +14,9 @@ import { languageSample, settleLocale } from '../state/session-locale.js'
 import { storedState } from '../state/session-log.js'
 import type { SessionState } from '../state/session-state.js'
 import { emptyState, evolve } from '../state/session-state.js'
-import { isCacheWarm, sharedItems } from './checkpoints.js'
+import { sharedItems } from './checkpoints.js'
 import type { Frame, HostRequest, Step } from './frame.js'
+import { lineageOf, pricesAt } from './lineage.js'
 import type { Memo } from './memo.js'
 
 /** One try at deciding on a request. */
@@ -37,14 +38,15 @@ export async function open(
   const known = memo.conversation.index(items)
   // A host whose list only lacks the tool for now adds it as soon as a marker is in sight.
   const repeatLossy = can.recall || isSigned(request, policy)
-  const { state, events: inherited } = failure
+  const { state: past, events: inherited } = failure
     ? { state: own, events: [] }
     : await inherit(session, own, known, repeatLossy, runtime.store)
+  const lineage = lineageOf(known, request, past, policy.prices, runtime.clock.now())
+  const { cached, isRetry, entered } = lineage
+  const state = entered ? { ...past, ...editsOf(past, entered.from ?? entered.id) } : past
   const { locale, events: settled } = settleLocale(state, policy, () => languageSample(items))
-  const prices = pricesFor(policy.prices, route)
+  const prices = pricesAt(route, policy.prices, state)
   const shared = sharedItems(known, state.lastRequest)
-  const cached = isCacheWarm(state, route, prices, runtime.clock.now()) ? shared : 0
-  const isRetry = shared === known.length && shared === state.lastRequest?.checkpoints[0]?.[0]
   const [canRecall, rewrite] = [can.recall && request.hasRecall !== false, mayRewrite(request, policy)]
   const may = {
     rewrite,
@@ -69,10 +71,11 @@ export async function open(
       prices,
       shared,
       cached,
+      lineage,
       canRecall,
       may,
     },
-    events: [...inherited, ...settled],
+    events: [...inherited, ...(entered ? [entered] : []), ...settled],
   }
 }
 

@@ -35,7 +35,7 @@ export async function plan(
     entries: entriesOf(frame, view.slots, earlier),
     cached: Math.min(frame.cached, view.firstChange),
     prices: Object.freeze({ ...frame.prices }),
-    requests: state.requests,
+    requests: frame.lineage.requests,
     pressure: trigger === undefined ? undefined : Object.freeze({ tokens: size(), trigger }),
     recalls: new Map(state.recallsByTool),
     locale,

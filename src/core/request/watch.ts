@@ -39,7 +39,7 @@ async function changesSinceLast(frame: Frame): Promise<EventBody[]> {
   // Only now is it sure that the session went on from the summary, and that this was no request on the side.
   if (grew) return noted(gone)
   const opening = unseenOpening(known, state)
-  if (!isCompaction(known, gone, opening, state)) {
+  if (frame.lineage.resumes || !isCompaction(known, gone, opening, state)) {
     const strays = [...state.warnings].filter(([, after]) => after !== undefined && !keys.has(after))
     return [...noted(gone), ...strays.map(([text]): EventBody => ({ type: 'warning-placed', text }))]
   }

@@ -3,7 +3,7 @@ import type { Locale } from '../base/locale.js'
 import { readMarkerId } from '../base/marker.js'
 import { digestOf } from '../base/text.js'
 import { estimateTokens } from '../base/tokens/estimate.js'
-import type { Usage } from '../contract/events/history.js'
+import type { UsageReport } from '../contract/events/history.js'
 import type { EventBody } from '../contract/events/session.js'
 import type {
   Abilities,
@@ -147,8 +147,11 @@ export class PipelineSession implements HostSession {
     return this.#originals.get(shown) ?? shown
   }
 
-  usage(usage: Usage): Promise<void> {
-    return this.#record(this.id, () => [{ type: 'usage-reported', ...usage }])
+  usage({ request, ...usage }: UsageReport): Promise<void> {
+    return this.#record(this.id, ({ lastRequest }) => {
+      const isEarlier = request !== undefined && request !== lastRequest?.checkpoints[0]?.[1]
+      return [{ type: 'usage-reported', ...usage, ...(isEarlier && { request }) }]
+    })
   }
 
   tools(inSight: () => readonly Item[] = () => []): ToolDefinition[] {

@@ -1,4 +1,5 @@
 import type { SchemaObject } from 'ajv'
+import { CACHE_TTLS } from '../base/cost.js'
 import { VERDICTS } from '../contract/attempt.js'
 import type { EventBody } from '../contract/events/session.js'
 import { SKIP_REASONS } from '../contract/events/session.js'
@@ -7,6 +8,7 @@ type Fields = Record<string, SchemaObject>
 
 const text = { type: 'string' }
 const count = { type: 'number', minimum: 0 }
+const cacheTtl = { enum: CACHE_TTLS }
 const archiveId = { type: 'string', pattern: '^[0-9a-f]{8,64}$' }
 
 function record(required: Fields, optional: Fields = {}): SchemaObject {
@@ -46,8 +48,9 @@ const BODIES: Record<EventBody['type'], SchemaObject> = {
   'argument-stubbed': record({ ...argument, ...edit, key: text, tool: text, original: archiveId, text: archiveId }),
   'edit-measured': record({ ...span, ...edit }, { tool: text, argument: record(argument) }),
   'edit-undone': record({ key: text }),
+  'conversation-entered': record(counts('id'), counts('from', 'requests')),
   'request-sent': record({
-    route: record({}, { provider: text, model: text, ...counts('contextWindow', 'trigger') }),
+    route: record({}, { provider: text, model: text, servedBy: text, cacheTtl, ...counts('contextWindow', 'trigger') }),
     prices: record(counts('cached', 'uncached')),
     tokens: record(counts('raw', 'sent', 'schema', 'recall', 'notice', 'rawUncached', 'sentUncached', 'wouldSave'), {
       would: record(counts('sent', 'uncached')),
@@ -57,7 +60,7 @@ const BODIES: Record<EventBody['type'], SchemaObject> = {
     checkpoints: { type: 'array', items: { type: 'array', items: [count, text], minItems: 2, maxItems: 2 } },
     attempts,
   }),
-  'usage-reported': record(counts('input', 'cacheRead', 'cacheWrite', 'output')),
+  'usage-reported': record(counts('input', 'cacheRead', 'cacheWrite', 'output'), { cacheTtl, request: text }),
   'model-asked': record({ digest: text, tokens: count }, { reply: archiveId, failure: text }),
   'premises-checked': record(
     { ...counts('premises', 'lost'), watched: { type: 'array', items: text }, attempts },

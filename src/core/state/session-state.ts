@@ -1,18 +1,15 @@
+import type { CacheTtl } from '../base/cost.js'
 import type { Locale } from '../base/locale.js'
 import { countsAgainstStrategy } from '../contract/attempt.js'
-import type {
-  ArgumentStubbed,
-  EditMeasured,
-  HistoryEdited,
-  ModelAsked,
-  RequestSent,
-} from '../contract/events/history.js'
+import type { HistoryEdited, ModelAsked, RequestSent, UsageReported } from '../contract/events/history.js'
 import { argumentKey } from '../contract/events/history.js'
 import type { EntryDecision, EventBody, SessionEvent, TextsErased } from '../contract/events/session.js'
 import { pointsElsewhere } from '../contract/events/session.js'
+import type { Conversations } from './conversations.js'
+import { evolveConversations, headOf } from './conversations.js'
 
 /** All that decisions need to know of a session's past: a fold over its events. */
-export interface SessionState {
+export interface SessionState extends Conversations {
   /** Counts the events that change how earlier items go out. */
   revision: number
   locale: Locale | undefined
@@ -32,17 +29,12 @@ export interface SessionState {
   readonly recallsByTool: Map<string, { readonly markers: number; readonly recalled: number }>
   /** How often each strategy threw, overran or was rejected. */
   readonly faults: Map<string, number>
-  /** By the key of their first item. */
-  readonly edits: Map<string, HistoryEdited>
-  /** By the key of the item that made the calls. */
-  readonly stubbedArguments: Map<string, readonly ArgumentStubbed[]>
-  /** The edits that writing would have made, by the key of their first item. */
-  readonly measured: Map<string, readonly EditMeasured[]>
   /** What was said of each edit that the gate dropped, so that it is said once. */
   readonly dropped: Set<string>
-  summary: HistoryEdited | undefined
   requests: number
   lastRequest: (RequestSent & { readonly at: number }) | undefined
+  /** The cache lifetime that the provider last reported. */
+  cacheTtl: CacheTtl | undefined
   /** What the provider counts beyond the messages that we see: its system prompt, tools and images. */
   unseenTokens: number
   /** Digests of the host's summaries, and of the manual anchors that a compaction has met. */
@@ -83,6 +75,10 @@ export function emptyState(): SessionState {
     summary: undefined,
     requests: 0,
     lastRequest: undefined,
+    tips: [],
+    speaking: { id: 0 },
+    silent: new Map(),
+    cacheTtl: undefined,
     unseenTokens: 0,
     summaries: new Set(),
     watched: new Set(),
@@ -100,6 +96,7 @@ const REVISING = new Set<EventBody['type']>([
   'argument-stubbed',
   'edit-measured',
   'edit-undone',
+  'conversation-entered',
   'compacted',
   'warning-placed',
   'recalled',
@@ -118,6 +115,7 @@ export function evolve(state: SessionState, event: SessionEvent): SessionState {
     if (countsAgainstStrategy(attempt)) state.faults.set(strategy, (state.faults.get(strategy) ?? 0) + 1)
     if (edit !== undefined) state.dropped.add(`${strategy} ${detail}`)
   }
+  evolveConversations(state, event)
   evolveWarnings(state.warnings, event)
   switch (event.type) {
     case 'result-passed':
@@ -145,7 +143,7 @@ export function evolve(state: SessionState, event: SessionEvent): SessionState {
       state.lastRequest = event
       break
     case 'usage-reported':
-      if (state.lastRequest) state.unseenTokens = Math.max(0, event.input - state.lastRequest.tokens.sent)
+      noteUsage(state, event)
       break
     case 'model-asked':
       state.answers.set(event.digest, event)
@@ -188,6 +186,7 @@ export function evolve(state: SessionState, event: SessionEvent): SessionState {
     case 'anchors-listed':
       state.anchorList = event.text
       break
+    case 'conversation-entered':
     case 'warning-placed':
     case 'failed':
       break
@@ -206,6 +205,13 @@ export function evolveWarnings(warnings: SessionState['warnings'], event: EventB
   if (event.type !== 'warning-placed') return
   if (event.after === undefined) warnings.delete(event.text)
   else warnings.set(event.text, event.after)
+}
+
+function noteUsage(state: SessionState, { input, request, cacheTtl }: UsageReported): void {
+  const sent =
+    request === undefined ? state.lastRequest : state.tips.findLast(tip => headOf(tip.sent)[1] === request)?.sent
+  if (sent) state.unseenTokens = Math.max(0, input - sent.tokens.sent)
+  state.cacheTtl = cacheTtl ?? state.cacheTtl
 }
 
 function noteDecision(state: SessionState, decision: EntryDecision): void {
@@ -238,10 +244,14 @@ function noteErasure(state: SessionState, { ids, keys }: TextsErased): void {
   for (const key of keys) {
     state.erased.add(key)
     state.decisions.delete(key)
-    state.edits.delete(key)
-    state.stubbedArguments.delete(key)
   }
-  if (state.summary && ids.includes(state.summary.original)) state.summary = undefined
+  for (const one of [state, ...state.silent.values()]) {
+    for (const key of keys) {
+      one.edits.delete(key)
+      one.stubbedArguments.delete(key)
+    }
+    if (one.summary && ids.includes(one.summary.original)) one.summary = undefined
+  }
 }
 
 function noteMarker(state: SessionState, id: string, tool: string | undefined): void {

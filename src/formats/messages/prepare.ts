@@ -1,5 +1,7 @@
+import { CACHE_TTLS } from '../../core/base/cost.js'
 import { InputError } from '../../core/base/errors.js'
-import type { Change, HostSession } from '../../core/contract/host-session.js'
+import { isDeepSeek } from '../../core/base/model-names.js'
+import type { Change, HostSession, RequestFacts } from '../../core/contract/host-session.js'
 import type { Item } from '../../core/contract/item.js'
 import type { Route } from '../../core/contract/route.js'
 import type { Element } from '../patch.js'
@@ -7,6 +9,7 @@ import { elementOf } from '../patch.js'
 import type { Wire } from '../wire.js'
 import { isWire } from '../wire.js'
 import { anthropic } from './anthropic.js'
+import { isCacheTtl, statedTtl } from './cache-ttl.js'
 import { chat } from './chat.js'
 import type { MessageFormat } from './format.js'
 
@@ -36,12 +39,21 @@ export async function prepareWith(
   // The caller may add to its list before this resolves.
   const messages = [...given]
   const itemsByMessage = messages.map(message => format.read(message))
-  const prefixBound = format.binding?.(messages, route.model)
-  const { changes, tools } = await session.request(flattened(itemsByMessage), route, { prefixBound })
+  const prefixBound = bindingOf(format, messages, route)
+  const { changes, tools } = await session.request(
+    flattened(itemsByMessage),
+    { ...statedTtl(messages), ...route },
+    { prefixBound },
+  )
   return {
     messages: outgoing(format, messages, itemsByMessage, changes).map(element => elementOf(messages, element) as Wire),
     tools: tools.map(format.declare),
   }
+}
+
+/** DeepSeek checks no signature, whatever name it answers to. */
+export function bindingOf(format: MessageFormat, messages: readonly Wire[], route: Route): RequestFacts['prefixBound'] {
+  return isDeepSeek(route) ? undefined : format.binding?.(messages, route.model)
 }
 
 /** The list of messages as `changes` have it. `firstItem` is the index of the first message's first item. */
@@ -100,6 +112,8 @@ export function routeOf({
   format,
   provider = format === 'anthropic' ? format : undefined,
   model,
+  servedBy,
+  cacheTtl,
   contextWindow,
   trigger,
 }: Route & { readonly format: string }): Route {
@@ -107,9 +121,13 @@ export function routeOf({
     if (size !== undefined && !(Number.isFinite(size) && size > 0))
       throw new InputError(`"${name}" must be a number above 0`)
   }
+  if (cacheTtl !== undefined && !isCacheTtl(cacheTtl))
+    throw new InputError(`"cacheTtl" must be one of ${CACHE_TTLS.join(', ')}`)
   return {
     ...(provider && { provider: String(provider) }),
     ...(model && { model: String(model) }),
+    ...(servedBy && { servedBy: String(servedBy) }),
+    ...(cacheTtl && { cacheTtl }),
     ...(contextWindow && { contextWindow }),
     ...(trigger && { trigger }),
   }

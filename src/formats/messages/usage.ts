@@ -1,8 +1,9 @@
-import type { Usage } from '../../core/contract/events/history.js'
+import type { UsageReport } from '../../core/contract/events/history.js'
 import { fieldsOf } from '../wire.js'
+import { reportedTtl } from './cache-ttl.js'
 
 /** Reads a `usage` object of Chat Completions, Responses, Anthropic, DeepSeek or gptme. Nothing for one without a count. */
-export function readUsage(usage: unknown): Usage | undefined {
+export function readUsage(usage: unknown): UsageReport | undefined {
   const fields = fieldsOf(usage)
   const details = fieldsOf(fields.prompt_tokens_details ?? fields.input_tokens_details)
   const count = (...values: unknown[]): number | undefined =>
@@ -18,5 +19,6 @@ export function readUsage(usage: unknown): Usage | undefined {
     cacheRead: count(read, details.cached_tokens, fields.prompt_cache_hit_tokens) ?? 0,
     cacheWrite: count(written, details.cache_write_tokens) ?? 0,
     output: count(fields.completion_tokens, fields.output_tokens) ?? 0,
+    ...reportedTtl(usage),
   }
 }

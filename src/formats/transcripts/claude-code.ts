@@ -1,5 +1,7 @@
 import type { Item } from '../../core/contract/item.js'
+import type { Route } from '../../core/contract/route.js'
 import { anthropic } from '../messages/anthropic.js'
+import { reportedTtl } from '../messages/cache-ttl.js'
 import type { Wire } from '../wire.js'
 import { fieldsOf, stringOf, textOf } from '../wire.js'
 import type { LogReader, Recording } from './transcript.js'
@@ -17,6 +19,8 @@ export const claudeCode: LogReader = {
     const sideChain = records.every(record => record.isSidechain !== false)
     const seen = new Set<unknown>()
     const answers = new Map<unknown, Wire>()
+    // Claude Code writes to the one-hour cache, unless its usage shows otherwise.
+    let [model, caching]: [string, Pick<Route, 'cacheTtl'>] = ['', { cacheTtl: '1h' }]
     for (const record of records) {
       if (record.type !== 'user' && record.type !== 'assistant') {
         if (!BOOKKEEPING.test(stringOf(record.type))) recording.skippedLines++
@@ -33,8 +37,9 @@ export const claudeCode: LogReader = {
         const earlier = answers.get(message.id)
         if (earlier) recording.extend(earlier, item)
         else answers.set(message.id ?? record, recording.say(item, record.timestamp))
-        if (/^\w/.test(stringOf(message.model)))
-          recording.route = { provider: 'anthropic', model: stringOf(message.model) }
+        caching = { ...caching, ...reportedTtl(message.usage) }
+        if (/^\w/.test(stringOf(message.model))) model = stringOf(message.model)
+        if (model) recording.route = { provider: 'anthropic', model, ...caching }
       }
     }
   },

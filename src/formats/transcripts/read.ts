@@ -2,6 +2,7 @@ import { InputError } from '../../core/base/errors.js'
 import { decodeText } from '../../files/saved-text.js'
 import { decompress, isZstd } from '../dsh/zstd.js'
 import { anthropic } from '../messages/anthropic.js'
+import { reportedTtl, statedTtl } from '../messages/cache-ttl.js'
 import { chat } from '../messages/chat.js'
 import type { Wire } from '../wire.js'
 import { fieldsOf, isWire, stringOf, textOf } from '../wire.js'
@@ -61,7 +62,12 @@ function readDocument(document: unknown, recording: Recording): string | undefin
     gptme.read(valid, recording)
     return gptme.format
   }
-  if (stringOf(model)) recording.route = { model: stringOf(model) }
+  const reported = valid.map(({ usage }) => reportedTtl(usage)).findLast(({ cacheTtl }) => cacheTtl)
+  recording.route = {
+    ...(stringOf(model) && { model: stringOf(model) }),
+    ...reported,
+    ...statedTtl(valid, fieldsOf(document)),
+  }
   if (system === undefined && !valid.some(chat.isForeign)) {
     for (const { at, ...message } of valid) recording.steps.push({ message, at: timeOf(at) })
     return 'chat'

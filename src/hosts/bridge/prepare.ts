@@ -1,4 +1,5 @@
 import { RECALL_TOOL } from '../../core/base/marker.js'
+import { servedAt } from '../../core/base/model-names.js'
 import type { Abilities, HostSession } from '../../core/contract/host-session.js'
 import type { Item } from '../../core/contract/item.js'
 import type { Route } from '../../core/contract/route.js'
@@ -6,8 +7,9 @@ import { ourTools } from '../../core/contract/tools.js'
 import { compactionBetween, summaryIn, wasTrimmed } from '../../formats/gptme/compaction.js'
 import { gptmeFormat, gptmeReader } from '../../formats/gptme/messages.js'
 import { toolInstructions } from '../../formats/gptme/text-tools.js'
+import { statedTtl } from '../../formats/messages/cache-ttl.js'
 import type { MessageFormat } from '../../formats/messages/format.js'
-import { flattened, formatNamed, outgoing, routeOf } from '../../formats/messages/prepare.js'
+import { bindingOf, flattened, formatNamed, outgoing, routeOf } from '../../formats/messages/prepare.js'
 import type { Wire } from '../../formats/wire.js'
 import { fieldsOf, objectsIn, stringOf } from '../../formats/wire.js'
 import type { Ask } from './channel.js'
@@ -28,7 +30,7 @@ export async function prepare(request: Wire, turn: Turn): Promise<Wire> {
   const { history, rawCommands, ask } = turn
   const [name, offered] = [stringOf(request.format), wordsIn(request.tools)]
   const session = turn.open({ recall: offered.includes(RECALL_TOOL) })
-  const route = routeOf({ ...(fieldsOf(request.route) as Route), format: name })
+  const route = routeOf({ ...servedAt(stringOf(request.baseUrl)), ...(fieldsOf(request.route) as Route), format: name })
   const newFormat = (): MessageFormat =>
     name === 'gptme' ? gptmeFormat({ blockTypes: wordsIn(request.blockTypes), rawCommands }) : formatNamed(name)
 
@@ -38,9 +40,13 @@ export async function prepare(request: Wire, turn: Turn): Promise<Wire> {
   const [format, items] = [history.format as MessageFormat, flattened(itemsByMessage)]
   if (name === 'gptme' && !grew) await reportCompaction(before.flat(), items, session, ask)
 
-  const { changes, locale, account } = await session.request(items, route, {
-    prefixBound: format.binding?.(messages, route.model),
-  })
+  const { changes, locale, account } = await session.request(
+    items,
+    { ...statedTtl(messages), ...route },
+    {
+      prefixBound: bindingOf(format, messages, route),
+    },
+  )
   const sent = outgoing(format, messages, itemsByMessage, changes)
   const { toolSyntax } = request
   const start = messages.findIndex(({ role }) => role !== 'system')

@@ -8,6 +8,7 @@ import { readDshMessage } from '../../formats/dsh/items.js'
 import { withText } from '../../formats/patch.js'
 import type { Wire } from '../../formats/wire.js'
 import { textOf } from '../../formats/wire.js'
+import { cachingOf } from './caching.js'
 import type { DshAgent, DshContext, DshEvent, Execution } from './host.js'
 import { hostModel, modelOf, usageOf } from './model.js'
 import { originalItems, reconcile, shownItems } from './surface.js'
@@ -110,9 +111,10 @@ export class AgentGuard {
     const { provider, model, contextWindow: known } = modelOf(this.agent)
     const info = known ? undefined : await this.#ctx.llm.resolveModelInfo(provider, model).catch(() => undefined)
     const contextWindow = known ?? info?.context?.contextWindow
-    if (!contextWindow) return { provider, model }
+    const route = { provider, model, ...cachingOf(this.#ctx, provider, model) }
+    if (!contextWindow) return route
     const trigger = nativeTrigger(this.#ctx, this.agent, { provider, model }, contextWindow) ?? contextWindow
-    return { provider, model, contextWindow, trigger }
+    return { ...route, contextWindow, trigger }
   }
 
   readonly #inSight = (): Item[] => shownItems(this.agent.session, this.agent.session.surface.nodes)

@@ -1,14 +1,17 @@
 import { isUtf8 } from 'node:buffer'
 import { LRUCache } from 'lru-cache'
 import { isRecallTool } from '../../core/base/marker.js'
+import { servedAt } from '../../core/base/model-names.js'
 import type { Engine } from '../../core/contract/engine.js'
 import type { HostSession } from '../../core/contract/host-session.js'
 import type { Item } from '../../core/contract/item.js'
+import type { Route } from '../../core/contract/route.js'
 import { anthropic } from '../../formats/messages/anthropic.js'
+import { statedTtl } from '../../formats/messages/cache-ttl.js'
 import { chat } from '../../formats/messages/chat.js'
 import { declaresEditsByLine } from '../../formats/messages/declared-tools.js'
 import type { MessageFormat } from '../../formats/messages/format.js'
-import { flattened, outgoing, routeOf } from '../../formats/messages/prepare.js'
+import { bindingOf, flattened, outgoing, routeOf } from '../../formats/messages/prepare.js'
 import { responses } from '../../formats/messages/responses.js'
 import { patched } from '../../formats/patch.js'
 import type { Wire } from '../../formats/wire.js'
@@ -46,18 +49,21 @@ export interface Rewritten {
   /** It has tool results, and the model has no way to recall them. */
   readonly lacksRecall: boolean
   readonly tokens: { readonly raw: number; readonly sent: number }
+  /** Names the request in its usage, which may come after the session's next request. */
+  readonly request: string
 }
 
 /** Turns the body of a model request into the one that goes upstream. */
 export class Rewriter {
   readonly #engine: Engine
-  readonly #contextWindow: number | undefined
+  /** What holds for every request, since there is one upstream. */
+  readonly #route: Route
   /** Where the server holds the history, a result arrives without its call. A cache: without it the result passes. */
   readonly #calls = new LRUCache<string, Item>({ max: REMEMBERED_CALLS })
 
-  constructor(engine: Engine, contextWindow: number | undefined) {
+  constructor(engine: Engine, upstream: string, contextWindow: number | undefined) {
     this.#engine = engine
-    this.#contextWindow = contextWindow
+    this.#route = { ...servedAt(upstream), ...(contextWindow && { contextWindow }) }
   }
 
   noteCalls(owner: string, output: readonly Wire[]): void {
@@ -98,10 +104,10 @@ export class Rewriter {
         },
       },
     )
-    const route = routeOf({ format: name, model, ...(this.#contextWindow && { contextWindow: this.#contextWindow }) })
+    const route = routeOf({ format: name, model, ...this.#route, ...statedTtl(messages, body) })
     const { changes, account } = await session.request(items, route, {
       editsByLine: objectsIn(body.tools).some(declaresEditsByLine),
-      prefixBound: format.binding?.(messages, model || undefined),
+      prefixBound: bindingOf(format, messages, route),
     })
     if (!account) return undefined
     const elements = outgoing(format, messages, itemsByMessage, changes, earlier.length)
@@ -112,6 +118,7 @@ export class Rewriter {
       session,
       lacksRecall: !canRecall && items.some(({ role }) => role === 'tool'),
       tokens: account.sent.tokens,
+      request: account.sent.checkpoints[0]?.[1] ?? '',
       body: isSame ? undefined : splice(bytes, { fields: { [field]: patch } }),
     }
   }

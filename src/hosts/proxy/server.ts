@@ -53,7 +53,7 @@ export class ProxyServer {
     this.#engine = engine
     this.#options = options
     this.#upstream = new Upstream(options.upstream)
-    this.#rewriter = new Rewriter(engine, options.contextWindow)
+    this.#rewriter = new Rewriter(engine, String(options.upstream), options.contextWindow)
     this.#metrics = new Metrics(engine)
     this.#server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
       const work = this.#serve(request, response).finally(() => {
@@ -132,8 +132,9 @@ export class ProxyServer {
     this.#rewriter.noteCalls(owner, output)
     const counts = readUsage(usage)
     if (!counts) return
-    for (const [kind, count] of Object.entries(counts)) this.#metrics.usage.inc({ kind }, count)
-    await rewritten.session.usage(counts)
+    for (const kind of ['input', 'cacheRead', 'cacheWrite', 'output'] as const)
+      this.#metrics.usage.inc({ kind }, counts[kind])
+    await rewritten.session.usage({ ...counts, request: rewritten.request })
   }
 
   /** Whatever goes wrong here, the request still goes out as it came. */

@@ -20,6 +20,8 @@ export interface TuneRequest {
   readonly goal: Goal
   readonly mostTrials: number
   readonly counter: TokenCounter
+  /** In place of the recorded windows. */
+  readonly contextWindow?: number | undefined
   onProgress(share: number, label: string): void
 }
 
@@ -72,6 +74,7 @@ export async function tune({
   goal,
   mostTrials,
   counter,
+  contextWindow,
   onProgress,
 }: TuneRequest): Promise<Tuning> {
   // By length, so that both sets have long sessions and short ones.
@@ -92,7 +95,7 @@ export async function tune({
     for (const [nth, transcript] of set.entries()) {
       const onStep = (share: number): void =>
         onProgress(Math.min(1, (runs + (nth + share) / set.length) / (mostTrials + 4)), label)
-      replays.push(await replaySession(transcript, { engine, clock, counter: exact, onStep }))
+      replays.push(await replaySession(transcript, { engine, clock, counter: exact, contextWindow, onStep }))
     }
     await engine.close()
     runs++

@@ -27,6 +27,7 @@ export function textsCitedBy(event: EventBody): string[] {
     case 'texts-erased':
     case 'edit-measured':
     case 'edit-undone':
+    case 'conversation-entered':
     case 'request-sent':
     case 'usage-reported':
     case 'warning-placed':

@@ -1,4 +1,4 @@
-import type { Prices } from '../../base/cost.js'
+import type { CacheTtl, Prices } from '../../base/cost.js'
 import type { Attempt } from '../attempt.js'
 import type { Route } from '../route.js'
 
@@ -60,6 +60,18 @@ export interface EditUndone {
   readonly key: string
 }
 
+/** The edits and requests that follow are of another of the conversations that share the session. The first has the id 0. */
+export interface ConversationEntered {
+  /** The event's tag. */
+  readonly type: 'conversation-entered'
+  /** Its number in the session. */
+  readonly id: number
+  /** For a new one, the conversation whose edits it starts with. */
+  readonly from?: number
+  /** For a new one, how many requests its history has behind it. */
+  readonly requests?: number
+}
+
 /** The estimated size of a request, in tokens. */
 export interface RequestTokens {
   /** The messages as the host gave them. */
@@ -114,11 +126,17 @@ export interface Usage {
   readonly output: number
 }
 
-/** The provider reported the usage of the last request. */
+/** The provider reported the usage of a request: the last, unless it names another. */
 export interface UsageReported extends Usage {
   /** The event's tag. */
   readonly type: 'usage-reported'
+  /** The lifetime of what was written to the cache, if the provider says. */
+  readonly cacheTtl?: CacheTtl
+  /** The digest of the request's first checkpoint, if another request has gone out since. */
+  readonly request?: string
 }
+
+export type UsageReport = Omit<UsageReported, 'type'>
 
 /** A strategy asked the model something. */
 export interface ModelAsked {
@@ -136,7 +154,14 @@ export interface ModelAsked {
 
 /** What happens to a session's history. */
 export type HistoryEvent =
-  HistoryEdited | ArgumentStubbed | EditMeasured | EditUndone | RequestSent | UsageReported | ModelAsked
+  | HistoryEdited
+  | ArgumentStubbed
+  | EditMeasured
+  | EditUndone
+  | ConversationEntered
+  | RequestSent
+  | UsageReported
+  | ModelAsked
 
 /** Names one argument of one item's calls. */
 export function argumentKey({ key, call, field }: Pick<ArgumentStubbed, 'key' | 'call' | 'field'>): string {

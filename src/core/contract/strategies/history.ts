@@ -48,7 +48,7 @@ export interface HistoryInput {
   readonly cached: number
   /** What tokens cost. */
   readonly prices: Prices
-  /** How many requests the session has made. */
+  /** How many requests this conversation has made. Others in the same session do not count. */
   readonly requests: number
   /** The size of the whole request, and the size at which the host compacts, if that is known. */
   readonly pressure: { readonly tokens: number; readonly trigger: number } | undefined
@@ -90,7 +90,7 @@ export interface SpanEdit {
   readonly keepLast?: number
 }
 
-/** Says what some results held that are stubs or removed. It stands in the place of the first. */
+/** Says what some results held that are stubs or removed. It stands in the first new stub, or where the first call was. */
 export interface SummaryEdit {
   /** The edit's tag. */
   readonly form: 'summary'
