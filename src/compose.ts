@@ -19,7 +19,7 @@ import { Notifier } from './core/state/notifier.js'
 import { Pipeline } from './core/state/pipeline.js'
 import type { Runtime } from './core/state/runtime.js'
 import { homeFolder } from './files/paths.js'
-import { endpointModel } from './models/endpoint.js'
+import { EndpointModel } from './models/endpoint.js'
 import { densityArchive } from './sinks/archive/density-archive.js'
 import { MemoryArchive } from './sinks/archive/memory-archive.js'
 import { ledgerSink } from './sinks/ledger.js'
@@ -183,7 +183,7 @@ function bindServices(storage: Pick<Services, 'store' | 'archive'>, services: Pa
 function underPolicy({ policy, parts }: LoadedPolicy, services: Container): Pick<Runtime, 'strategies' | 'model'> {
   const container = new Container({ parent: services })
   for (const strategy of parts.strategies) container.bind(KEYS.strategy).toConstantValue(strategy)
-  if (policy.model) container.bind(KEYS.model).toConstantValue(endpointModel(policy.model, process.env))
+  if (policy.model) container.bind(KEYS.model).toConstantValue(new EndpointModel(policy.model, process.env))
   const lent = { clock: container.get(KEYS.clock), tokens: container.get(KEYS.tokens) }
   return {
     strategies: new Registry(container.getAll(KEYS.strategy), lent, policy),

@@ -47,6 +47,12 @@ interface Source {
 
 const TRUST_ADVICE = 'Run `density-guard trust` there to allow it.'
 
+/** In gptme's plugin the variable summarises each result as it leaves the newest five. Any setting of `timing` is stronger. */
+const SLIDING: Layer = {
+  locate: () => 'GPTME_SUMMARIZE_TOOL_OUTPUTS',
+  settings: { strategies: { pruner: { options: { timing: 'sliding' } } } },
+}
+
 /** The places of the policy file. The first that exists is read. */
 export function policyFiles({ configFile, workspace, home }: PolicySources): string[] {
   if (configFile === false) return []
@@ -70,7 +76,8 @@ export async function loadPolicy(sources: PolicySources, given: Parts): Promise<
     const settings = withAbsolutePaths(await checkSettings(values, parts, locate), base)
     own.push({ locate, settings: trusted ? settings : confined(settings, workspace, locate, notices) })
   }
-  const layers = withPreset(own, sources.preset)
+  const isArticle = configFile !== false && readSwitch(sources.env.GPTME_SUMMARIZE_TOOL_OUTPUTS) === true
+  const layers = withPreset(isArticle ? [SLIDING, ...own] : own, sources.preset)
   return { policy: resolvePolicy(layers, home), layers, parts, file, notices }
 }
 

@@ -40,4 +40,4 @@ export {
 export type { KeptLine, Proposal } from './contract/strategies/proposal.js'
 export { defineStrategy, type Strategy } from './contract/strategies/strategy.js'
 export { keepsLines } from './conversation/wording.js'
-export { pairingOf } from './gate/history.js'
+export { checkText, pairingOf } from './gate/history.js'

@@ -1,95 +1,106 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { messageOf } from '../core/base/errors.js'
+import { REASONING_TOKENS } from '../core/base/model-names.js'
 import type { Model, ModelReply, ModelRequest } from '../core/contract/services.js'
 import type { ModelEndpoint } from '../core/contract/settings.js'
+import { DIALECTS, type Fields, fieldsOf, type Heard } from './dialects.js'
+import { corrected, fieldsFor, type Manner, mannerFor } from './manner.js'
+import { statedPause, usualPause } from './retry-after.js'
 
-interface Dialect {
-  readonly path: string
-  headers(key: string | undefined): Record<string, string>
-  body(request: ModelRequest, url: URL): Record<string, unknown>
-  read(reply: unknown): ModelReply
-}
+const MOST_TRIES = 4
+/** A wrong header must not silence the model until a restart. */
+const LONGEST_PAUSE_MS = 3_600_000
 
-interface ChatReply {
-  choices?: { message?: { content?: string | null }; finish_reason?: string }[]
-  usage?: { prompt_tokens?: number; completion_tokens?: number }
-}
-
-interface MessagesReply {
-  content?: { type: string; text?: string }[]
-  stop_reason?: string
-  usage?: { input_tokens?: number; output_tokens?: number }
-}
-
-function spent(input: number | undefined, output = 0): Pick<ModelReply, 'tokens'> {
-  return typeof input === 'number' ? { tokens: input + output } : {}
-}
-
-const DIALECTS: Record<NonNullable<ModelEndpoint['api']>, Dialect> = {
-  openai: {
-    path: 'chat/completions',
-    headers: key => (key ? { authorization: `Bearer ${key}` } : {}),
-    body: ({ system, prompt, maxTokens }, { hostname }) => ({
-      messages: [
-        { role: 'system', content: system },
-        { role: 'user', content: prompt },
-      ],
-      // OpenAI has retired the name that every compatible server knows.
-      [hostname === 'api.openai.com' ? 'max_completion_tokens' : 'max_tokens']: maxTokens,
-      // DeepSeek thinks by default, which would use up a short reply's whole allowance.
-      ...(hostname === 'api.deepseek.com' && { thinking: { type: 'disabled' } }),
-    }),
-    read(reply: unknown): ModelReply {
-      const { choices: [choice] = [], usage } = reply as ChatReply
-      return {
-        text: choice?.message?.content ?? '',
-        finished: choice?.finish_reason === 'stop',
-        ...spent(usage?.prompt_tokens, usage?.completion_tokens),
-      }
-    },
-  },
-  anthropic: {
-    path: 'messages',
-    headers: key => ({ 'anthropic-version': '2023-06-01', ...(key && { 'x-api-key': key }) }),
-    body: ({ system, prompt, maxTokens }) => ({
-      system,
-      messages: [{ role: 'user', content: prompt }],
-      max_tokens: maxTokens,
-    }),
-    read(reply: unknown): ModelReply {
-      const { content = [], stop_reason, usage } = reply as MessagesReply
-      const text = content.map(block => (block.type === 'text' ? block.text : '')).join('')
-      return { text, finished: stop_reason === 'end_turn', ...spent(usage?.input_tokens, usage?.output_tokens) }
-    },
-  },
+interface Answer {
+  readonly response: Response
+  readonly body: unknown
 }
 
 /** A model behind an OpenAI-compatible or Anthropic endpoint. Errors quote neither the key nor the reply. */
-export function endpointModel(
-  { api = 'openai', url, name, keyEnv, body }: ModelEndpoint,
-  env: NodeJS.ProcessEnv,
-): Model {
-  const dialect = DIALECTS[api]
-  return {
-    async complete(request: ModelRequest): Promise<ModelReply> {
-      const key = keyEnv === undefined ? undefined : env[keyEnv]?.trim()
-      if (keyEnv !== undefined && !/^[!-~]+$/.test(key ?? ''))
-        throw new Error(`the environment variable ${keyEnv} holds no key`)
-      const target = new URL(url)
-      const base = target.pathname.replace(/\/+$/, '').replace(`/${dialect.path}`, '')
-      target.pathname = `${base || '/v1'}/${dialect.path}`
-      const response = await fetch(target, {
-        method: 'POST',
-        headers: { 'content-type': 'application/json', ...dialect.headers(key) },
-        body: JSON.stringify({ model: name, ...dialect.body(request, target), ...body }),
-        // A redirect would carry the text, and the key, to a host that nobody named.
-        redirect: 'error',
-        signal: request.signal ?? null,
-      }).catch((error: Error & { cause?: { code?: string } }) => {
-        throw new Error(`${target.host} cannot be reached (${error.cause?.code ?? error.name})`)
-      })
-      const reply: unknown = await response.json().catch(() => undefined)
-      if (!response.ok) throw new Error(`${target.host} answered with status ${response.status}`)
-      if (typeof reply !== 'object' || reply === null) throw new Error(`${target.host} did not answer in JSON`)
-      return dialect.read(reply)
-    },
+export class EndpointModel implements Model {
+  readonly #endpoint: ModelEndpoint
+  readonly #env: NodeJS.ProcessEnv
+  /** The manner that last got an answer. */
+  #manner: Manner | undefined
+  /** By `performance.now()`, for all sessions: a rate limit is the key's. */
+  #notBefore = 0
+
+  constructor(endpoint: ModelEndpoint, env: NodeJS.ProcessEnv) {
+    this.#endpoint = endpoint
+    this.#env = env
   }
+
+  async complete(request: ModelRequest): Promise<ModelReply> {
+    const [key, { host }] = [this.#key(), new URL(this.#endpoint.url)]
+    const end = performance.now() + (request.deadlineMs ?? LONGEST_PAUSE_MS)
+    let [manner, wasted, failure] = [this.#manner ?? mannerFor(this.#endpoint), 0, 'is busy']
+    for (let tries = 1; tries <= MOST_TRIES; tries++) {
+      const pause = this.#notBefore - performance.now()
+      if (pause > 0 && this.#notBefore >= end)
+        throw new Error(`${host} ${failure}, and a wait of ${Math.ceil(pause / 1000)} s would pass the deadline`)
+      if (pause > 0) await sleep(Math.ceil(pause), undefined, { signal: request.signal })
+      const { response, body } = await this.#post(manner, request, key)
+      if (response.ok) {
+        const { lackedRoom, ...reply } = read(manner, body, host)
+        const needsRoom = lackedRoom && manner.room === 0
+        manner = this.#manner = needsRoom ? { ...manner, room: REASONING_TOKENS } : manner
+        const tokens = wasted + (reply.tokens ?? 0)
+        if (!needsRoom || tries === MOST_TRIES) return { ...reply, ...(wasted > 0 && { tokens }) }
+        wasted = tokens
+        continue
+      }
+      failure = `answered with status ${response.status}${codeIn(body, key)}`
+      const other = corrected(manner, response.status, JSON.stringify(body ?? ''))
+      const wait = statedPause(response.headers, Date.now()) ?? usualPause(response.status, tries)
+      if (other) manner = other
+      else if (wait === undefined) break
+      else this.#notBefore = Math.max(this.#notBefore, performance.now() + Math.min(wait, LONGEST_PAUSE_MS))
+    }
+    throw new Error(`${host} ${failure}`)
+  }
+
+  #key(): string | undefined {
+    const { keyEnv } = this.#endpoint
+    const key = keyEnv === undefined ? undefined : this.#env[keyEnv]?.trim()
+    if (keyEnv !== undefined && !/^[!-~]+$/.test(key ?? ''))
+      throw new Error(`the environment variable ${keyEnv} holds no key`)
+    return key
+  }
+
+  async #post(manner: Manner, request: ModelRequest, key: string | undefined): Promise<Answer> {
+    const [{ name, body }, dialect, target] = [this.#endpoint, DIALECTS[manner.api], new URL(manner.urls[0] as string)]
+    const response = await fetch(target, {
+      method: 'POST',
+      headers: { 'content-type': 'application/json', ...dialect.headers(key) },
+      body: JSON.stringify({
+        model: name,
+        ...dialect.question(request),
+        ...fieldsFor(manner, request.maxTokens, body),
+      }),
+      // A redirect would carry the text, and the key, to a host that nobody named.
+      redirect: 'error',
+      signal: request.signal ?? null,
+    }).catch((error: Error & { cause?: { code?: string } }) => {
+      throw new Error(`${target.host} cannot be reached (${error.cause?.code ?? error.name})`)
+    })
+    return { response, body: await response.json().catch(() => undefined) }
+  }
+}
+
+function read({ api }: Manner, body: unknown, host: string): Heard {
+  if (typeof body !== 'object' || body === null) throw new Error(`${host} did not answer in JSON`)
+  try {
+    return DIALECTS[api].read(body as Fields)
+  } catch (error) {
+    throw new Error(`${host} ${messageOf(error)}`)
+  }
+}
+
+/** An error's code, such as `insufficient_quota`. Its message may quote the request. */
+function codeIn(body: unknown, key: string | undefined): string {
+  const { code, type } = fieldsOf(fieldsOf(body).error)
+  const isCode = (word: unknown): boolean =>
+    typeof word === 'string' && /^[A-Za-z_]{1,50}$/.test(word) && !(key && word.includes(key))
+  const found = [code, type].find(isCode)
+  return found ? ` (${found})` : ''
 }

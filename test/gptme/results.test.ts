@@ -126,3 +126,44 @@ test('a turn in which a tool showed an image becomes no card, and one without do
   const sent = wholeText(gptme.requests.at(-1))
   expect([sent.includes('Viewing image'), sent.match(/\[density card/g)?.length]).toEqual([true, 1])
 })
+
+describe('with GPTME_SUMMARIZE_TOOL_OUTPUTS=1 and nothing else set', () => {
+  const topicsIn = request => [...new Set(wholeText(request).match(/topic\d+/g))].join(', ')
+  const note = n => linesOf(30, line => `Remark ${line} on topic${n}: the quick fox rests a while.`)
+
+  async function elevenCalls(summary) {
+    const files = Object.fromEntries(times(11, n => [`note${n}`, note(n)]))
+    const gptme = await realGptme({ files, variables: { GPTME_SUMMARIZE_TOOL_OUTPUTS: '1' } })
+    gptme.summary = summary
+    const { printed } = await gptme.run(
+      ['Go through the notes.'],
+      times(11, n => ['shell', `awk 1 note${n}`]),
+    )
+    const last = wholeText(gptme.requests.at(-1))
+    expect(
+      times(11, n => last.includes(note(n))),
+      printed.slice(0, 3000),
+    ).toEqual(times(11, n => n >= 6))
+    return { gptme, last }
+  }
+
+  test('each result older than the last five gets a summary of three calls, from a model that reasons too', async () => {
+    const { gptme, last } = await elevenCalls(request => {
+      const limit = request.max_tokens ?? request.max_completion_tokens
+      if (limit < 1000) return { said: '<think>Let me see', tokens: limit }
+      return { said: `<think>Perhaps 4096 remarks.</think>Read ${topicsIn(request)}.`, tokens: 1000 }
+    })
+    expect(last.match(/(?<=Summary of previous tool calls: ).*/g)).toEqual([
+      'Read topic0.',
+      'Read topic0, topic1.',
+      ...times(4, n => `Read topic${n}, topic${n + 1}, topic${n + 2}.`),
+    ])
+    expect(gptme.summaries.length).toBeLessThanOrEqual(12)
+  })
+
+  test('a model that fails leaves previews', async () => {
+    const { gptme, last } = await elevenCalls(undefined)
+    expect([gptme.summaries.length > 0, last.includes('Summary of previous')]).toEqual([true, false])
+    expect(last.match(/(?<=Remark 0 on )topic\d+/g)).toEqual(times(11, n => `topic${n}`))
+  })
+})

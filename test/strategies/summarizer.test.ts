@@ -20,8 +20,8 @@ import { times } from '../support/texts.js'
 const CHAT = { format: 'chat' }
 const OPENING = 'Summary of previous tool calls: '
 const jobs = (count, lines) => [user('Go.'), ...times(count, i => shell(`job${i}`, lines)).flat()]
-const reply = (content, finish_reason = 'stop') => ({
-  choices: [{ message: { content }, finish_reason }],
+const reply = (content, finish_reason = 'stop', more = {}) => ({
+  choices: [{ message: { content, ...more }, finish_reason }],
   usage: { prompt_tokens: 900, completion_tokens: 20 },
 })
 const namesTheJobs = ({ body }) => reply(`Ran ${[...new Set(body.messages[1].content.match(/job\d+/g))].join(', ')}.`)
@@ -104,7 +104,7 @@ test('its input is bounded, and holds both ends of a long result', async () => {
   ]).toEqual([true, true, true])
 })
 
-test.each([
+const FAILURES = [
   ['an error', (_, response) => void response.writeHead(500).end('secret detail'), 'status 500'],
   ['a redirect', (_, response) => void response.writeHead(307, { location: '/elsewhere' }).end(), 'cannot be reached'],
   ['no JSON', (_, response) => void response.end('<html>'), 'did not answer in JSON'],
@@ -113,8 +113,13 @@ test.each([
   ['a cut-off reply', () => reply('Ran the', 'length'), 'cut off'],
   ['an invented figure', () => reply('Ran job1; 4096 rows passed.'), 'figure'],
   ['an invented name', () => reply('Wrote report_final.csv.'), 'identifier'],
-  ['a reply that is no shorter', () => reply('in order '.repeat(3000)), undefined],
-])('after %s the stubs stand', async (_, script, cause) => {
+  ['a reply that is too long', () => reply('in order '.repeat(3000)), 'longer than 300 tokens'],
+  ['a refusal', () => reply(null, 'stop', { refusal: 'No.' }), 'declined'],
+  ['no choices', () => ({ choices: null }), 'without a choice'],
+  ['reasoning without an answer', () => reply('<think>Ran job1.</think>'), 'empty'],
+]
+
+test.each(FAILURES)('after %s the stubs stand', async (_, script, cause) => {
   const { url } = await scriptedServer(script)
   const guard = await testGuard({ settings: on(url, { deadlineMs: 1500 }) })
   const failures = []
@@ -122,10 +127,54 @@ test.each([
   const history = jobs(9)
   const { messages } = await guard.session().prepare(history, CHAT)
   expect(messages).toEqual(await coldRequest(history))
-  expect([results(messages).filter(isStub).length, failures]).toEqual([
-    4,
-    cause ? [expect.stringContaining(cause)] : [],
-  ])
+  expect([results(messages).filter(isStub).length, failures]).toEqual([4, [expect.stringContaining(cause)]])
+})
+
+test.each(FAILURES)('under paper, after %s previews stand for the calls that left last', async (_, script, cause) => {
+  const { url } = await scriptedServer(script)
+  const guard = await testGuard({ settings: on(url, { extends: 'paper', deadlineMs: 1500 }) })
+  const [session, failures, history] = [guard.session(), [], jobs(9)]
+  guard.on('failure', ({ message }) => failures.push(message))
+  await session.prepare(history.slice(0, -2), CHAT)
+  // The model rests now, and the previews roll on.
+  const [first, { content }, ...rest] = (await session.prepare(history, CHAT)).messages
+  expect([first, ...rest]).toEqual([history[0], ...history.slice(-10)])
+  expect(content.match(/^job\d says that row 0 /gm)).toEqual(times(3, n => `job${n + 1} says that row 0 `))
+  expect((await session.recall({ marker: markerIn(content), query: 'job3 says that row 77 ' })).text).toContain(
+    '1 match',
+  )
+  expect(failures).toEqual([expect.stringContaining(cause)])
+})
+
+test('a reply that is no shorter than the results leaves their stubs', async () => {
+  const { url, received } = await scriptedServer(() => reply('in order '.repeat(3000)))
+  const strategies = { summarizer: { enabled: true, options: { maxTokens: 10_000 } } }
+  const history = jobs(9)
+  expect(await coldRequest(history, on(url, { strategies }))).toEqual(await coldRequest(history))
+  expect(received).toHaveLength(1)
+})
+
+test('reasoning that a model leaves in its text is no part of the summary', async () => {
+  const { url } = await scriptedServer(() => reply('<think>Perhaps 4096 rows?</think>\n\nRan job3.'))
+  expect(results(await coldRequest(jobs(9), on(url)))[1]).toContain(`${OPENING}Ran job3.\n`)
+})
+
+test.each([
+  ['nothing else set, each result gets a summary of the three that left last', '', 6],
+  ['a timing of the user, that timing holds', 'strategies: { pruner: { options: { timing: batches } } }', 0],
+])('with the variable and %s', async (_, policy, count) => {
+  const { url, received } = await scriptedServer(namesTheJobs)
+  vi.stubEnv('GPTME_SUMMARIZE_TOOL_OUTPUTS', '1')
+  const guard = await createGuard({
+    storage: 'memory',
+    workspace: scratch({ 'strategies.yml': `extends: recommended\n${policy}` }),
+    settings: { model: { url, name: 'small' } },
+  })
+  const history = jobs(11, 12)
+  const sent = results((await requestsOf(guard.session(), history, { model: 'deepseek-flash' })).at(-1).messages)
+  const ran = n => `${OPENING}Ran ${[n - 2, n - 1, n].flatMap(job => (job < 0 ? [] : `job${job}`)).join(', ')}.`
+  expect(sent.slice(0, count).map(text => text.split('\n')[0])).toEqual(times(count, ran))
+  expect([sent.slice(count), received.length]).toEqual([results(history).slice(count), count])
 })
 
 test('a failing model is asked ever more rarely, and then left alone', async () => {

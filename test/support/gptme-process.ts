@@ -40,7 +40,8 @@ export async function realGptme({ format = 'markdown', files = {}, config = '', 
   const answer = body => {
     const [first, last] = [textOf(body.messages[0]), textOf(body.messages.at(-1))]
     if (/conversation titles/.test(first)) return 'A title'
-    if (first.startsWith('You keep the notes')) return gptme.summaries.push(body) && gptme.summary
+    if (first.startsWith('You keep the notes'))
+      return gptme.summaries.push(body) && (typeof gptme.summary === 'function' ? gptme.summary(body) : gptme.summary)
     if (/## Objective/.test(last)) return gptme.compactions.push(body) && '## Objective\nLook after the service.'
     gptme.requests.push(body)
     const next = gptme.script.shift() ?? ['complete', {}]
@@ -50,8 +51,8 @@ export async function realGptme({ format = 'markdown', files = {}, config = '', 
     if (!body) return void response.setHeader('content-type', 'text/html').end(gptme.pages?.[path])
     const step = await answer(body)
     if (step === undefined) return void response.writeHead(400).end('{}')
-    const delta = replyOf(step, format)
-    const usage = { prompt_tokens: Math.ceil(raw.length / 4), completion_tokens: 20, total_tokens: 0 }
+    const delta = replyOf(step.said ?? step, format)
+    const usage = { prompt_tokens: Math.ceil(raw.length / 4), completion_tokens: step.tokens ?? 20, total_tokens: 0 }
     const finish_reason = delta.tool_calls ? 'tool_calls' : 'stop'
     if (!body.stream) return { choices: [{ index: 0, message: { role: 'assistant', ...delta }, finish_reason }], usage }
     const chunks = [{ choices: [{ index: 0, delta }] }, { choices: [{ index: 0, delta: {}, finish_reason }], usage }]

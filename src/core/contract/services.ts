@@ -53,8 +53,12 @@ export interface ModelRequest {
   readonly system: string
   /** The text to work on. */
   readonly prompt: string
-  /** The longest reply. */
+  /** The longest reply. A model that reasons first needs room for that on top. */
   readonly maxTokens: number
+  /** For strategies: throws if a reply is of no use, which is then recorded and treated as a failure of the model. */
+  readonly check?: (text: string) => void
+  /** For models: the milliseconds until `signal` fires. */
+  readonly deadlineMs?: number
   /** Fires when the answer is no longer wanted. */
   readonly signal?: AbortSignal
 }
@@ -65,6 +69,8 @@ export interface ModelReply {
   readonly text: string
   /** It ended by itself, and was not cut off. */
   readonly finished: boolean
+  /** It declined to answer. */
+  readonly refused?: boolean
   /** Input and output tokens, if the provider reported them. */
   readonly tokens?: number
 }

@@ -164,12 +164,14 @@ function checkSummary(
   entries: readonly HistoryEntry[],
   leaving: ReadonlyMap<number | string, Edit>,
 ): void {
-  const forms = new Set(
-    indexes.map(index => leaving.get(index)?.form ?? (entries[index]?.status === 'removed' ? 'removal' : undefined)),
-  )
+  // Earlier stubs keep their bytes, so a summary that covers them needs a new one to stand in.
+  const isPlaced = indexes.some(index => leaving.get(index)?.form === 'stub')
+  const formBefore = (status: HistoryEntry['status'] | undefined): Edit['form'] | undefined =>
+    status === 'removed' ? 'removal' : status === 'stub' && isPlaced ? status : undefined
+  const forms = new Set(indexes.map(index => leaving.get(index)?.form ?? formBefore(entries[index]?.status)))
   demand(
     forms.size === 1 && (forms.has('stub') || forms.has('removal')),
-    'it summarises results that are not all stubbed now, or all removed',
+    'it summarises results that are not all stubs, one of them new, or all removed',
   )
   demand(
     indexes.every((index, i) => i === 0 || index > (indexes[i - 1] as number)),
@@ -181,7 +183,7 @@ function checkSummary(
   )
 }
 
-function checkText(parts: readonly unknown[], about: readonly HistoryEntry[]): void {
+export function checkText(parts: readonly unknown[], about: readonly HistoryEntry[]): void {
   demand(
     parts.every(part => typeof part === 'string' && !isBinary(part)),
     'it has no well-formed text',

@@ -76,9 +76,10 @@ export async function apply(frame: Frame, view: View, { edits, entries = [] }: P
 function workOf(edits: Plan['edits'], entries: readonly HistoryEntry[], { slots }: View, locale: Locale): Work[] {
   const pointers = new Set([...edits.keys()].flatMap(edit => pointersAt(edit, entries)))
   const summary = [...edits.keys()].find(edit => edit.form === 'summary')
+  const leaving = new Set([...edits.keys()].flatMap(indexesOf))
   const coverageOf = (index: number): Coverage => {
     if (!summary?.indexes.includes(index)) return undefined
-    return index === summary.indexes[0] ? { summary: summary.text } : 'covered-above'
+    return index === summary.indexes.find(covered => leaving.has(covered)) ? { summary: summary.text } : 'covered-above'
   }
   const ofItems = [...edits].filter(([edit]) => edit.form !== 'stub' || edit.argument === undefined)
   const all = ofItems.map(([edit, strategy]): Work => {

@@ -13,6 +13,9 @@ const REQUESTS_WHILE_OPEN = 100
 /** The model gets less time than the strategy that asks it, so that a slow model is not the strategy's fault. */
 const SHARE_OF_DEADLINE = 0.8
 
+/** gptme, and servers that do not parse it, leave the reasoning in the text. */
+const REASONING = /^(?:\s*<(think|thinking)>[\s\S]*?(?:<\/\1>|$))+/
+
 const NO_REPLY: ModelReply = { text: '', finished: false }
 
 /**
@@ -45,7 +48,7 @@ function isResting({ modelFailures: { count, atRequest }, requests }: SessionSta
 
 async function ask(
   model: Model,
-  request: ModelRequest,
+  { check, ...request }: ModelRequest,
   digest: string,
   { policy, tokens, archive }: Runtime,
 ): Promise<ModelAsked> {
@@ -59,19 +62,25 @@ async function ask(
   })
   let reply: ModelReply
   try {
-    reply = await withDeadline(model.complete({ ...request, signal: stop.signal }), ms, 'the model')
+    reply = await withDeadline(model.complete({ ...request, signal: stop.signal, deadlineMs: ms }), ms, 'the model')
   } catch (error) {
     stop.abort()
     return failed(shorten(messageOf(error), 200), 0)
   }
-  const text = reply.text.trim().toWellFormed()
+  const text = reply.text.replace(REASONING, '').trim().toWellFormed()
   const { tokens: reported = Number.NaN } = reply
   const spent =
     Number.isFinite(reported) && reported >= 0
       ? reported
-      : tokens.count(`${request.system}\n${request.prompt}\n${text}`)
+      : tokens.count(`${request.system}\n${request.prompt}\n${reply.text}`)
+  if (reply.refused) return failed('the model declined to answer', spent)
   if (!reply.finished || text === '')
     return failed(reply.finished ? 'the reply was empty' : 'the reply was cut off', spent)
+  try {
+    check?.(text)
+  } catch (error) {
+    return failed(shorten(`the reply is not used: ${messageOf(error)}`, 200), spent)
+  }
   const id = await unlessErased(archive.put(text))
   return id
     ? { type: 'model-asked', digest, reply: id, tokens: spent }

@@ -9,7 +9,7 @@ export function trimmerSettings(table: unknown, env: NodeJS.ProcessEnv): Setting
   const given = (fields: Record<string, unknown>): Record<string, unknown> =>
     Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined))
   const strategies = {
-    pruner: { options: given({ keep, previewChars }) },
+    pruner: { options: given({ keep, previewChars, timing: enabled === true ? 'sliding' : undefined }) },
     summarizer: { ...given({ enabled }), options: given({ window }) },
   }
   return [keep, previewChars, enabled, window].every(value => value === undefined) ? {} : { strategies }

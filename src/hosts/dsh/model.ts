@@ -1,7 +1,10 @@
+import { REASONING_TOKENS } from '../../core/base/model-names.js'
 import type { Model, ModelReply, ModelRequest } from '../../core/contract/services.js'
 import { fieldsOf, stringOf } from '../../formats/wire.js'
 import type { DshAgent, DshContext } from './host.js'
 import { notice } from './versions.js'
+
+const LEAST_EFFORTS = ['off', 'minimal', 'low']
 
 /** The provider and model of the agent's next request. The session knows them only from its first request on. */
 export function modelOf({ session, options }: DshAgent): { provider: string; model: string; contextWindow?: number } {
@@ -14,16 +17,16 @@ export function hostModel(ctx: DshContext, agent: DshAgent): Model {
     async complete({ system, prompt, maxTokens, signal }: ModelRequest): Promise<ModelReply> {
       const { provider, model } = modelOf(agent)
       const { reasoning } = await ctx.llm.resolveModelInfo(provider, model)
-      const effort = reasoning?.efforts?.some(({ id }) => id === 'off') && { reasoningEffort: 'off' }
+      const least = LEAST_EFFORTS.find(effort => reasoning?.efforts?.some(({ id }) => id === effort))
       const request = {
         provider,
         model,
         system,
         messages: [notice(agent.session, prompt)],
-        maxTokens,
+        maxTokens: maxTokens + (reasoning && least !== 'off' ? REASONING_TOKENS : 0),
         signal,
         sessionId: agent.id,
-        ...effort,
+        ...(least && { reasoningEffort: least }),
       }
       let reply: ModelReply = { text: '', finished: false }
       for await (const chunk of ctx.llm.stream(request)) {
