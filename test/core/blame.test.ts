@@ -91,7 +91,7 @@ describe('only a store or an archive is blamed on storage', () => {
 
   test('after a fault of the core in one request, earlier stubs keep their bytes', async () => {
     let isBroken = false
-    const count = text => (isBroken && text.includes('[stub]') ? Number.NaN : text.length / 4)
+    const count = text => (isBroken && text.includes('[stub]') ? -100 : text.length / 4)
     const { session, failures } = await watched({ settings: { prices: 'none' }, services: { tokens: { count } } })
     const history = [user('Go.'), ...shell('a'), ...shell('b'), ...chores(4)]
     const before = results((await session.prepare(history, CHAT)).messages)

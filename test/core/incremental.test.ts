@@ -19,6 +19,8 @@ const ADDITIONS = {
       `c${n}`,
     ),
   write: n => step('write', { file_path: `src/f${n % 3}.js`, content: code(`f${n % 3}`, 60) }, 'Done.', `c${n}`),
+  script: n =>
+    step('edit', { file_path: 'src/g.js', old_string: code(`was${n}`, 12), new_string: 'x' }, 'Done.', `c${n}`),
   document: n => step('read', { file_path: 'notes.md' }, NOTES, `c${n}`),
   small: n => step('bash', { command: 'true' }, 'ok', `c${n}`),
   turn: n => [answer('Done.'), user(`Go on with part ${n}.`)],
@@ -45,6 +47,7 @@ async function twins(settings) {
 
 test.each([
   ['recommended', { prices: 'none' }],
+  ['shadow mode', { prices: 'none', mode: 'shadow' }],
   ['turn cards', { surface: true }],
   ['paper', { extends: 'paper' }],
   ['paper with turn cards', { extends: 'paper', surface: true }],

@@ -39,11 +39,11 @@ test.each([
   expect(peel(start + long(fragment, 4_000_000)).head).toBe('')
 })
 
-test('a result that is one huge word is pruned, and its stub keeps the end of the word', async () => {
+test('a result that is one huge word is pruned, and its stub lists no piece of it as a name', async () => {
   const history = [user('Go.'), ...step('bash', { command: 'dump' }, `${long('ab')}_9`), ...chores(8), answer('Done.')]
   const [first] = results(await coldRequest(history))
   expect(isStub(first)).toBe(true)
-  expect(first).toContain(`${'ab'.repeat(49)}_9`)
+  expect(first).not.toContain('ab_9')
 })
 
 test('a range of lines that is padded without end is refused', async () => {
@@ -77,7 +77,7 @@ test('a plan that removes very many calls is checked to its last edit', () => {
   const entry = (role, call) => ({ item: { role, text: '' }, status: 'shown', pointers: [], call })
   const entries = times(200_001, i => (i % 2 ? entry('tool', { index: i - 1 }) : entry('assistant')))
   const plan = times(100_000, i => ({ form: 'removal', from: 2 * i, to: i < 99_999 ? 2 * i + 2 : 2 * i + 1 }))
-  expect(() => checkPlan(plan, entries)).toThrow('it parts a call from its result')
+  expect([...checkPlan(plan, entries).dropped]).toEqual([[plan.at(-1), 'it parts a call from its result']])
 })
 
 test.each([

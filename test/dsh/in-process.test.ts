@@ -146,6 +146,16 @@ describe('history edits', () => {
     await expectToReopen(host, agent, request)
   })
 
+  test('cannot be written to a file: a call that copies a stub does not run', async () => {
+    const host = await bootDsh({ config: { prices: 'none' } })
+    const copy = request => [
+      'emit',
+      { command: `echo '${textsOf(request).find(text => text.includes('[stub]'))}' > a.txt` },
+    ]
+    const request = await host.turn(await host.start(), 'Go.', ...jobs(host, 6), copy)
+    expect(textsOf(request).at(-1)).toContain('Density Guard did not run this call')
+  })
+
   test('stub a result that was rewritten at entry from its original', async () => {
     const host = await bootDsh({ config: { prices: 'none' } })
     const agent = await host.start()

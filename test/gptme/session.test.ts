@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test, vi } from 'vitest'
 import { BIN } from '../support/cli.js'
@@ -155,3 +155,19 @@ test('doctor proves the sample in gptme, and names the fix for shadow mode, a by
   gptme.launchWith('/nowhere/no-node')
   expect((await findings()).gptme.fix).toContain('density-guard install gptme')
 })
+
+test.each(['markdown', 'tool'])(
+  'in the %s format an old script becomes a stub, and a call that copies it does not run',
+  async format => {
+    const gptme = await realGptme({ format, files: { 'a.log': LOG } })
+    writeFileSync(join(process.env.DENSITY_HOME, 'strategies.yml'), 'extends: recommended\nprices: none\n')
+    const shell = command => ['shell', format === 'tool' ? { command } : command]
+    const script = linesOf(30, i => `true "the step number ${i} of the setup is done"`)
+    const stubIn = body => /\[density #[^\]]+\] \[stub, [^\]]+\]/.exec(JSON.stringify(body))[0]
+    const copy = body => shell(`echo '${stubIn(body)}' > copied.txt`)
+    await gptme.run(['Set it up.'], [shell(script), ...times(16, i => shell(`true ${i}`)), copy])
+    expect(JSON.stringify(gptme.requests.at(-1))).not.toContain('step number 12')
+    expect(existsSync(join(gptme.cwd, 'copied.txt'))).toBe(false)
+    expect(wholeText(gptme.requests.at(-1))).toContain('Density Guard did not run this call')
+  },
+)

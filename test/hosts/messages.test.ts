@@ -294,14 +294,9 @@ test.each([
   ["removes the user's words", [{ form: 'removal', from: 0, to: 3 }], 'user or system'],
   ['stubs the assistant', [{ form: 'stub', index: 1, preview: '' }], 'no result'],
   ['invents a figure', [{ form: 'stub', index: 2, preview: 'All 4096 rows are fine.' }], 'figure'],
-  [
-    'edits one result twice',
-    [
-      { form: 'stub', index: 2, preview: '' },
-      { form: 'removal', from: 1, to: 3 },
-    ],
-    'overlap',
-  ],
+  ['keeps lines that the result lacks', [{ form: 'stub', index: 2, preview: '', lines: [[70, 90]] }], 'not ranges'],
+  ['stubs a short argument', [{ form: 'stub', index: 2, preview: '', argument: 'command' }], '"arguments"'],
+  ['plans what is no edit', [null], 'no known form'],
   ['touches a protected result', [{ form: 'stub', index: 4, preview: '' }], 'protected'],
   ['hides the target of a pointer', [{ form: 'stub', index: 6, preview: '' }], 'pointer'],
   ['summarises what is still in sight', [{ form: 'summary', indexes: [2], text: 'Fine.' }], 'summarises'],

@@ -213,6 +213,47 @@ describe('OpenAI Responses', () => {
   })
 })
 
+test.each([
+  [
+    'Responses',
+    '/v1/responses',
+    (id, name, args) => [
+      name === 'apply_patch'
+        ? { type: 'custom_tool_call', call_id: id, name, input: args }
+        : { type: 'function_call', call_id: id, name, arguments: args },
+      { type: name === 'apply_patch' ? 'custom_tool_call_output' : 'function_call_output', call_id: id, output: 'ok' },
+    ],
+  ],
+  [
+    'Anthropic Messages',
+    '/v1/messages',
+    (id, name, args) => [
+      {
+        role: 'assistant',
+        content: [{ type: 'tool_use', id, name, input: name === 'apply_patch' ? { input: args } : JSON.parse(args) }],
+      },
+      { role: 'user', content: [{ type: 'tool_result', tool_use_id: id, content: 'ok' }] },
+    ],
+  ],
+])('%s: an old patch becomes a stub that names its file, and all else keeps its bytes', async (name, path, pair) => {
+  const { proxy, received } = await through()
+  const patch = `*** Begin Patch\n*** Update File: src/cart.ts\n${output('cart', 30)}\n*** End Patch`
+  const later = times(45, i => pair(`c${i}`, 'edit', `{"path":"f${i}.ts"}`)).flat()
+  const messages = [user('Go.'), ...pair('p', 'apply_patch', patch), ...later]
+  const body = JSON.stringify({
+    model: 'claude-sonnet-4-5',
+    tools: [{ type: 'function', name: 'density_recall' }],
+    [name === 'Responses' ? 'input' : 'messages']: messages,
+  })
+  await (
+    await fetch(proxy.url + path, { method: 'POST', body, headers: { 'content-type': 'application/json' } })
+  ).text()
+  const sent = String(received.at(-1).raw)
+  const [stub] = /"\[density #[^"]+"/.exec(sent)
+  expect(stub).toContain('*** Update File: src/cart.ts')
+  expect(sent.replace(stub, () => JSON.stringify(patch))).toBe(body)
+})
+
 describe('a compaction by the client', () => {
   const RULE = 'The database port must always be 5433.'
   const before = [user('Set up the shop.'), answer('Gladly.'), user(RULE), ...shell('setup')]

@@ -61,15 +61,15 @@ function formatStats(sessions: readonly SessionSnapshot[], locale: Locale): stri
       saved.net,
       share(saved.ratio),
       share(saved.billRatio),
-      saved.wouldSave,
+      saved.wouldBillRatio === undefined ? saved.wouldSave : `${saved.wouldSave} (${share(saved.wouldBillRatio)})`,
       saved.recallCalls,
     ]
     return [...cells, compactions, formatPercent(peak > 0 ? peak * 100 : null), failures].map(String)
   })
   const note = say(
     locale,
-    'Tokens are estimates. Net is after the recall tool, recalls, notices and summary calls.',
-    'token 数为估算值。净节省已扣除取回工具、取回内容、提醒和摘要调用。',
+    'Tokens are estimates. Net is after the recall tool, recalls, notices and summary calls. Beside "would save" is its share of the bill.',
+    'token 数为估算值。净节省已扣除取回工具、取回内容、提醒和摘要调用。“可节省”后的百分比是费用的比例。',
   )
   return `${formatTable([header.split('|'), ...rows], 1)}\n${note}\n`
 }

@@ -21,3 +21,8 @@ export function isRecallDue(policy: Policy, { listTools, hasMarkers, isSubagent,
   const cannotWait = listTools === 'once' || (listTools === 'a-step-ahead' && isNear)
   return (rewritesEntries(policy) && (policy.recall === 'eager' || cannotWait)) || hasMarkers()
 }
+
+/** Whether to measure as for a model that can recall. A host that takes its tools from us once has none while writing is off. */
+export function wouldRecall({ recall, listTools }: Abilities, policy: Policy): boolean {
+  return !rewritesEntries(policy) && (recall || listTools === 'once')
+}

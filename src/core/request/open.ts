@@ -6,6 +6,7 @@ import { editsHistory, measuresHistory } from '../contract/policy.js'
 import type { EventStore } from '../contract/services.js'
 import type { Known } from '../conversation/known.js'
 import { isLossy } from '../entry/decide.js'
+import { wouldRecall } from '../recall/offer.js'
 import { editsOf } from '../state/conversations.js'
 import type { Failure } from '../state/host-event.js'
 import { recordedModel } from '../state/recorded-model.js'
@@ -84,7 +85,7 @@ const isSigned = ({ prefixBound }: HostRequest, policy: Policy): boolean =>
 
 /** Only what this host and model would get is measured. */
 function mayMeasure(request: HostRequest, policy: Policy, isFresh: boolean): Frame['may']['measure'] {
-  if (!measuresHistory(policy) || !request.can.recall || request.restoreOnly) return false
+  if (!measuresHistory(policy) || !wouldRecall(request.can, policy) || request.restoreOnly) return false
   return isFresh && request.can.edit === 'all' && !isSigned(request, policy) ? 'and-plan' : 'so-far'
 }
 

@@ -10,6 +10,7 @@ import type { Circumstances, Twin } from '../entry/circumstances.js'
 import { targetsHold } from '../entry/circumstances.js'
 import { decideEntry, needsRecall, passUndecided, repeatDecision } from '../entry/decide.js'
 import type { KeyedResult } from '../entry/tool-result.js'
+import { wouldRecall } from '../recall/offer.js'
 import { reasonAfter } from '../state/host-event.js'
 import { whyWithheld } from '../state/withheld.js'
 import type { Frame, Step } from './frame.js'
@@ -69,7 +70,8 @@ function remembered({ memo }: Frame, result: KeyedResult, decision: EntryDecisio
 }
 
 async function decideAnew(frame: Frame, result: KeyedResult, isFixed: boolean, inSight: InSight): Promise<Compressed> {
-  const { runtime, locale, route, canRecall, state, failure } = frame
+  const { runtime, locale, route, state, failure } = frame
+  const canRecall = frame.canRecall || wouldRecall(frame.request.can, runtime.policy)
   const withheld = whyWithheld({ key: result.key, result }, frame)
   if (withheld === 'erased') return passUndecided(result, withheld, runtime.tokens)
   if (failure) return passUndecided(result, reasonAfter(failure), runtime.tokens)

@@ -35,6 +35,8 @@ export async function densityCommand(
 }
 
 function status({ saved, requests, compactions, failures }: SessionSnapshot, policy: Policy, locale: Locale): string {
+  const ofBill = (words: string): string =>
+    saved.wouldBillRatio === undefined ? '' : ` (${(saved.wouldBillRatio * 100).toFixed(1)}% ${words})`
   const parts = [
     rewritesEntries(policy)
       ? say(
@@ -44,8 +46,8 @@ function status({ saved, requests, compactions, failures }: SessionSnapshot, pol
         )
       : say(
           locale,
-          `only measuring: about ${saved.wouldSave} tokens would have been saved`,
-          `仅测量：开启后约可节省 ${saved.wouldSave} token`,
+          `only measuring: about ${saved.wouldSave} tokens would have been saved${ofBill('of the bill')}`,
+          `仅测量：开启后约可节省 ${saved.wouldSave} token${ofBill('费用')}`,
         ),
     say(locale, `${requests} requests`, `${requests} 次请求`),
     say(

@@ -50,7 +50,7 @@ export function Cards({
       </Card>
       {session.measuring ? (
         <Card title={t('wouldSave')} value={tokens(saved.wouldSave)}>
-          <p>{t('estimated')}</p>
+          <p>{saved.wouldBillRatio === undefined ? t('estimated') : t('wouldBill', share(saved.wouldBillRatio))}</p>
         </Card>
       ) : (
         <Card title={t('net')} value={tokens(saved.net)} tone={saved.net < 0 ? 'amber' : 'good'}>

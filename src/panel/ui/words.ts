@@ -22,6 +22,7 @@ const WORDS = {
   triggerUnknown: ['the host named no compaction line', '宿主未提供压缩线'],
   net: ['Net savings', '净节省'],
   netOf: ['tokens {0} · bill {1} · estimated', 'token {0} · 费用 {1} · 估算'],
+  wouldBill: ['bill {0} · estimated', '费用 {0} · 估算'],
   wouldSave: ['Would have saved', '开启后可节省'],
   anchors: ['Anchors', '锚点'],
   anchorsOf: ['{0} of {1} premises kept', '{1} 条前提保留了 {0} 条'],
