@@ -212,7 +212,7 @@ describe('what goes', () => {
         .slice(0, 5)
         .map(isStub)
     expect(await pruned(15_000)).toEqual([false, false, false, false, true])
-    expect(await pruned(10_000)).toEqual([true, true, true, false, true])
+    expect(await pruned(10_000)).toEqual([true, true, false, false, true])
   })
 
   test('a tool whose results keep being recalled is left alone', async () => {

@@ -7,7 +7,7 @@ import type { Candidates } from './survey.js'
  * Shares of the compaction trigger. Pressure starts short of it, since sizes are estimates, and is brought well down,
  * so that the next batch is far off. A batch that does little is put off until the window is `full`.
  */
-const PRESSURE = { from: 0.9, downTo: 0.6, leastBatch: 0.05, full: 0.96 }
+const PRESSURE = { from: 0.9, downTo: 0.65, leastBatch: 0.05, full: 0.96 }
 
 /** A compaction would lose more than any stub, so near the trigger price is no object. What is least needed goes first. */
 export function underPressure({ old, stubs }: Candidates, { pressure }: HistoryInput): Candidate[] {

@@ -13,7 +13,7 @@ const MOST_NAMES = 400
 /** The marker, the label and the message's frame. */
 export const FRAME_TOKENS = 40
 /** Of a result's names, about this share is in sight nowhere else, and so ends up in its stub. */
-const SHARE_OF_NAMES_KEPT = 0.6
+const SHARE_OF_NAMES_KEPT = 0.45
 
 export function previewOf(entry: HistoryEntry, chars: number): string {
   const start = factsOf(entry)
