@@ -100,7 +100,7 @@ await build({
   format: 'cjs',
   external: ['react', 'react/jsx-runtime'],
   banner: {
-    js: "window.__ModuleLoader__.load({ id: 'density-guard/dsh', factory(require) { const module = { exports: {} };",
+    js: "window.__ModuleLoader__.load({ id: 'density-guard', factory(require) { const module = { exports: {} };",
   },
   footer: { js: 'return module.exports } })' },
 })

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs'
 import { InputError } from '../core/base/errors.js'
 import { LIMITS } from '../core/base/limits.js'
+import { withoutMigrated } from '../formats/dsh/log-files.js'
 import type { Transcript } from '../formats/transcripts/transcript.js'
 import { filesAt } from './files.js'
 import { readInput, reading, tell } from './io.js'
@@ -17,7 +18,7 @@ export function transcriptFiles(paths: readonly string[]): TranscriptFile[] {
     if (path === '-' || !reading(path, () => statSync(path)).isDirectory()) return [{ path, found: false }]
     const files = filesAt(path).filter(file => /\.(?:jsonl?|ndjson|zstd?)$/i.test(file))
     if (files.length === 0) throw new InputError(`${path} holds no .json, .jsonl or .zstd file`)
-    return files.map(file => ({ path: file, found: true }))
+    return withoutMigrated(files).map(file => ({ path: file, found: true }))
   })
 }
 

@@ -1,92 +1,119 @@
 import { execFile, spawn } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
-import { writeFileSync } from 'node:fs'
+import { existsSync, readdirSync, writeFileSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
 import { promisify } from 'node:util'
 import { onTestFinished, vi } from 'vitest'
 import { BIN, ROOT } from './cli.js'
+import { dshModel } from './dsh-model.js'
 import { scratch } from './scratch.js'
-import { scriptedServer } from './server.js'
 
-const OFFLINE = ['web-search-deepseek', 'tool-web', 'session-title-llm'].map(id => ({ id, disabled: true }))
+export const FIRST = '0.1.0-rc.8'
+/** How long to wait for a condition, on a busy machine. */
+export const PATIENCE = 180_000
+export const LATER = ['0.1.5', '0.2.1']
+
+const WEB_SEARCH = ['web-search-deepseek', 'tool-web', 'session-title-llm']
+const REPORTING = [
+  'web-fetch-http',
+  'session-telemetry-otel',
+  'session-log-deepseek',
+  'plugin-package-inventory-deepseek',
+]
+const ACCOUNT = [
+  'web-deepseek-api',
+  'deepseek-account',
+  'llm-deepseek-account',
+  'product-analytics',
+  'desktop-product-telemetry',
+]
+/** The rows that would reach past the scripted model. */
+const ONLINE = {
+  [FIRST]: WEB_SEARCH,
+  '0.1.5': [...WEB_SEARCH, ...REPORTING],
+  '0.2.1': [...WEB_SEARCH, ...REPORTING, ...ACCOUNT],
+}
 
 export const contentsOf = request =>
   request.messages.map(({ content }) => (typeof content === 'string' ? content : JSON.stringify(content)))
 
-/** The real `dsh` command in a home of its own, with a scripted model on loopback. A step is a text or `[tool, args]`. */
-export async function realDsh({ files = {}, patch = [], summary = 'Work went on.', variables = {} } = {}) {
-  const dsh = { cwd: scratch(files), script: [], requests: [] }
-  const model = await scriptedServer(({ body, headers, raw }, response) => {
-    const isSummary = 'x-deepseek-harness-compact' in headers
-    if (!isSummary) dsh.requests.push(body)
-    const next = isSummary ? summary : (dsh.script.shift() ?? 'Done.')
-    const step = typeof next === 'function' ? next(body) : next
-    const call = Array.isArray(step) && {
-      index: 0,
-      id: randomUUID(),
-      type: 'function',
-      function: { name: step[0], arguments: JSON.stringify(step[1]) },
-    }
-    const usage = { prompt_tokens: Math.ceil(Buffer.byteLength(raw) / 4), completion_tokens: 20 }
-    const chunks = [
-      { choices: [{ delta: call ? { tool_calls: [call] } : { content: step } }] },
-      { choices: [{ delta: {}, finish_reason: call ? 'tool_calls' : 'stop' }], usage },
-    ]
-    response
-      .writeHead(200, { 'content-type': 'text/event-stream' })
-      .end(`${chunks.map(chunk => `data: ${JSON.stringify(chunk)}\n\n`).join('')}data: [DONE]\n\n`)
-  })
+/** The program of a wheel cannot serve a working page, so its web runs from the files that were unpacked from it. */
+function webCommand(version) {
+  if (version === FIRST) return ['dsh']
+  const root = `${ROOT}.hosts/dsh-${version}`
+  const unpacked = readdirSync(root).find(name => name.startsWith('unpacked-'))
+  return [process.execPath, join(root, unpacked, 'dsh.js')]
+}
+
+/** The real `dsh` command in a home of its own, with a scripted model on loopback. */
+export async function realDsh({ version = FIRST, files = {}, patch = [], variables = {}, ...modelOptions } = {}) {
+  const dsh = Object.assign(await dshModel(modelOptions), { cwd: scratch(files) })
+  const bin = version === FIRST ? 'dsh/host/node_modules/.bin' : `dsh-${version}/bin`
+  if (!existsSync(`${ROOT}.hosts/${bin}/dsh`)) throw new Error('Run node scripts/install-later-dsh.mjs first.')
   const inherited = Object.entries(process.env).filter(
     ([name]) => !/^(?:npm_(?!config_(registry|cache|userconfig))|NODE_|VITEST)(?!EXTRA_CA)/i.test(name),
   )
   const env = {
     ...Object.fromEntries(inherited),
     ...variables,
-    PATH:
-      ['tools', 'host'].map(folder => `${ROOT}.hosts/dsh/${folder}/node_modules/.bin${delimiter}`).join('') +
-      process.env.PATH,
+    PATH: [`${ROOT}.hosts/dsh/tools/node_modules/.bin`, `${ROOT}.hosts/${bin}`, process.env.PATH].join(delimiter),
     ...{
       DSH_TELEMETRY_DISABLED: '1',
       DEEPSEEK_API_KEY: 'test',
-      DEEPSEEK_BASE_URL: model.url,
-      DEEPSEEK_SEARCH_BASE_URL: model.url,
+      DEEPSEEK_BASE_URL: dsh.url,
+      DEEPSEEK_SEARCH_BASE_URL: dsh.url,
     },
   }
   const options = { cwd: dsh.cwd, env }
-  writeFileSync(join(env.DSH_HOME, 'cordis.patch.yml'), JSON.stringify([...OFFLINE, ...patch]))
+  const offline = ONLINE[version].map(id => ({ id, disabled: true }))
+  const configure = rows => writeFileSync(join(env.DSH_HOME, 'cordis.patch.yml'), JSON.stringify([...offline, ...rows]))
+  configure(patch)
 
   return Object.assign(dsh, {
+    env,
+    configure,
     run: (...args) => promisify(execFile)('dsh', args, options),
     node: (...args) => promisify(execFile)(process.execPath, args, options),
     guard: (...args) => promisify(execFile)(process.execPath, [BIN, ...args], options),
     async web() {
-      const child = spawn('dsh', ['web', '--no-open', '--port', '0'], { ...options, stdio: ['ignore', 'pipe', 'pipe'] })
+      const [program, ...args] = [...webCommand(version), 'web', '--no-open', '--port', '0']
+      const child = spawn(program, args, { ...options, stdio: ['ignore', 'pipe', 'pipe'] })
       const stop = async () => child.exitCode === null && child.kill() && (await once(child, 'exit'))
       onTestFinished(stop)
       let printed = ''
       for (const stream of [child.stdout, child.stderr]) stream.on('data', chunk => (printed += chunk))
-      const address = () => /http:\/\/127\S+/.exec(printed)?.[0]
-      await vi.waitUntil(() => address() || child.exitCode !== null, { timeout: 90_000 })
-      const url = address() ?? (await Promise.reject(new Error(printed)))
+      const address = () => /dsh web: (http:\/\/127\S+)\s/.exec(printed)?.[1]
+      await vi.waitUntil(() => address() || child.exitCode !== null, { timeout: PATIENCE })
+      const login = address() ?? (await Promise.reject(new Error(printed)))
+      const url = new URL(login).origin
+      // Later versions give a cookie for the token in the address that they print.
+      const cookies = (await fetch(login, { redirect: 'manual' })).headers.getSetCookie()
+      const headers = { 'content-type': 'application/json', cookie: cookies.map(line => line.split(';')[0]).join('; ') }
       const call = async (method, payload) => {
         const body = JSON.stringify({ type: 'client-request', rpcId: randomUUID(), method, payload })
-        const { result } = await (
-          await fetch(`${url}/api/${method}`, { method: 'POST', headers: { 'content-type': 'application/json' }, body })
-        ).json()
+        const { result } = await (await fetch(`${url}/api/${method}`, { method: 'POST', headers, body })).json()
         return result.ok ? result.value : Promise.reject(new Error(JSON.stringify(result)))
       }
       const turn = async (sessionId, text, ...script) => {
         const expected = dsh.requests.length + script.length + 1
+        const request = { sessionId, mode: 'queue', content: [{ type: 'text', text }] }
         dsh.script = script
-        await call('session.prompt', { sessionId, mode: 'queue', content: [{ type: 'text', text }] })
-        await vi.waitUntil(() => dsh.requests.length >= expected, { timeout: 90_000 })
+        if (version === FIRST) await call('session.prompt', request)
+        else await call('session/prompt', { args: { request: { requestId: randomUUID(), ...request } } })
+        await vi.waitUntil(() => dsh.requests.length >= expected, { timeout: PATIENCE })
         return dsh.requests.at(-1)
       }
-      return { url, call, turn, stop }
+      return { url, login, headers, call, turn, stop }
     },
   })
 }
 
 export const bash = command => ['bash', { command, description: 'Run it' }]
 export const smallWindow = size => ({ id: 'llm-deepseek', config: { defaultContextWindow: size, models: [] } })
+
+/** Rows that make a later DSH compact at 80% of `size`. By default 0.2.1 keeps more than that in reserve. */
+export const tightWindow = (version, size) => [
+  { id: 'llm-deepseek', config: { defaultContextWindow: size, maxTokens: 2000, models: [] } },
+  ...(version === '0.2.1' ? [{ id: 'compaction-basic', config: { headroomTokens: 2000 } }] : []),
+]

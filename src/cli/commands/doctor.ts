@@ -2,7 +2,12 @@ import type { Command } from 'commander'
 import type { Finding } from '../../hosts/setup/finding.js'
 import { print, printJson } from '../io.js'
 
-const SIGNS: Record<Finding['status'], string> = { ok: 'ok     ', note: 'note   ', problem: 'PROBLEM' }
+const SIGNS: Record<Finding['status'], string> = {
+  ok: 'ok     ',
+  note: 'note   ',
+  warning: 'warning',
+  problem: 'PROBLEM',
+}
 
 export function addDoctor(program: Command): void {
   program

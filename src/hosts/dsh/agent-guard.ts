@@ -4,6 +4,7 @@ import type { HostSession, SessionSetup } from '../../core/contract/host-session
 import type { Item } from '../../core/contract/item.js'
 import type { Route } from '../../core/contract/route.js'
 import type { ToolDefinition } from '../../core/contract/tools.js'
+import { bindingOf } from '../../formats/dsh/binding.js'
 import { readDshMessage } from '../../formats/dsh/items.js'
 import { withText } from '../../formats/patch.js'
 import type { Wire } from '../../formats/wire.js'
@@ -11,12 +12,9 @@ import { textOf } from '../../formats/wire.js'
 import { cachingOf } from './caching.js'
 import type { DshAgent, DshContext, DshEvent, Execution } from './host.js'
 import { hostModel, modelOf, usageOf } from './model.js'
-import { originalItems, reconcile, shownItems } from './surface.js'
+import { originalItems, reconcile, shownItems, shownMessages } from './surface.js'
 import { dshTool } from './tools.js'
 import { canEditSurface, nativeTrigger, notice } from './versions.js'
-
-/** DSH's own listeners finish these results after ours, and stop doing so if a plugin has touched them. */
-const FINISHED_LATER = new Set(['grep', 'glob'])
 
 /** Translates between one DSH agent and its session. */
 export class AgentGuard {
@@ -30,10 +28,11 @@ export class AgentGuard {
 
   /** The first request follows at once, so until `engine` is ready, `standIn` says which tools it has. */
   constructor(ctx: DshContext, agent: DshAgent, engine: Promise<Engine>, standIn: Engine) {
+    const listTools = bindingOf([], modelOf(agent).model) ? 'once' : 'a-step-ahead'
     const setup: SessionSetup = {
       parent: agent.session.header.parentSession,
       model: hostModel(ctx, agent),
-      can: { edit: canEditSurface(agent.session) ? 'all' : 'nothing', keepChanges: true, listTools: 'a-step-ahead' },
+      can: { edit: canEditSurface(agent.session) ? 'all' : 'nothing', keepChanges: true, listTools },
     }
     this.#ctx = ctx
     this.agent = agent
@@ -42,9 +41,13 @@ export class AgentGuard {
     this.#register(standIn.toolsAtStart(setup, this.#inSight))
   }
 
+  /** Adds the tools that the workspace's own policy asks for. */
+  start(): Promise<void> {
+    return this.#offerTools()
+  }
+
   /** The content to give the model for a tool result. */
   async result({ name, callId, arguments: args }: Execution, content: readonly Wire[]): Promise<readonly Wire[]> {
-    if (FINISHED_LATER.has(name)) return content
     const original = textOf(content)
     const { text } = await (await this.session).result({ tool: name, args, callId, text: original })
     if (text === original) return content
@@ -99,7 +102,8 @@ export class AgentGuard {
 
   async #sync(incoming: readonly Wire[], restoreOnly: boolean): Promise<void> {
     const [session, log] = [await this.session, this.agent.session]
-    const now = { hasRecall: this.#tools.has(RECALL_TOOL), restoreOnly }
+    const prefixBound = bindingOf(shownMessages(log, log.surface.nodes), modelOf(this.agent).model)
+    const now = { hasRecall: this.#tools.has(RECALL_TOOL), restoreOnly, prefixBound }
     const surface = await originalItems(log, [...log.surface.nodes], session)
     const items = [...surface.map(({ item }) => item), ...incoming.map(readDshMessage)]
     const { changes, locale, account } = await session.request(items, await this.#route(), now)
@@ -113,7 +117,8 @@ export class AgentGuard {
     const contextWindow = known ?? info?.context?.contextWindow
     const route = { provider, model, ...cachingOf(this.#ctx, provider, model) }
     if (!contextWindow) return route
-    const trigger = nativeTrigger(this.#ctx, this.agent, { provider, model }, contextWindow) ?? contextWindow
+    const target = { provider, model, defaultMaxTokens: info?.defaultMaxTokens }
+    const trigger = nativeTrigger(this.#ctx, this.agent, target, contextWindow) ?? contextWindow
     return { ...route, contextWindow, trigger }
   }
 

@@ -69,6 +69,7 @@ export interface Step {
 
 export interface ModelInfo {
   readonly context?: { readonly contextWindow?: number }
+  readonly defaultMaxTokens?: number
   readonly reasoning?: { readonly efforts?: readonly { readonly id: string }[] }
 }
 
@@ -80,6 +81,8 @@ export interface DshHooks {
     next: () => Promise<ResultDecision>,
   ): Promise<ResultDecision>
   'agent/pre-step'(step: Step, next: () => Promise<StepDecision>): Promise<StepDecision>
+  /** 0.2.1 has only this one, and waits for it. */
+  'agent/created'(payload: { agent: DshAgent }): Promise<void>
   'agent/session-start'(payload: { agent: DshAgent }): void
   'agent/disposed'(payload: { agent: DshAgent }): void
   'session/event'(session: DshSession, event: DshEvent): void

@@ -6,16 +6,22 @@ import { rejectionOf } from '../../panel/local-only.js'
 import { panelRoutes } from '../../panel/routes.js'
 import { AgentGuard } from './agent-guard.js'
 import { commandsFor } from './commands.js'
-import type { DshAgent, DshContext } from './host.js'
+import type { DshAgent, DshContext, DshHooks } from './host.js'
+import { whyNoEdits } from './limits.js'
 import { settingsOf } from './settings.js'
 import { hostRejection, PLUGIN_NAME } from './versions.js'
 
 const OBSERVED = new Set(['assistant/message', 'compaction/summary'])
+/** DSH's own listeners finish these results, unless a plugin has touched them first. So ours must come after. */
+const FINISHED_BY_DSH = new Set(['grep', 'glob'])
 
 export const name: string = PLUGIN_NAME
 
 /** A missing service here would abort DSH's boot, and a headless profile has no web server. */
 export const inject: string[] = ['tools', 'llm', 'tokenMeter', 'agents']
+
+const limitOf = async ({ agent, engine }: AgentGuard): Promise<string | undefined> =>
+  whyNoEdits(agent.session, (await engine).policy())
 
 export async function apply(ctx: DshContext, config: unknown): Promise<void> {
   const engines = new Engines(settingsOf(config))
@@ -52,6 +58,7 @@ export async function apply(ctx: DshContext, config: unknown): Promise<void> {
     await engines.close()
   })
   for (const agent of ctx.agents.list()) void shielded(agent, 'start', () => undefined)
+  ctx.on('agent/created', ({ agent }) => shielded(agent, 'start', guard => guard.start()))
   ctx.on('agent/session-start', ({ agent }) => void shielded(agent, 'start', () => undefined))
   ctx.on('agent/disposed', ({ agent }) => {
     void guards
@@ -70,19 +77,36 @@ export async function apply(ctx: DshContext, config: unknown): Promise<void> {
       agent && (await shielded(agent, 'call', async guard => (await guard.session).refusalOf({ tool, args })))
     return reason ? { kind: 'deny', reason } : next()
   })
-  ctx.on('tools/post-execute', async (execution, result, next) => {
-    const decision = await next()
-    // In Code Mode an inner call's value goes to the program, not to the model.
-    if (!execution.agent || execution.parent || decision.kind !== 'accept' || decision.value !== undefined)
-      return decision
-    const given = decision.content ?? result.content
-    const content = await shielded(execution.agent, 'result', guard => guard.result(execution, given))
-    return content && content !== given ? { ...decision, content } : decision
-  })
+  const rewriting =
+    (isOurs: (tool: string) => boolean): DshHooks['tools/post-execute'] =>
+    async (execution, result, next) => {
+      const decision = await next()
+      // In Code Mode an inner call's value goes to the program, not to the model.
+      if (!execution.agent || execution.parent || decision.kind !== 'accept' || decision.value !== undefined)
+        return decision
+      if (!isOurs(execution.name)) return decision
+      const given = decision.content ?? result.content
+      const content = await shielded(execution.agent, 'result', guard => guard.result(execution, given))
+      return content && content !== given ? { ...decision, content } : decision
+    }
+  // Most results are taken early, before DSH cuts the middle out of a long one.
+  ctx.on(
+    'tools/post-execute',
+    rewriting(tool => !FINISHED_BY_DSH.has(tool)),
+  )
+  ctx.on(
+    'tools/post-execute',
+    rewriting(tool => FINISHED_BY_DSH.has(tool)),
+    { prepend: true },
+  )
   ctx.on(
     'agent/pre-step',
     async ({ agent, messages }, next) => {
       await shielded(agent, 'history', guard => guard.beforeStep(messages))
+      await shielded(agent, 'limits', async guard => {
+        const limit = await limitOf(guard)
+        if (limit) engines.note(limit)
+      })
       const decision = await next()
       const notices = decision.kind === 'enter' ? await shielded(agent, 'warning', guard => guard.notices()) : undefined
       return notices?.length ? { ...decision, messages: [...(decision.messages ?? []), ...notices] } : decision
@@ -91,7 +115,10 @@ export async function apply(ctx: DshContext, config: unknown): Promise<void> {
   )
 
   ctx.inject(['commands'], inner => {
-    for (const command of commandsFor(agent => guardOf(agent).session))
+    for (const command of commandsFor(
+      agent => guardOf(agent).session,
+      agent => limitOf(guardOf(agent)),
+    ))
       inner.effect(() => inner.commands.register(command))
   })
   ctx.inject(['webServer'], inner => {

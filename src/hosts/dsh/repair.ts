@@ -49,7 +49,9 @@ function mend(record: Wire, ids: Map<unknown, string>): Wire | undefined {
     return undefined
   // A result that replaces another must have the same id.
   const replaced =
-    record.type === 'tool/result' && isWire(record.surfaceOp) ? ids.get(record.surfaceOp.start) : undefined
+    record.type === 'tool/result' && isWire(record.surfaceOp)
+      ? ids.get(record.surfaceOp.start ?? record.surfaceOp.startSeq)
+      : undefined
   const id = stringOf(message.id) || replaced || randomUUID()
   ids.set(record.seq, id)
   const lacksSource = isUser && !stringOf(fieldsOf(message.source).kind)

@@ -3,11 +3,9 @@ import { readMarkerId } from '../../core/base/marker.js'
 import type { Change, HostSession } from '../../core/contract/host-session.js'
 import type { Item } from '../../core/contract/item.js'
 import { readDshMessage } from '../../formats/dsh/items.js'
-import { withText } from '../../formats/patch.js'
 import type { Wire } from '../../formats/wire.js'
-import { fieldsOf, objectsIn } from '../../formats/wire.js'
 import type { DshContext, DshEvent, DshSession } from './host.js'
-import { eventAt, isOurNotice, notice } from './versions.js'
+import { eventAt, isOurNotice, notice, replaceOp, withResultText } from './versions.js'
 
 const NATIVE_PRUNE = '[... tool result middle pruned ...]'
 
@@ -25,8 +23,12 @@ function read(session: DshSession, seq: number): { event: DshEvent; message: Wir
   return event && message ? { event, message } : undefined
 }
 
+export function shownMessages(session: DshSession, nodes: readonly number[]): Wire[] {
+  return nodes.flatMap(seq => read(session, seq) ?? []).map(({ message }) => message)
+}
+
 export function shownItems(session: DshSession, nodes: readonly number[]): Item[] {
-  return nodes.flatMap(seq => read(session, seq) ?? []).map(({ message }) => readDshMessage(message))
+  return shownMessages(session, nodes).map(readDshMessage)
 }
 
 /**
@@ -91,27 +93,30 @@ export function reconcile(
         .join('\n') || say(locale, '[Earlier tool calls were removed.]', '[更早的工具调用已移除。]')
     const isWholeNodes = items[index - 1]?.node !== node && items[end]?.node !== nodes.at(-1)
     if (isWholeNodes && (nodes.length > 1 || shown !== inPlace))
-      replace(ctx, session, nodes, 'user/message', notice(session, inPlace))
+      replace(ctx, session, spanOf(session, nodes), 'user/message', notice(session, inPlace))
     index = end
   }
 }
 
+/** Adds the nodes in between that give no message, such as an empty reply: DSH wants every node of a span named. */
+function spanOf(session: DshSession, nodes: readonly number[]): number[] {
+  const all = [...session.surface.nodes]
+  return all.slice(all.indexOf(nodes[0] as number), all.indexOf(nodes.at(-1) as number) + 1)
+}
+
 function replaceResult(ctx: DshContext, session: DshSession, node: number, text: string): void {
-  const { data } = eventAt(session, node) as DshEvent
-  const message = fieldsOf(data.message)
-  const [block = {}, ...others] = objectsIn(message.content)
-  replace(ctx, session, [node], 'tool/result', {
-    ...data,
-    message: { ...message, content: [{ ...block, content: withText(block.content, text) }, ...others] },
-  })
+  // The message as DSH derives it, since later events may have taken images out of the one that was logged.
+  const { event, message } = read(session, node) as { event: DshEvent; message: Wire }
+  replace(ctx, session, [node], 'tool/result', { ...event.data, message: withResultText(message, text) })
 }
 
 /** The two appends must follow each other at once: the first tells DSH's gauge what the second takes away. */
 function replace(ctx: DshContext, session: DshSession, nodes: readonly number[], type: string, data: Wire): void {
   const range = { start: nodes[0], end: nodes.at(-1) }
-  const tokens = nodes
-    .flatMap(seq => read(session, seq) ?? [])
-    .reduce((sum, { message }) => sum + ctx.tokenMeter.estimateMessage(message), 0)
+  const tokens = shownMessages(session, nodes).reduce(
+    (sum, message) => sum + ctx.tokenMeter.estimateMessage(message),
+    0,
+  )
   session.append('compaction/prune', { shadowedRange: range, shadowedSeqs: [...nodes], shadowedTokenCount: tokens })
-  session.append(type, data, { surfaceOp: { op: 'replace', ...range }, sourceEventSeqs: [...nodes] })
+  session.append(type, data, { surfaceOp: replaceOp(session, range.start, range.end), sourceEventSeqs: [...nodes] })
 }

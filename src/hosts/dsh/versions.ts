@@ -1,18 +1,37 @@
 import { randomUUID } from 'node:crypto'
 import type { IncomingMessage } from 'node:http'
+import { withText } from '../../formats/patch.js'
 import type { Wire } from '../../formats/wire.js'
 import { fieldsOf, objectsIn } from '../../formats/wire.js'
 import type { DshAgent, DshContext, DshEvent, DshSession } from './host.js'
 
-// All that differs between versions of DSH. Only log format 0, of 0.1.0-rc.8, has been run; the rest is from reports.
+// All that differs between versions of DSH.
 
 export const PLUGIN_NAME = 'density-guard'
-const TESTED_FORMAT = 0
+/** The versions that the tests run, with the format of their session logs. */
+export const TESTED: ReadonlyMap<string, number> = new Map([
+  ['0.1.0-rc.8', 0],
+  ['0.1.5-rc.1', 3],
+  ['0.2.1-rc.2', 4],
+])
+export const USE_TESTED: string = `Update density-guard, or use one of DSH ${[...TESTED.keys()].join(', ')}.`
 const SUMMARY_CHARS = 120
 
 /** A wrong edit can make a session impossible to reopen, so there is none on a format that was never run. */
 export function canEditSurface(session: DshSession): boolean {
-  return session.header.version === TESTED_FORMAT
+  return [...TESTED.values()].includes(session.header.version)
+}
+
+/** DSH refuses any other keys. */
+export function replaceOp(session: DshSession, start: number | undefined, end: number | undefined): Wire {
+  return session.header.version >= 3 ? { op: 'replace', startSeq: start, endSeq: end } : { op: 'replace', start, end }
+}
+
+/** A result's message with another text. Format 4 would accept the nested form, and go on sending the old text. */
+export function withResultText(message: Wire, text: string): Wire {
+  if (message.role === 'tool') return { ...message, content: withText(message.content, text) }
+  const [block = {}, ...others] = objectsIn(message.content)
+  return { ...message, content: [{ ...block, content: withText(block.content, text) }, ...others] }
 }
 
 export function eventAt(session: DshSession, seq: number): DshEvent | undefined {
@@ -41,7 +60,7 @@ export function isOurNotice(message: Wire): boolean {
 export function nativeTrigger(
   ctx: DshContext,
   agent: DshAgent,
-  route: { provider: string; model: string },
+  route: { provider: string; model: string; defaultMaxTokens?: number | undefined },
   window: number,
 ): number | undefined {
   // On the web the service is hidden inside the agent's preset.
@@ -56,9 +75,11 @@ export function nativeTrigger(
     thresholdRatio?: number
     headroomTokens?: number
   }
-  const reserved =
-    headroomTokens === undefined ? 0 : headroomTokens + (agent.session.requestHeader?.()?.config?.maxTokens ?? 0)
-  return Math.max(1, Math.floor(Math.min(window * thresholdRatio, window - reserved)))
+  const output = agent.session.requestHeader?.()?.config?.maxTokens ?? route.defaultMaxTokens ?? 0
+  const reserved = headroomTokens === undefined ? 0 : headroomTokens + output
+  const trigger = Math.floor(Math.min(window * thresholdRatio, window - reserved))
+  // Where the reserve takes the whole window, DSH compacts only once the provider refuses a request.
+  return trigger > 0 ? trigger : undefined
 }
 
 /** Later versions have a login, and say themselves whether a request may pass. */

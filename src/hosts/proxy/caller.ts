@@ -5,6 +5,7 @@ const KEY_HEADERS = ['authorization', 'x-api-key', 'api-key', 'x-goog-api-key']
 const SESSION_HEADERS = [
   'x-density-session',
   'x-claude-code-session-id',
+  'x-deepseek-harness-session-id',
   'x-session-id',
   'session-id',
   'session_id',

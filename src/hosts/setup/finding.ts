@@ -1,7 +1,10 @@
-/** One line of the doctor's report. A `note` is a limit that nothing here can mend, and does not fail the check. */
+/**
+ * One line of the doctor's report. A `note` is a limit that nothing here can mend, and a `warning` is what cannot be
+ * vouched for. Only a `problem` fails the check.
+ */
 export interface Finding {
   readonly part: string
-  readonly status: 'ok' | 'note' | 'problem'
+  readonly status: 'ok' | 'note' | 'warning' | 'problem'
   readonly text: string
   readonly fix?: string
 }

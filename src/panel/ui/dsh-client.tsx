@@ -5,10 +5,19 @@ import { type Language, translator } from './words.js'
 
 const NAMESPACE = 'density-guard'
 
+interface Sessions {
+  readonly current?: string
+  readonly byId?: Record<string, { readonly id: string; readonly retainedBy?: { readonly mainView?: number } }>
+}
+
+/** From 0.2.1 on there is no `current`: the open session is the one that the main view holds. */
+const openSession = ({ current, byId = {} }: Sessions): string | undefined =>
+  current ?? Object.values(byId).find(({ retainedBy }) => (retainedBy?.mainView ?? 0) > 0)?.id
+
 interface SlotProps {
   t(key: string): string
   readonly wide?: boolean
-  useSessions?<T>(select: (state: { current?: string }) => T): T
+  useSessions?<T>(select: (state: Sessions) => T): T
 }
 
 interface ClientContext {
@@ -78,7 +87,7 @@ function SidebarButton(props: SlotProps): ReactElement {
 function Drawer(props: SlotProps): ReactElement | null {
   const open = useSyncExternalStore(watch, () => isOpen)
   // A version of DSH passes this hook always or never.
-  const current = props.useSessions?.(state => state.current)
+  const current = props.useSessions?.(openSession)
   useEffect(() => {
     const closeOnEscape = ({ key }: KeyboardEvent): void => void (key === 'Escape' && setOpen(false))
     window.addEventListener('keydown', closeOnEscape)
