@@ -22,7 +22,7 @@ function packInto(folder: string): string {
   return join(folder, readdirSync(folder).find(name => name.endsWith('.tgz')) ?? '')
 }
 
-/** DSH refuses a git install that needs a build, so it is given a tarball of this copy, which is built already. */
+/** DSH is given a tarball of this copy, which is built already. */
 export function installInDsh(profile: string): void {
   checkProfile(profile)
   for (const program of ['dsh', 'pnpm'] as const) demandProgram(program)
@@ -34,10 +34,9 @@ export function installInDsh(profile: string): void {
     // The profile keeps this path, and pnpm would take a known path for known content.
     const tarball = join(folder, `${PLUGIN_NAME}-${digestOf(readFileSync(packed, 'latin1')).slice(0, 12)}.tgz`)
     renameSync(packed, tarball)
-    // Asked to add over a tarball at a path such as "a b/中", pnpm looks for the name in the registry instead.
-    // If the adding then fails, the profile is left without the plugin, and its sessions still open.
-    uninstallFromDsh(profile)
-    runProgram('dsh', ['plugin', '--profile', profile, 'add', tarball])
+    // With the name given, pnpm replaces an older copy in one step, and leaves it in place if it fails. Given only a
+    // path such as "a b/中", it would look for the name in the registry.
+    runProgram('dsh', ['plugin', '--profile', profile, 'add', `${PLUGIN_NAME}@file:${tarball}`])
   } finally {
     rmSync(draft, { recursive: true, force: true })
   }
