@@ -1,9 +1,7 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { existsSync } from 'node:fs'
-import { delimiter, join } from 'node:path'
-import { chromium } from 'playwright-core'
 import { expect, onTestFinished, test } from 'vitest'
+import { openPage, photograph } from '../support/browser.js'
 import { BIN } from '../support/cli.js'
 import { bash, realDsh, smallWindow } from '../support/dsh-process.js'
 import { testGuard } from '../support/guard.js'
@@ -12,25 +10,6 @@ import { output, requestsOf, step, user } from '../support/sessions.js'
 import { recordsJson, serviceLog, sourceCode, times } from '../support/texts.js'
 
 const MARKUP = '<img src=x onerror="document.title=1">'
-
-async function openPage(url, options) {
-  const onPath = process.env.PATH.split(delimiter).flatMap(folder =>
-    ['chromium', 'google-chrome'].map(name => join(folder, name)),
-  )
-  const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync)
-  if (!executablePath) throw new Error('Install Chromium, or name a browser in CHROMIUM.')
-  const browser = await chromium.launch({ executablePath })
-  onTestFinished(() => browser.close())
-  const page = await browser.newPage({ viewport: { width: 1180, height: 1040 }, ...options })
-  const errors = []
-  page.on('pageerror', error => errors.push(error.message))
-  await page.goto(url)
-  return { page, errors }
-}
-
-/** Set SCREENSHOTS to a folder to see what the tests saw. */
-const photograph = (page, name) =>
-  process.env.SCREENSHOTS && page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`) })
 
 test('the panel inside dsh web shows a real session, in both languages and both themes', async () => {
   const reports = Object.fromEntries(times(14, i => [`report${i}.sh`, `cat <<E\n${output(`job${i}`, 120)}\nE`]))

@@ -3,6 +3,7 @@ import { get } from 'node:http'
 import { join } from 'node:path'
 import { expect, test, vi } from 'vitest'
 import { cli, ROOT } from '../support/cli.js'
+import { toolResults } from '../support/dsh-model.js'
 import { bash, contentsOf, realDsh, smallWindow } from '../support/dsh-process.js'
 import { markerIn } from '../support/guard.js'
 import { filesBelow, scratch } from '../support/scratch.js'
@@ -14,7 +15,6 @@ const FILES = {
   'logs/parts.json': recordsJson(),
   'package.json': recordsJson(31),
 }
-const toolResults = request => request.messages.filter(({ role }) => role === 'tool').map(({ content }) => content)
 
 test('headless, installed by our command: bash and read are rewritten and recalled, and its log can be replayed', async () => {
   const dsh = await realDsh({ files: FILES })

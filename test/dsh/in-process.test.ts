@@ -1,7 +1,8 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test, vi } from 'vitest'
-import { canEditSurface, notice } from '../../src/hosts/dsh/versions.js'
+import { whyNoEdits } from '../../src/hosts/dsh/limits.js'
+import { canEditSurface } from '../../src/hosts/dsh/versions.js'
 import { cli } from '../support/cli.js'
 import { bootDsh, textsOf, toolsOf } from '../support/dsh-in-process.js'
 import { markerIn } from '../support/guard.js'
@@ -204,16 +205,14 @@ describe('history edits', () => {
     })
   })
 
-  test('are never made on a log format that was not run, where a notice has another source', () => {
-    expect(
-      [0, 3, 4].map(version => [
-        canEditSurface({ header: { version } }),
-        notice({ header: { version } }, 'x').source.kind,
-      ]),
-    ).toEqual([
-      [true, 'plugin'],
-      [false, 'plugin'],
-      [false, 'plugin:density-guard'],
+  test('are never made on a log format that was not run, and the user is told why', () => {
+    const policy = { mode: 'balanced', write: true }
+    const on = version => ({ header: { version }, surface: { nodes: [] } })
+    expect([0, 1, 2, 3, 4, 5].filter(version => canEditSurface(on(version)))).toEqual([0, 3, 4])
+    expect([whyNoEdits(on(5), policy), whyNoEdits(on(4), policy), whyNoEdits(on(5), { mode: 'safe' })]).toEqual([
+      expect.stringMatching(/^history edits are off: .*log format 5.*Update density-guard/),
+      undefined,
+      undefined,
     ])
   })
 })

@@ -1,9 +1,11 @@
+import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test, vi } from 'vitest'
 import { cli, ROOT } from '../support/cli.js'
 import { plainTexts, toolNames, toolResults } from '../support/dsh-model.js'
 import { bash, FIRST, LATER, PATIENCE, realDsh, tightWindow } from '../support/dsh-process.js'
 import { markerIn } from '../support/guard.js'
+import { startProxy } from '../support/proxy.js'
 import { filesBelow } from '../support/scratch.js'
 import { output } from '../support/sessions.js'
 import { linesOf, recordsJson, serviceLog, times } from '../support/texts.js'
@@ -142,6 +144,29 @@ describe('DSH 0.2.1', () => {
     expect(toolResults(after).at(-1)).toContain('job0 says that row 79')
     await dsh.guard('uninstall', 'dsh', '--profile', 'headless')
     expect(toolResults(await dsh.task(resume))).toEqual(toolResults(after))
+  })
+
+  test('takes over a session that was pruned on 0.1.0, which replay then counts once', async () => {
+    const patch = [settings({ prices: 'none' })]
+    const first = await linked(FIRST, { patch })
+    const before = await first.task('Run the reports.', ...reports(8))
+    rmSync(join(process.env.DSH_HOME, 'profiles'), { recursive: true })
+    const dsh = await linked('0.2.1', { patch, cwd: first.cwd })
+    dsh.script = [recall(0, { query: 'row 79 ' })]
+    await dsh.unpacked('--profile', 'headless', '--session-id', sessions()[0].id, 'Go on.')
+    expect(toolResults(dsh.requests[0])).toEqual(toolResults(before))
+    expect(toolResults(dsh.requests[1]).at(-1)).toContain('job0 says that row 79')
+    const { total } = JSON.parse(cli(['replay', join(process.env.DSH_HOME, 'sessions'), '--json']).out)
+    expect([logs().length, total.requests]).toEqual([2, 11])
+  })
+
+  test('through the proxy, with no plugin, is known by its session, and is warned after a compaction', async () => {
+    const dsh = await realDsh({ version: '0.2.1', files: FILES, patch: tightWindow('0.2.1', 30_000) })
+    dsh.env.DEEPSEEK_BASE_URL = (await startProxy(dsh.url)).url
+    dsh.script = reports(14)
+    await dsh.run('--profile', 'headless', `Hello there. ${RULE}`)
+    const first = dsh.requests.map(plainTexts).find(texts => texts.some(text => text.includes('<compacted-summary>')))
+    expect(first.filter(text => text.includes(RULE))).toEqual([expect.stringMatching(/^⚠️/)])
   })
 
   test('whose reserve takes the whole window has no trigger of its own, and is not pruned at every step', async () => {

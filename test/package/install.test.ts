@@ -1,10 +1,10 @@
 import { execFileSync } from 'node:child_process'
-import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs'
+import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { pathToFileURL } from 'node:url'
 import { expect, test } from 'vitest'
 import { ROOT } from '../support/cli.js'
 import { scratch } from '../support/scratch.js'
+import { freshClone, gitSnapshot } from '../support/snapshot.js'
 import { recordsJson } from '../support/texts.js'
 
 const MINUTES = 60_000
@@ -14,15 +14,6 @@ const env = () =>
     Object.entries(process.env).filter(([name]) => !/^npm_(?!config_(registry|cache|userconfig))/i.test(name)),
   )
 const run = (cwd, command, ...args) => execFileSync(command, args, { cwd, env: env(), encoding: 'utf8', stdio: 'pipe' })
-
-/** The working tree as a clone would have it: nothing installed, nothing built. */
-function freshClone() {
-  const clone = scratch()
-  const files = run(ROOT, 'git', 'ls-files', '-z', '--cached', '--others', '--exclude-standard').split('\0')
-  for (const file of files.filter(name => name && existsSync(join(ROOT, name))))
-    cpSync(join(ROOT, file), join(clone, file))
-  return clone
-}
 
 function expectWorkingInstall(spec) {
   const project = scratch({
@@ -100,22 +91,5 @@ test('a fresh clone starts with one command, what it packs runs elsewhere, and t
 })
 
 test('the package runs when installed from a git URL', { timeout: 10 * MINUTES }, () => {
-  const clone = freshClone()
-  run(clone, 'git', 'init', '--quiet')
-  run(clone, 'git', 'add', '.')
-  run(
-    clone,
-    'git',
-    '-c',
-    'user.name=test',
-    '-c',
-    'user.email=test@example.invalid',
-    '-c',
-    'commit.gpgsign=false',
-    'commit',
-    '--quiet',
-    '-m',
-    'Snapshot',
-  )
-  expectWorkingInstall(`git+${pathToFileURL(clone)}`)
+  expectWorkingInstall(gitSnapshot().url)
 })

@@ -11,7 +11,7 @@ import { scratch } from './scratch.js'
 
 export const FIRST = '0.1.0-rc.8'
 /** How long to wait for a condition, on a busy machine. */
-export const PATIENCE = 180_000
+export const PATIENCE = 40_000
 export const LATER = ['0.1.5', '0.2.1']
 
 const WEB_SEARCH = ['web-search-deepseek', 'tool-web', 'session-title-llm']
@@ -38,17 +38,26 @@ const ONLINE = {
 export const contentsOf = request =>
   request.messages.map(({ content }) => (typeof content === 'string' ? content : JSON.stringify(content)))
 
-/** The program of a wheel cannot serve a working page, so its web runs from the files that were unpacked from it. */
-function webCommand(version) {
-  if (version === FIRST) return ['dsh']
+/** The program of a wheel can neither serve a working page nor migrate a log. The files unpacked from it can. */
+function unpackedEntry(version) {
   const root = `${ROOT}.hosts/dsh-${version}`
-  const unpacked = readdirSync(root).find(name => name.startsWith('unpacked-'))
-  return [process.execPath, join(root, unpacked, 'dsh.js')]
+  return join(
+    root,
+    readdirSync(root).find(name => name.startsWith('unpacked-')),
+    'dsh.js',
+  )
 }
 
 /** The real `dsh` command in a home of its own, with a scripted model on loopback. */
-export async function realDsh({ version = FIRST, files = {}, patch = [], variables = {}, ...modelOptions } = {}) {
-  const dsh = Object.assign(await dshModel(modelOptions), { cwd: scratch(files) })
+export async function realDsh({
+  version = FIRST,
+  files = {},
+  cwd = scratch(files),
+  patch = [],
+  variables = {},
+  ...modelOptions
+} = {}) {
+  const dsh = Object.assign(await dshModel(modelOptions), { cwd })
   const bin = version === FIRST ? 'dsh/host/node_modules/.bin' : `dsh-${version}/bin`
   if (!existsSync(`${ROOT}.hosts/${bin}/dsh`)) throw new Error('Run node scripts/install-later-dsh.mjs first.')
   const inherited = Object.entries(process.env).filter(
@@ -74,10 +83,18 @@ export async function realDsh({ version = FIRST, files = {}, patch = [], variabl
     env,
     configure,
     run: (...args) => promisify(execFile)('dsh', args, options),
+    shell: (line, more) => promisify(execFile)('sh', ['-c', line], { ...options, env: { ...env, ...more } }),
+    unpacked: (...args) => promisify(execFile)(process.execPath, [unpackedEntry(version), ...args], options),
     node: (...args) => promisify(execFile)(process.execPath, args, options),
     guard: (...args) => promisify(execFile)(process.execPath, [BIN, ...args], options),
     async web() {
-      const [program, ...args] = [...webCommand(version), 'web', '--no-open', '--port', '0']
+      const [program, ...args] = [
+        ...(version === FIRST ? ['dsh'] : [process.execPath, unpackedEntry(version)]),
+        'web',
+        '--no-open',
+        '--port',
+        '0',
+      ]
       const child = spawn(program, args, { ...options, stdio: ['ignore', 'pipe', 'pipe'] })
       const stop = async () => child.exitCode === null && child.kill() && (await once(child, 'exit'))
       onTestFinished(stop)

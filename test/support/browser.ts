@@ -1,0 +1,23 @@
+import { existsSync } from 'node:fs'
+import { delimiter, join } from 'node:path'
+import { chromium } from 'playwright-core'
+import { onTestFinished } from 'vitest'
+
+export async function openPage(url, options) {
+  const onPath = process.env.PATH.split(delimiter).flatMap(folder =>
+    ['chromium', 'google-chrome'].map(name => join(folder, name)),
+  )
+  const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync)
+  if (!executablePath) throw new Error('Install Chromium, or name a browser in CHROMIUM.')
+  const browser = await chromium.launch({ executablePath })
+  onTestFinished(() => browser.close())
+  const page = await browser.newPage({ viewport: { width: 1180, height: 1040 }, ...options })
+  const errors = []
+  page.on('pageerror', error => errors.push(error.message))
+  await page.goto(url, { timeout: 180_000 })
+  return { page, errors }
+}
+
+/** Set SCREENSHOTS to a folder to see what the tests saw. */
+export const photograph = (page, name) =>
+  process.env.SCREENSHOTS && page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`) })
