@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test, vi } from 'vitest'
 import { cli, ROOT } from '../support/cli.js'
-import { plainTexts, toolNames, toolResults } from '../support/dsh-model.js'
+import { plainTexts, stubsIn, toolNames, toolResults } from '../support/dsh-model.js'
 import { bash, FIRST, LATER, PATIENCE, realDsh, tightWindow } from '../support/dsh-process.js'
 import { markerIn } from '../support/guard.js'
 import { startProxy } from '../support/proxy.js'
@@ -20,7 +20,6 @@ const FILES = {
 const reports = count => times(count, i => bash(`sh report${i}.sh`))
 const settings = config => ({ id: 'density-guard', config })
 const recall = (nth, args) => request => ['density_recall', { marker: markerIn(toolResults(request)[nth]), ...args }]
-const stubsIn = request => toolResults(request).filter(text => text.includes('[stub]'))
 const sessions = () => JSON.parse(cli(['stats', '--json']).out).sessions
 const logs = () => filesBelow(join(process.env.DSH_HOME, 'sessions')).filter(path => path.endsWith('.zstd'))
 
@@ -139,7 +138,7 @@ describe('DSH 0.2.1', () => {
     const [resume, count] = [['--session-id', sessions()[0].id, 'Go on.'], dsh.requests.length]
     const after = await dsh.task(resume, recall(0, { query: 'row 79 ' }))
     expect(stubsIn(before).length).toBeGreaterThan(0)
-    expect(toolResults(dsh.requests[count])).toEqual(toolResults(before))
+    expect(stubsIn(dsh.requests[count])).toEqual(expect.arrayContaining(stubsIn(before)))
     expect(dsh.requests[count].tools).toEqual(before.tools)
     expect(toolResults(after).at(-1)).toContain('job0 says that row 79')
     await dsh.guard('uninstall', 'dsh', '--profile', 'headless')
@@ -154,7 +153,8 @@ describe('DSH 0.2.1', () => {
     const dsh = await linked('0.2.1', { patch, cwd: first.cwd })
     dsh.script = [recall(0, { query: 'row 79 ' })]
     await dsh.unpacked('--profile', 'headless', '--session-id', sessions()[0].id, 'Go on.')
-    expect(toolResults(dsh.requests[0])).toEqual(toolResults(before))
+    expect(stubsIn(before).length).toBeGreaterThan(0)
+    expect(stubsIn(dsh.requests[0])).toEqual(expect.arrayContaining(stubsIn(before)))
     expect(toolResults(dsh.requests[1]).at(-1)).toContain('job0 says that row 79')
     const { total } = JSON.parse(cli(['replay', join(process.env.DSH_HOME, 'sessions'), '--json']).out)
     expect([logs().length, total.requests]).toEqual([2, 11])

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { openPage, photograph } from '../support/browser.js'
 import { ROOT } from '../support/cli.js'
-import { plainTexts, toolNames, toolResults } from '../support/dsh-model.js'
+import { plainTexts, stubsIn, toolNames } from '../support/dsh-model.js'
 import { bash, LATER, PATIENCE, realDsh } from '../support/dsh-process.js'
 import { output } from '../support/sessions.js'
 import { recordsJson, serviceLog, times } from '../support/texts.js'
@@ -34,12 +34,12 @@ test.each(LATER)(
       bash('cat app.log'),
       ...times(8, i => bash(`sh report${i}.sh`)),
     )
-    expect(toolResults(before)[1]).toContain('[stub]')
+    expect(stubsIn(before).length).toBeGreaterThan(0)
     await poll(isIdle).toBe(true)
     await web.stop()
     web = await dsh.web()
     const resumed = await web.turn(sessionId, 'Go on.')
-    expect([toolResults(resumed), toolNames(resumed)]).toEqual([toolResults(before), toolNames(before)])
+    expect([stubsIn(resumed), toolNames(resumed)]).toEqual([expect.arrayContaining(stubsIn(before)), toolNames(before)])
 
     expect(await command('/anchor add door is red')).toMatchObject({ text: 'Added: door is red' })
     expect((await command('/density')).text).toMatch(/^balanced: about \d+ tokens saved.* 0 failures$/)

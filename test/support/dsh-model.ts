@@ -11,6 +11,7 @@ export const toolResults = ({ messages }) =>
       ? textOf(content)
       : blocksOf(content).flatMap(block => (block.type === 'tool_result' ? textOf(block.content) : [])),
   )
+export const stubsIn = request => toolResults(request).filter(text => text.includes('[stub]'))
 export const toolNames = ({ tools = [] }) => tools.map(tool => (tool.function ?? tool).name)
 export const plainTexts = ({ messages }) =>
   messages.flatMap(({ role, content }) => (role === 'tool' ? [] : blocksOf(content).flatMap(({ text }) => text ?? [])))

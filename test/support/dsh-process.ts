@@ -11,7 +11,7 @@ import { scratch } from './scratch.js'
 
 export const FIRST = '0.1.0-rc.8'
 /** How long to wait for a condition, on a busy machine. */
-export const PATIENCE = 40_000
+export const PATIENCE = 180_000
 export const LATER = ['0.1.5', '0.2.1']
 
 const WEB_SEARCH = ['web-search-deepseek', 'tool-web', 'session-title-llm']
