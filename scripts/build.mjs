@@ -92,6 +92,8 @@ const panel = {
   metafile: true,
   logLevel: 'warning',
 }
+// The id must be the name of the row, or DSH's whole page fails. A row of the user's own may name the subpath.
+const clientId = "document.currentScript?.src.includes('/density-guard/dsh/') ? 'density-guard/dsh' : 'density-guard'"
 // DSH's page loads a classic script, and lends it React through `require`.
 await build({
   ...panel,
@@ -100,7 +102,7 @@ await build({
   format: 'cjs',
   external: ['react', 'react/jsx-runtime'],
   banner: {
-    js: "window.__ModuleLoader__.load({ id: 'density-guard', factory(require) { const module = { exports: {} };",
+    js: `window.__ModuleLoader__.load({ id: ${clientId}, factory(require) { const module = { exports: {} };`,
   },
   footer: { js: 'return module.exports } })' },
 })

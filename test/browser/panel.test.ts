@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { expect, onTestFinished, test } from 'vitest'
 import { openPage, photograph } from '../support/browser.js'
-import { BIN } from '../support/cli.js'
+import { BIN, ROOT } from '../support/cli.js'
 import { bash, realDsh, smallWindow } from '../support/dsh-process.js'
 import { testGuard } from '../support/guard.js'
 import { scratch } from '../support/scratch.js'
@@ -80,6 +80,16 @@ test('the panel inside dsh web shows a real session, in both languages and both 
       .evaluate(panel => Number(/\d+/.exec(getComputedStyle(panel).backgroundColor)[0]))
     expect([red > 128, errors]).toEqual([colorScheme === 'light', []])
   }
+})
+
+test('a row that names density-guard/dsh still gets its panel', async () => {
+  const own = { insert: [{ id: 'own', name: 'density-guard/dsh' }] }
+  const dsh = await realDsh({ patch: [{ id: 'density-guard', disabled: true }, own] })
+  await dsh.run('plugin', '--profile', 'web', 'add', ROOT)
+  const { page, errors } = await openPage((await dsh.web()).url, { locale: 'en-US' })
+  await page.addLocatorHandler(page.getByRole('button', { name: 'Continue', exact: true }), button => button.click())
+  await page.getByRole('button', { name: 'Density', exact: true }).click()
+  expect([await page.locator('.dg-mode').textContent(), errors]).toEqual(['balanced', []])
 })
 
 test('the dashboard shows, in shadow mode, what would have been saved, how to switch on, and what failed', async () => {

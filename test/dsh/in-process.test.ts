@@ -179,6 +179,26 @@ describe('history edits', () => {
     await expectToReopen(host, agent, request)
   })
 
+  test('take away a node that gives no message with the calls around it', async () => {
+    const host = await bootDsh({ config: { surface: true } })
+    const agent = await host.start()
+    const [first, second] = jobs(host, 2)
+    const afterEmptyReply = () => {
+      const { data } = agent.session.events.findLast(({ type }) => type === 'assistant/message')
+      const message = { ...data.message, id: 'empty', content: [] }
+      agent.session.append(
+        'assistant/message',
+        { turn: data.turn, step: data.step + 1, message },
+        { surfaceOp: 'append' },
+      )
+      return second
+    }
+    await host.turn(agent, 'First.', first, afterEmptyReply, 'All in order.')
+    const request = await host.turn(agent, 'Second.')
+    expect(textsOf(request)).toEqual(['First.', expect.stringMatching(/^\[density card/), 'Second.'])
+    await expectToReopen(host, agent, request)
+  })
+
   test("make a finished turn a card, in the plugin's name", async () => {
     const host = await bootDsh({ config: { surface: true } })
     const agent = await host.start()

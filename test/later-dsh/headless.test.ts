@@ -6,7 +6,7 @@ import { plainTexts, stubsIn, toolNames, toolResults } from '../support/dsh-mode
 import { bash, FIRST, LATER, PATIENCE, realDsh, tightWindow } from '../support/dsh-process.js'
 import { markerIn } from '../support/guard.js'
 import { startProxy } from '../support/proxy.js'
-import { filesBelow } from '../support/scratch.js'
+import { filesBelow, storedRequests } from '../support/scratch.js'
 import { output } from '../support/sessions.js'
 import { linesOf, recordsJson, serviceLog, times } from '../support/texts.js'
 
@@ -22,6 +22,15 @@ const settings = config => ({ id: 'density-guard', config })
 const recall = (nth, args) => request => ['density_recall', { marker: markerIn(toolResults(request)[nth]), ...args }]
 const sessions = () => JSON.parse(cli(['stats', '--json']).out).sessions
 const logs = () => filesBelow(join(process.env.DSH_HOME, 'sessions')).filter(path => path.endsWith('.zstd'))
+
+function onClaude({ url }, more = {}) {
+  const model = { id: 'claude-opus-5-5', contextWindow: 200_000, maxTokens: 2000 }
+  const anthropic = { apiKeyEnv: 'DEEPSEEK_API_KEY', baseURL: url, models: [model], ...more }
+  return [
+    { id: 'llm-pi-ai', config: { providers: { anthropic } } },
+    { id: 'agent-default-model', config: { provider: 'anthropic', model: model.id } },
+  ]
+}
 
 /** A DSH with this checkout linked into it. `task` runs it once, and gives its last request. */
 async function linked(version, options) {
@@ -103,13 +112,7 @@ describe.each(LATER)('DSH %s', version => {
 describe.each([FIRST, ...LATER])('DSH %s', version => {
   test('with a Claude that signs its thinking, sends what it sent before, and still rewrites new results', async () => {
     const dsh = await linked(version)
-    const model = { id: 'claude-opus-5-5', contextWindow: 200_000, maxTokens: 2000 }
-    const anthropic = { apiKeyEnv: 'DEEPSEEK_API_KEY', baseURL: dsh.url, models: [model] }
-    dsh.configure([
-      { id: 'llm-pi-ai', config: { providers: { anthropic } } },
-      { id: 'agent-default-model', config: { provider: 'anthropic', model: model.id } },
-      settings({ prices: 'none', recall: 'lazy' }),
-    ])
+    dsh.configure([...onClaude(dsh), settings({ prices: 'none', recall: 'lazy' })])
     dsh.script = [...reports(8), bash('cat app.log')]
     const { stderr } = await dsh.run('--profile', 'headless', 'Run the reports.')
     expect(stderr).toContain('history edits are off: claude-opus-5-5 signs its thinking')
@@ -167,6 +170,25 @@ describe('DSH 0.2.1', () => {
     await dsh.run('--profile', 'headless', `Hello there. ${RULE}`)
     const first = dsh.requests.map(plainTexts).find(texts => texts.some(text => text.includes('<compacted-summary>')))
     expect(first.filter(text => text.includes(RULE))).toEqual([expect.stringMatching(/^⚠️/)])
+  })
+
+  test('gives a program whole results, and has only what it prints rewritten', async () => {
+    const dsh = await linked('0.2.1', { variables: { DSH_TOOLS_MODE: 'ptc' } })
+    const program = code => ['run_code', { code, description: 'Run it' }]
+    const log = "(await tools.bash({ command: 'cat app.log', description: 'Read it' })).stdout.text"
+    expect(
+      toolResults(await dsh.task('Look.', program(`return ${log}.length`), program(`console.log(${log})`))),
+    ).toEqual([
+      expect.stringContaining(String(FILES['app.log'].length)),
+      expect.stringMatching(/^\[density.*ERROR disk is full/s),
+    ])
+  })
+
+  test('is billed by the cache that its route asks for', async () => {
+    const dsh = await linked('0.2.1')
+    dsh.configure(onClaude(dsh, { cacheRetention: 'long' }))
+    expect(JSON.stringify(await dsh.task('Hello.'))).toContain('"ttl":"1h"')
+    expect(storedRequests()[0].prices).toMatchObject({ uncached: 2 })
   })
 
   test('whose reserve takes the whole window has no trigger of its own, and is not pruned at every step', async () => {

@@ -55,7 +55,6 @@ test.each(LATER)(
     const other = (await ask('session/create', { workspaceId })).sessionId
     await web.turn(other, 'Parts now.', bash('cat logs/parts.json'))
     const { page, errors } = await openPage(web.login, { locale: 'en-US' })
-    page.setDefaultTimeout(PATIENCE)
     await page.addLocatorHandler(page.getByRole('button', { name: 'Continue', exact: true }), button => button.click())
     await page
       .getByRole('treeitem')

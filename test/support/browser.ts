@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
 import { chromium } from 'playwright-core'
 import { onTestFinished } from 'vitest'
+import { PATIENCE } from './dsh-process.js'
 
 export async function openPage(url, options) {
   const onPath = process.env.PATH.split(delimiter).flatMap(folder =>
@@ -14,7 +15,8 @@ export async function openPage(url, options) {
   const page = await browser.newPage({ viewport: { width: 1180, height: 1040 }, ...options })
   const errors = []
   page.on('pageerror', error => errors.push(error.message))
-  await page.goto(url, { timeout: 180_000 })
+  page.setDefaultTimeout(PATIENCE)
+  await page.goto(url)
   return { page, errors }
 }
 

@@ -82,6 +82,14 @@ export function nativeTrigger(
   return trigger > 0 ? trigger : undefined
 }
 
+/** The settings in force for another plugin. 0.2.1 has no `get`, and only lists them all. */
+export function settingsOfRow(ctx: DshContext, row: string): Wire {
+  const settings = ctx.get('settings') as { get?(row: string): unknown; describe?(): unknown } | undefined
+  return fieldsOf(
+    settings?.get ? settings.get(row) : objectsIn(settings?.describe?.()).find(({ ns }) => ns === row)?.value,
+  )
+}
+
 /** Later versions have a login, and say themselves whether a request may pass. */
 export function hostRejection(ctx: DshContext, request: IncomingMessage): { status: number | undefined } | undefined {
   const connection = ctx.get('connection') as
