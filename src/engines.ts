@@ -8,6 +8,7 @@ const MOST_PROBLEMS = 20
 export class Engines {
   /** What is wrong with the settings, for the panel. */
   readonly problems: string[] = []
+  readonly #said = new Set<string>()
   readonly #settings: Settings
   readonly #onStart: ((engine: Engine) => void) | undefined
   readonly #byWorkspace = new Map<string, Promise<Engine>>()
@@ -37,6 +38,12 @@ export class Engines {
   note(problem: string): void {
     if (this.problems.includes(problem) || this.problems.length >= MOST_PROBLEMS) return
     this.problems.push(problem)
-    process.stderr.write(`density-guard: ${problem}\n`)
+    this.warn(problem)
+  }
+
+  /** Says it once on standard error. */
+  warn(text: string): void {
+    if (!this.#said.has(text)) process.stderr.write(`density-guard: ${text}\n`)
+    this.#said.add(text)
   }
 }

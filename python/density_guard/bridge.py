@@ -90,7 +90,7 @@ class Bridge:
             # gptme also takes its variables from the [env] table of its settings.
             summarize = get_config().get_env(SUMMARIZE)
             child = Child(_command(), {**os.environ, **({SUMMARIZE: summarize} if summarize else {})})
-            hello: Json = {"op": "hello", **place, "hasModel": True, "trimmer": _trimmer_table()}
+            hello: Json = {"op": "hello", "host": "gptme", **place, "hasModel": True, "trimmer": _trimmer_table()}
             try:
                 self.greeting = child.request(hello, SECONDS_TO_START, answer)
                 self._child = child

@@ -1,9 +1,9 @@
 import stringWidth from 'string-width'
+import { printable } from '../core/base/text.js'
 
 /** Aligned columns for a terminal. The first `textColumns` are set left and the rest, the figures, right. */
 export function formatTable(rows: readonly (readonly string[])[], textColumns: number): string {
-  // File names and tool names are the users' text, and must not drive the terminal.
-  const safe = rows.map(row => row.map(cell => cell.replace(/[\x00-\x1f\x7f-\x9f]/g, '?')))
+  const safe = rows.map(row => row.map(printable))
   const widths = (safe[0] ?? []).map((_, column) =>
     safe.reduce((most, row) => Math.max(most, stringWidth(row[column] ?? '')), 0),
   )

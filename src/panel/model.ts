@@ -22,6 +22,8 @@ export interface PanelSession extends SessionSnapshot {
   readonly measuring: boolean
   readonly policy: string
   readonly mirror: boolean
+  /** What is on and off, in the session's language. */
+  readonly statusLines: readonly string[]
 }
 
 export interface PanelSnapshot {

@@ -1,5 +1,6 @@
 import { isFault } from '../core/contract/attempt.js'
 import type { SessionEvent } from '../core/contract/events/session.js'
+import { statusLines } from '../core/contract/limits.js'
 import type { Policy } from '../core/contract/policy.js'
 import { rewritesEntries } from '../core/contract/policy.js'
 import { snapshotOf } from '../core/state/ledger/snapshot.js'
@@ -8,7 +9,9 @@ import type { PanelDecision, PanelSession, PanelStep, PanelTimeline } from './mo
 const MOST_DECISIONS = 300
 
 export function sessionView(id: string, events: readonly SessionEvent[], policy: Policy): PanelSession {
-  const snapshot = snapshotOf(id, events)
+  const locale =
+    policy.locale === 'auto' ? (events.find(event => event.type === 'locale-chosen')?.locale ?? 'en') : policy.locale
+  const snapshot = snapshotOf(id, events, locale)
   const lastRequest = (before: number): Extract<SessionEvent, { type: 'request-sent' }> | undefined =>
     events.slice(0, before).findLast(event => event.type === 'request-sent')
   const request = lastRequest(events.length)
@@ -29,6 +32,7 @@ export function sessionView(id: string, events: readonly SessionEvent[], policy:
     measuring: decided ? decided.type === 'result-measured' : !rewritesEntries(policy),
     policy: policy.policy,
     mirror: policy.mirror,
+    statusLines: snapshot.status ? statusLines(snapshot.status, locale) : [],
   }
 }
 

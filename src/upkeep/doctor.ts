@@ -8,6 +8,7 @@ import { bridgeTrial } from '../hosts/setup/bridge-trial.js'
 import { type Finding, problem } from '../hosts/setup/finding.js'
 import { isSampleSession, judge } from '../hosts/setup/sample.js'
 import { openStorage } from '../storage.js'
+import { checkSessions } from './check-sessions.js'
 import { checkStorage } from './check-storage.js'
 import { removeDerivedFiles } from './inventory.js'
 
@@ -43,10 +44,11 @@ export async function examine(): Promise<Finding[]> {
   const hosts: Finding[] = []
   for (const [name, load] of Object.entries(INSTALLERS)) hosts.push(...(await attempt(name, (await load()).check)))
   // A store that fails here has been named above.
+  const sessions = await checkSessions(storage.store).catch(() => [])
   await removeSamples(engine, storage).catch(() => undefined)
   await storage.release()
   await engine.close()
-  return [...own, ...stored, ...(hosts.length > 0 ? hosts : [NO_HOST])]
+  return [...own, ...stored, ...(hosts.length > 0 ? hosts : [NO_HOST]), ...sessions]
 }
 
 /** They would count in the ledger as savings. */

@@ -1,7 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test, vi } from 'vitest'
-import { whyNoEdits } from '../../src/hosts/dsh/limits.js'
 import { canEditSurface } from '../../src/hosts/dsh/versions.js'
 import { cli } from '../support/cli.js'
 import { bootDsh, textsOf, toolsOf } from '../support/dsh-in-process.js'
@@ -225,15 +224,9 @@ describe('history edits', () => {
     })
   })
 
-  test('are never made on a log format that was not run, and the user is told why', () => {
-    const policy = { mode: 'balanced', write: true }
+  test('are never made on a log format that was not run', () => {
     const on = version => ({ header: { version }, surface: { nodes: [] } })
     expect([0, 1, 2, 3, 4, 5].filter(version => canEditSurface(on(version)))).toEqual([0, 3, 4])
-    expect([whyNoEdits(on(5), policy), whyNoEdits(on(4), policy), whyNoEdits(on(5), { mode: 'safe' })]).toEqual([
-      expect.stringMatching(/^history edits are off: .*log format 5.*Update density-guard/),
-      undefined,
-      undefined,
-    ])
   })
 })
 

@@ -61,6 +61,7 @@ test('the anchor list is kept by the tool and by the command, and /density repor
   const { printed } = await gptme.run(prompts, [['premise_anchor', 'add port is 5433'], cat, 'Done.'])
   expect(readFileSync(join(gptme.cwd, '.dsh-meow/anchors.md'), 'utf8')).toMatch(/port is 5433\n.*\$\(never\) "run"/)
   expect(printed).toMatch(/balanced: about \d+ tokens saved, net · 3 requests · 1 rewrites/)
+  expect(printed).toContain('on: entry rewrites, recall, history edits, guard')
   expect(wholeText(gptme.requests.at(-1))).not.toMatch(/\/density\s|tokens saved|never\)/)
 })
 

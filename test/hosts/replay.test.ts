@@ -151,3 +151,43 @@ test('with --context-window every request stays under it, and a size that is non
       err: expect.stringContaining('whole number of tokens'),
     })
 })
+
+test('a model that signs its thinking is promised no history edit, and is shown what another would get', () => {
+  const on = model => JSON.stringify({ model, messages: HISTORY })
+  const [signed, free] = ['claude-opus-5-5', 'claude-sonnet-4-6'].map(
+    model => report(on(model), '--prices', 'anthropic').sessions[0],
+  )
+  expect([Object.keys(signed.savedBy), free.otherwise]).toEqual([['log-stats'], undefined])
+  expect(signed.otherwise).toEqual({
+    supposing: 'another-model',
+    tokensSaved: free.tokensSaved,
+    billSaved: free.billSaved,
+  })
+  expect(cli(['replay', '--prices', 'anthropic'], { input: on('claude-opus-5-5') }).out).toMatch(
+    new RegExp(`history edits off: this model signs its thinking.*: ${free.tokensSaved.toFixed(1)}% of the tokens`),
+  )
+})
+
+function claudeCodeSession(modelAt) {
+  const steps = times(40, i => [
+    [
+      'assistant',
+      { id: `r${i}`, model: modelAt(i), content: [{ type: 'tool_use', id: `j${i}`, name: 'Bash', input: {} }] },
+    ],
+    ['user', { content: [{ type: 'tool_result', tool_use_id: `j${i}`, content: output(`job${i}`) }] }],
+  ])
+  const log = claudeCodeLog('ok', steps.flat())
+  return report(jsonl(log).replace('claude-test', modelAt(0)), '--prices', 'none').sessions[0]
+}
+
+test('each request goes by the model of its own time, and a signature binds after a switch too', () => {
+  const [free, signing] = ['claude-sonnet-4-6', 'claude-opus-5-5']
+  const { steps } = claudeCodeSession(i => (i === 20 ? signing : free))
+  const edited = steps.flatMap((step, index) => (step.edited ? index : []))
+  expect([edited.length > 0, edited.filter(index => index > 22)]).toEqual([true, []])
+})
+
+test("Claude Code's figure comes with the lower one that its plugin gets alone", () => {
+  const { tokensSaved, otherwise } = claudeCodeSession(() => 'claude-sonnet-4-6')
+  expect([otherwise.supposing, otherwise.tokensSaved < 1, tokensSaved > 20]).toEqual(['plugin-only', true, true])
+})

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { describe, expect, test, vi } from 'vitest'
 import { cli, ROOT } from '../support/cli.js'
 import { plainTexts, stubsIn, toolNames, toolResults } from '../support/dsh-model.js'
-import { bash, FIRST, LATER, PATIENCE, realDsh, tightWindow } from '../support/dsh-process.js'
+import { bash, FIRST, LATER, onClaude, PATIENCE, realDsh, tightWindow } from '../support/dsh-process.js'
 import { markerIn } from '../support/guard.js'
 import { startProxy } from '../support/proxy.js'
 import { filesBelow, storedRequests } from '../support/scratch.js'
@@ -22,15 +22,6 @@ const settings = config => ({ id: 'density-guard', config })
 const recall = (nth, args) => request => ['density_recall', { marker: markerIn(toolResults(request)[nth]), ...args }]
 const sessions = () => JSON.parse(cli(['stats', '--json']).out).sessions
 const logs = () => filesBelow(join(process.env.DSH_HOME, 'sessions')).filter(path => path.endsWith('.zstd'))
-
-function onClaude({ url }, more = {}) {
-  const model = { id: 'claude-opus-5-5', contextWindow: 200_000, maxTokens: 2000 }
-  const anthropic = { apiKeyEnv: 'DEEPSEEK_API_KEY', baseURL: url, models: [model], ...more }
-  return [
-    { id: 'llm-pi-ai', config: { providers: { anthropic } } },
-    { id: 'agent-default-model', config: { provider: 'anthropic', model: model.id } },
-  ]
-}
 
 /** A DSH with this checkout linked into it. `task` runs it once, and gives its last request. */
 async function linked(version, options) {
@@ -62,7 +53,10 @@ describe.each(LATER)('DSH %s', version => {
       sessions: [{ format: 'dsh', skippedLines: 0 }],
       total: { requests: 4 },
     })
-    expect((await dsh.guard('doctor')).stdout).toMatch(/ok +dsh \(headless\): a sample was rewritten/)
+    const { stdout } = await dsh.guard('doctor')
+    expect(stdout).toMatch(/ok +dsh \(headless\): a sample was rewritten/)
+    expect(stdout).toContain(`dsh, last session: dsh · ${dsh.cwd} · `)
+    expect(sessions()[0].status).toMatchObject({ on: ['entry rewrites', 'recall', 'history edits', 'guard'], off: [] })
     expect((await dsh.guard('uninstall', 'dsh', '--profile', 'headless')).stdout).toContain('Removed')
   })
 
@@ -115,7 +109,7 @@ describe.each([FIRST, ...LATER])('DSH %s', version => {
     dsh.configure([...onClaude(dsh), settings({ prices: 'none', recall: 'lazy' })])
     dsh.script = [...reports(8), bash('cat app.log')]
     const { stderr } = await dsh.run('--profile', 'headless', 'Run the reports.')
-    expect(stderr).toContain('history edits are off: claude-opus-5-5 signs its thinking')
+    expect(stderr).toContain('history edits off: this model signs its thinking')
     const request = dsh.requests.at(-1)
     expect(JSON.stringify(request).match(/"signature":/g)).toHaveLength(9)
     const last = toolResults(request)

@@ -70,7 +70,7 @@ test('Chat Completions: a result is rewritten and recalled by its key alone, usa
   expect([...stored, proxy.said].join()).not.toContain(KEY)
 })
 
-test('without a recall tool rewrites are lossless and nothing is pruned, whatever was decided with one; it says so once', async () => {
+test('without a recall tool rewrites are lossless and nothing is pruned, whatever was decided with one; each session is told', async () => {
   const { proxy, last } = await through()
   const history = [
     user('Go.'),
@@ -88,7 +88,7 @@ test('without a recall tool rewrites are lossless and nothing is pruned, whateve
     output('old'),
   ])
   await proxy.stop()
-  expect(proxy.said.match(/lossless only/g)).toHaveLength(1)
+  expect(proxy.said.match(/only lossless rewrites/g)).toHaveLength(2)
 })
 
 test('sessions are told apart by header, else by their opening, and always by key', async () => {

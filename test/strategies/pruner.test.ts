@@ -169,7 +169,10 @@ describe('what goes', () => {
   })
 
   test('of a failing run the tests that passed, and the failure too once the run is repeated', async () => {
-    const failure = ['--- FAIL: TestRefund (0.01s)', ...times(30, i => `    the drawer is short of a coin in slot ${i}`)]
+    const failure = [
+      '--- FAIL: TestRefund (0.01s)',
+      ...times(30, i => `    the drawer is short of a coin in slot ${i}`),
+    ]
     const passes = times(8, i => [`--- PASS: TestSale${i} (0.00s)`, output(`sale${i}`, 6)]).flat()
     const run = text => step('bash', { command: 'go test ./...' }, text)
     const session = await testSession({ prices: 'none', strategies: { 'log-stats': { enabled: false } } })

@@ -134,3 +134,13 @@ export const tightWindow = (version, size) => [
   { id: 'llm-deepseek', config: { defaultContextWindow: size, maxTokens: 2000, models: [] } },
   ...(version === '0.2.1' ? [{ id: 'compaction-basic', config: { headroomTokens: 2000 } }] : []),
 ]
+
+/** Rows that put DSH on a Claude that signs its thinking. */
+export function onClaude({ url }, more = {}) {
+  const model = { id: 'claude-opus-5-5', contextWindow: 200_000, maxTokens: 2000 }
+  const anthropic = { apiKeyEnv: 'DEEPSEEK_API_KEY', baseURL: url, models: [model], ...more }
+  return [
+    { id: 'llm-pi-ai', config: { providers: { anthropic } } },
+    { id: 'agent-default-model', config: { provider: 'anthropic', model: model.id } },
+  ]
+}

@@ -23,12 +23,17 @@ export class Golden {
     this.#last = messages
   }
 
-  /** Adds every commit in the home folder, without its time and nonce, and compares. */
+  /** Adds every commit in the home folder, without its time, nonce and working folder, and compares. */
   async match(name) {
     const folder = join(process.env.DENSITY_HOME, 'events')
     for (const file of readdirSync(folder).sort())
       for (const { session, version, events } of jsonLines(join(folder, file)))
-        for (const { at: _, ...event } of events) this.note({ session, version, event })
+        for (const { at: _, ...event } of events)
+          this.note({
+            session,
+            version,
+            event: { ...event, origin: event.origin && { ...event.origin, folder: undefined } },
+          })
     await expect(`${this.#lines.join('\n')}\n`).toMatchFileSnapshot(`${ROOT}test/golden/${name}.jsonl`)
   }
 }

@@ -7,6 +7,7 @@ import { InputError } from '../../core/base/errors.js'
 import { loadExactCounter } from '../../core/base/tokens/exact.js'
 import { reportPage } from '../../lab/replay/html.js'
 import { remembering } from '../../lab/replay/meter.js'
+import { replayOtherwise } from '../../lab/replay/otherwise.js'
 import { ReplayClock, replaySession } from '../../lab/replay/replay.js'
 import {
   type ReplayReport,
@@ -90,15 +91,9 @@ async function replayAll(
   const sessions: SessionReport[] = []
   try {
     const unreadable = await eachTranscript(files, async (transcript, file, onStep) => {
-      const replay = await replaySession(transcript, {
-        engine,
-        clock,
-        counter: remembering(counter),
-        onStep,
-        onRequest,
-        contextWindow,
-      })
-      sessions.push(sessionReport(file, transcript, replay))
+      const tools = { engine, clock, counter: remembering(counter), onStep, onRequest, contextWindow }
+      const replay = await replaySession(transcript, tools)
+      sessions.push(sessionReport(file, transcript, replay, await replayOtherwise(transcript, replay, tools)))
     })
     return reportOf(sessions, unreadable)
   } finally {

@@ -37,3 +37,8 @@ export function withoutBom(text: string): string {
 export function isBinary(text: string): boolean {
   return text.includes('\0') || !text.isWellFormed()
 }
+
+/** Names and paths are the users' text, and must not drive a terminal. */
+export function printable(text: string): string {
+  return text.replace(/[\x00-\x1f\x7f-\x9f]/g, '?')
+}

@@ -5,6 +5,7 @@ import type { SessionSnapshot } from './ledger.js'
 import type { Compressed, ToolResult } from './result.js'
 import type { Route } from './route.js'
 import type { Model } from './services.js'
+import type { Origin } from './status.js'
 import type { Proposal } from './strategies/proposal.js'
 import type { HostTools, ToolDefinition } from './tools.js'
 import type { Guarded } from './warnings.js'
@@ -19,11 +20,12 @@ export interface Abilities {
   readonly keepChanges: boolean
   /** When the host settles its list of tools. */
   readonly listTools: 'each-request' | 'a-step-ahead' | 'once'
-  /** `inferred` ones are told from how requests follow each other. */
-  readonly compactions: 'reported' | 'inferred'
+  /** `inferred` ones are told from how requests follow each other. `unseen` ones cannot be told at all. */
+  readonly compactions: 'reported' | 'inferred' | 'unseen'
 }
 
 export interface SessionSetup {
+  readonly origin?: Origin | undefined
   /** The session that this one was forked from or is a subagent of. */
   readonly parent?: string | undefined
   /** The host's own model, for as long as the policy names none. */

@@ -1,4 +1,5 @@
 import type { Usage } from './events/history.js'
+import type { SessionStatus } from './status.js'
 
 /**
  * The totals of one window: an epoch with the same provider, model, context size and trigger line. Token figures are
@@ -131,4 +132,6 @@ export interface SessionSnapshot {
   readonly epochCount: number
   /** The last eight windows, oldest first. */
   readonly windows: readonly LedgerWindow[]
+  /** Where it runs, and what is on and off. Absent if nothing has happened, or only the first release wrote it. */
+  readonly status?: SessionStatus
 }

@@ -10,6 +10,7 @@ import type { Totals } from './account.js'
 import { account, totalsOf } from './account.js'
 import { checkpointsOf } from './checkpoints.js'
 import type { Frame, Step } from './frame.js'
+import { limitsOf } from './limits.js'
 import type { Measured } from './measure.js'
 import type { Plan } from './plan.js'
 
@@ -40,6 +41,7 @@ export function bill(
   const totals = totalsOf(slots, earlier?.totals.count === reused ? earlier.totals : undefined)
   const sentCached = schema === lineage.cachedSchema ? Math.min(cached, firstChange) : 0
   const real = account(slots, totals, schema, { raw: lineage.cachedRaw, sent: sentCached })
+  const off = limitsOf(frame)
   const sent: RequestSent = {
     type: 'request-sent',
     route,
@@ -48,6 +50,7 @@ export function bill(
     ...(measured && { tokens: { ...real.tokens, ...wouldBe(frame, measured.view, real.tokens) } }),
     checkpoints: checkpointsOf(frame.known),
     attempts: [...attempts, ...(measured?.attempts ?? [])],
+    off,
   }
   return { value: { changes, tools, totals, sent }, events: frame.request.restoreOnly ? [] : [sent] }
 }

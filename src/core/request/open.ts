@@ -17,6 +17,7 @@ import type { SessionState } from '../state/session-state.js'
 import { emptyState, evolve } from '../state/session-state.js'
 import { sharedItems } from './checkpoints.js'
 import type { Frame, HostRequest, Step } from './frame.js'
+import { isSigned } from './limits.js'
 import { lineageOf, pricesAt } from './lineage.js'
 import type { Memo } from './memo.js'
 
@@ -79,9 +80,6 @@ export async function open(
     events: [...inherited, ...(entered ? [entered] : []), ...settled],
   }
 }
-
-const isSigned = ({ prefixBound }: HostRequest, policy: Policy): boolean =>
-  prefixBound === 'now' && !policy.editSignedHistory
 
 /** Only what this host and model would get is measured. */
 function mayMeasure(request: HostRequest, policy: Policy, isFresh: boolean): Frame['may']['measure'] {

@@ -2,6 +2,7 @@ import type { Locale } from '../base/locale.js'
 import { say } from '../base/locale.js'
 import type { CommandAnswer } from '../contract/host-session.js'
 import type { SessionSnapshot } from '../contract/ledger.js'
+import { statusLines } from '../contract/limits.js'
 import type { MirrorSink } from '../contract/mirror.js'
 import type { Policy } from '../contract/policy.js'
 import { rewritesEntries } from '../contract/policy.js'
@@ -19,7 +20,13 @@ export async function densityCommand(
   locale: Locale,
 ): Promise<CommandAnswer> {
   const action = line.trim() || 'status'
-  if (action === 'status') return { ok: true, text: status(await snapshot(), policy, locale) }
+  if (action === 'status') {
+    const now = await snapshot()
+    return {
+      ok: true,
+      text: [savings(now, policy, locale), ...(now.status ? statusLines(now.status, locale) : [])].join('\n'),
+    }
+  }
   if (action !== 'mirror')
     return {
       ok: false,
@@ -34,7 +41,7 @@ export async function densityCommand(
       }
 }
 
-function status({ saved, requests, compactions, failures }: SessionSnapshot, policy: Policy, locale: Locale): string {
+function savings({ saved, requests, compactions, failures }: SessionSnapshot, policy: Policy, locale: Locale): string {
   const ofBill = (words: string): string =>
     saved.wouldBillRatio === undefined ? '' : ` (${(saved.wouldBillRatio * 100).toFixed(1)}% ${words})`
   const parts = [

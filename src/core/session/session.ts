@@ -43,6 +43,7 @@ import type { SessionState } from '../state/session-state.js'
 import type { Keeping } from '../state/withheld.js'
 import type { Core } from './core.js'
 import { densityCommand } from './density-command.js'
+import { naming } from './naming.js'
 import { refusalOf } from './refusal.js'
 import { showsMarker, toolsFor } from './tools.js'
 
@@ -96,7 +97,10 @@ export class PipelineSession implements HostSession {
       sources: (keeping: Keeping) =>
         this.#can.keepChanges && this.#can.edit === 'all' ? this.#core.memos.get(this.id)?.sources(keeping) : undefined,
     }
-    const [compressed] = await Promise.all([this.#submit(resultArrived(arrival), asGiven), this.#linked])
+    const [compressed] = await Promise.all([
+      this.#submit(naming(resultArrived(arrival), this.#setup.origin), asGiven),
+      this.#linked,
+    ])
     return compressed
   }
 
@@ -115,7 +119,7 @@ export class PipelineSession implements HostSession {
     const memo = memos.get(id) ?? new Memo(new Conversation(runtime().tokens))
     memos.set(id, memo)
     const request = { ...now, session: id, items, route, can: this.#can, manual: () => this.#manualAnchors() }
-    const prepared = await this.#submit(requestMade(request, memo), (): PreparedRequest => {
+    const prepared = await this.#submit(naming(requestMade(request, memo), this.#setup.origin), (): PreparedRequest => {
       const [state, { policy }] = [pipeline.lastKnown(id), runtime()]
       const locale = localeOf(state, policy)
       return { changes: [], tools: state.lastRequest?.tokens.schema ? [recallTool(locale)] : [], locale }
@@ -187,8 +191,8 @@ export class PipelineSession implements HostSession {
   }
 
   async snapshot(): Promise<SessionSnapshot> {
-    await this.catchUp()
-    return snapshotOf(this.id, (await withOwnError(this.#core.runtime().store.read(this.id, 0))).events)
+    const locale = await this.#locale()
+    return snapshotOf(this.id, (await withOwnError(this.#core.runtime().store.read(this.id, 0))).events, locale)
   }
 
   /** `otherwise` is the answer if even the event's own fallback fails. */

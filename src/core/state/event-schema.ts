@@ -44,22 +44,31 @@ const BODIES: Record<EventBody['type'], SchemaObject> = {
   recalled: record({ tokens: count }, { original: archiveId, hits: count }),
   'locale-chosen': record({ locale: { enum: ['zh', 'en'] } }),
   'session-linked': record({ relation: { enum: ['parent', 'child'] }, session: text }),
+  'session-named': record({
+    origin: record({ host: text }, { folder: text, name: text, agent: text, untestedVersion: text }),
+  }),
   'history-edited': record({ ...span, ...edit, original: archiveId }, { text: archiveId, tool: text }),
   'argument-stubbed': record({ ...argument, ...edit, key: text, tool: text, original: archiveId, text: archiveId }),
   'edit-measured': record({ ...span, ...edit }, { tool: text, argument: record(argument) }),
   'edit-undone': record({ key: text }),
   'conversation-entered': record(counts('id'), counts('from', 'requests')),
-  'request-sent': record({
-    route: record({}, { provider: text, model: text, servedBy: text, cacheTtl, ...counts('contextWindow', 'trigger') }),
-    prices: record(counts('cached', 'uncached')),
-    tokens: record(counts('raw', 'sent', 'schema', 'recall', 'notice', 'rawUncached', 'sentUncached', 'wouldSave'), {
-      would: record(counts('sent', 'uncached')),
-    }),
-    savedBy: { type: 'object', additionalProperties: { type: 'number' } },
-    forRecall: { type: 'boolean' },
-    checkpoints: { type: 'array', items: { type: 'array', items: [count, text], minItems: 2, maxItems: 2 } },
-    attempts,
-  }),
+  'request-sent': record(
+    {
+      route: record(
+        {},
+        { provider: text, model: text, servedBy: text, cacheTtl, ...counts('contextWindow', 'trigger') },
+      ),
+      prices: record(counts('cached', 'uncached')),
+      tokens: record(counts('raw', 'sent', 'schema', 'recall', 'notice', 'rawUncached', 'sentUncached', 'wouldSave'), {
+        would: record(counts('sent', 'uncached')),
+      }),
+      savedBy: { type: 'object', additionalProperties: { type: 'number' } },
+      forRecall: { type: 'boolean' },
+      checkpoints: { type: 'array', items: { type: 'array', items: [count, text], minItems: 2, maxItems: 2 } },
+      attempts,
+    },
+    { off: { type: 'array', items: text } },
+  ),
   'usage-reported': record(counts('input', 'cacheRead', 'cacheWrite', 'output'), { cacheTtl, request: text }),
   'model-asked': record({ digest: text, tokens: count }, { reply: archiveId, failure: text }),
   'premises-checked': record(

@@ -5,6 +5,7 @@ import type { HistoryEdited, ModelAsked, RequestSent, UsageReported } from '../c
 import { argumentKey } from '../contract/events/history.js'
 import type { EntryDecision, EventBody, SessionEvent, TextsErased } from '../contract/events/session.js'
 import { pointsElsewhere } from '../contract/events/session.js'
+import type { Origin } from '../contract/status.js'
 import type { Conversations } from './conversations.js'
 import { evolveConversations, headOf } from './conversations.js'
 
@@ -13,6 +14,7 @@ export interface SessionState extends Conversations {
   /** Counts the events that change how earlier items go out. */
   revision: number
   locale: Locale | undefined
+  origin: Origin | undefined
   parent: string | undefined
   readonly children: Set<string>
   /** By result key. */
@@ -58,6 +60,7 @@ export function emptyState(): SessionState {
   return {
     revision: 0,
     locale: undefined,
+    origin: undefined,
     parent: undefined,
     children: new Set(),
     decisions: new Map(),
@@ -160,6 +163,9 @@ export function evolve(state: SessionState, event: SessionEvent): SessionState {
       break
     case 'locale-chosen':
       state.locale ??= event.locale
+      break
+    case 'session-named':
+      state.origin = event.origin
       break
     case 'session-linked':
       if (event.relation === 'parent') state.parent = event.session

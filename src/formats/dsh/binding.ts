@@ -1,8 +1,6 @@
-import { bindsPrefix } from '../messages/anthropic.js'
+import { bindsPrefix, isBoundClaude } from '../messages/anthropic.js'
 import type { Wire } from '../wire.js'
 import { fieldsOf, objectsIn, stringOf } from '../wire.js'
-
-const isBoundClaude = (model: string): boolean => /claude/i.test(model) && bindsPrefix(model)
 
 /** DSH keeps signatures beside a reply. Other APIs put their own state into the same field, and check no prefix. */
 function isSigned(message: Wire): boolean {
@@ -14,12 +12,6 @@ function isSigned(message: Wire): boolean {
       block => block.type === 'reasoning' && Boolean(block.thinkingSignature ?? block.signature),
     ) && (fieldsOf(response).api === 'anthropic-messages' ? bindsPrefix(model) : isBoundClaude(model))
   )
-}
-
-/** The model whose signed thinking the messages hold, if it checks what was sent before that. */
-export function signerOf(messages: readonly Wire[]): string | undefined {
-  const signed = messages.find(isSigned)
-  return signed && stringOf(fieldsOf(signed.source).model)
 }
 
 /**

@@ -78,6 +78,11 @@ export function bindsPrefix(model: string | undefined): boolean {
   return model === undefined || !UNBOUND_MODEL.test(model)
 }
 
+/** For a recording or a host that names a model but not its API. */
+export function isBoundClaude(model: string): boolean {
+  return /claude/i.test(model) && bindsPrefix(model)
+}
+
 function isSigned({ type, signature }: Wire): boolean {
   return type === 'redacted_thinking' || (type === 'thinking' && Boolean(signature))
 }

@@ -33,13 +33,13 @@ export const claudeCode: LogReader = {
       else if (record.type === 'user')
         for (const item of anthropic.read(message)) recording.say(attributed(item, record), record.timestamp)
       else {
+        caching = { ...caching, ...reportedTtl(message.usage) }
+        if (/^\w/.test(stringOf(message.model))) model = stringOf(message.model)
+        if (model) recording.route = { provider: 'anthropic', model, ...caching }
         const [item] = anthropic.read({ ...message, role: 'assistant' }) as [Item]
         const earlier = answers.get(message.id)
         if (earlier) recording.extend(earlier, item)
         else answers.set(message.id ?? record, recording.say(item, record.timestamp))
-        caching = { ...caching, ...reportedTtl(message.usage) }
-        if (/^\w/.test(stringOf(message.model))) model = stringOf(message.model)
-        if (model) recording.route = { provider: 'anthropic', model, ...caching }
       }
     }
   },

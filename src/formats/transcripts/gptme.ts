@@ -14,6 +14,8 @@ export const gptme: LogReader = {
     const answered = new Map<string | undefined, Wire>()
     for (const [index, item] of sent.map(gptmeReader()).entries()) {
       const { timestamp, metadata } = sent[index] as Wire
+      const model = stringOf(fieldsOf(metadata).model)
+      if (model) recording.route = { model }
       // gptme overwrites its log on a compaction, so what the summary replaced is not in it.
       const isSummary = stringOf(sent[index - 1]?.content).startsWith(RESUME_NOTICE)
       const earlier = item.role === 'tool' ? answered.get(item.callId) : undefined
@@ -23,8 +25,6 @@ export const gptme: LogReader = {
         const message = recording.say(isSummary ? { role: 'system', text: item.text } : item, timestamp)
         if (item.role === 'tool') answered.set(item.callId, message)
       }
-      const model = stringOf(fieldsOf(metadata).model)
-      if (model) recording.route = { model }
     }
   },
 }

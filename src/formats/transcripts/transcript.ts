@@ -8,6 +8,8 @@ import { stringOf } from '../wire.js'
 export interface Said {
   readonly message: Wire
   readonly at: number | undefined
+  /** What the recording had said of the model by then. */
+  readonly route?: Route
 }
 
 /** The host replaced `hidden` by a summary. `history` is what the model saw afterwards. */
@@ -47,7 +49,7 @@ export class Recording {
 
   say(item: Item, time?: unknown): Wire {
     const message = toChatMessage(item)
-    this.steps.push({ message, at: timeOf(time) })
+    this.steps.push({ message, at: timeOf(time), route: this.route })
     this.history.push(message)
     return message
   }

@@ -55,7 +55,9 @@ const OPERATIONS: Record<string, (request: Wire, turn: Turn) => Promise<Wire>> =
 
 /** The requests of the line protocol, for one host process. */
 export class Bridge {
-  #host: { readonly engines: Engines; readonly rawCommands: string[]; readonly hasModel: boolean } | undefined
+  #host:
+    | { readonly engines: Engines; readonly name: string; readonly rawCommands: string[]; readonly hasModel: boolean }
+    | undefined
   #problemsTold = 0
   readonly #histories = new LRUCache<string, History>({ max: REMEMBERED_SESSIONS })
 
@@ -67,11 +69,12 @@ export class Bridge {
     if (!this.#host) throw new InputError('the first request must be "hello"')
     const session = stringOf(request.session)
     if (session === '') throw new InputError('"session" must be text, and not empty')
-    const { engines, rawCommands, hasModel } = this.#host
+    const { engines, name, rawCommands, hasModel } = this.#host
     const history = this.#histories.get(session) ?? new History()
     this.#histories.set(session, history)
     const [engine, model] = [await engines.for(workspace), hasModel ? hostModel(ask) : undefined]
-    const open: Turn['open'] = can => engine.session(session, { model, can: { listTools: 'once', ...can } })
+    const origin = { host: name, folder: workspace, name: session }
+    const open: Turn['open'] = can => engine.session(session, { origin, model, can: { listTools: 'once', ...can } })
     const reply = await operation(request, { open, history, rawCommands, ask })
     const problems = engines.problems.slice(this.#problemsTold)
     this.#problemsTold += problems.length
@@ -82,13 +85,18 @@ export class Bridge {
     await this.#host?.engines.close()
   }
 
-  async #hello({ settings, trimmer, hasModel }: Wire, workspace: string): Promise<Wire> {
+  async #hello({ host, settings, trimmer, hasModel }: Wire, workspace: string): Promise<Wire> {
     if (this.#host) throw new InputError('"hello" was said already')
     const engines: Engines = new Engines(
       { ...trimmerSettings(trimmer, process.env), ...(fieldsOf(settings) as Settings) },
       engine => engine.on('failure', ({ part, message }) => engines.note(`${part} failed: ${message}`)),
     )
-    this.#host = { engines, rawCommands: rawCommandsOf(trimmer), hasModel: hasModel === true }
+    this.#host = {
+      engines,
+      name: stringOf(host) || 'bridge',
+      rawCommands: rawCommandsOf(trimmer),
+      hasModel: hasModel === true,
+    }
     const policy = (await engines.for(workspace)).policy()
     return {
       version: packageVersion(),

@@ -1,7 +1,8 @@
 import { RECALL_TOOL } from '../../core/base/marker.js'
 import type { Engine } from '../../core/contract/engine.js'
-import type { HostSession, SessionSetup } from '../../core/contract/host-session.js'
+import type { HostSession, PreparedRequest, SessionSetup } from '../../core/contract/host-session.js'
 import type { Item } from '../../core/contract/item.js'
+import { warningsOf } from '../../core/contract/limits.js'
 import type { Route } from '../../core/contract/route.js'
 import type { ToolDefinition } from '../../core/contract/tools.js'
 import { bindingOf } from '../../formats/dsh/binding.js'
@@ -29,8 +30,10 @@ export class AgentGuard {
   /** The first request follows at once, so until `engine` is ready, `standIn` says which tools it has. */
   constructor(ctx: DshContext, agent: DshAgent, engine: Promise<Engine>, standIn: Engine) {
     const listTools = bindingOf([], modelOf(agent).model) ? 'once' : 'a-step-ahead'
+    const { cwd, parentSession } = agent.session.header
     const setup: SessionSetup = {
-      parent: agent.session.header.parentSession,
+      origin: { host: 'dsh', name: agent.id, ...(cwd && { folder: cwd }) },
+      parent: parentSession,
       model: hostModel(ctx, agent),
       can: { edit: canEditSurface(agent.session) ? 'all' : 'nothing', keepChanges: true, listTools },
     }
@@ -55,11 +58,12 @@ export class AgentGuard {
     return withText(content, text) as Wire[]
   }
 
-  /** Edits the history. This runs ahead of DSH's own compaction, which may then find nothing to do. */
-  async beforeStep(incoming: readonly Wire[]): Promise<void> {
+  /** Edits the history. This runs ahead of DSH's own compaction, which may then find nothing to do. Returns warnings of what is off. */
+  async beforeStep(incoming: readonly Wire[]): Promise<string[]> {
     await this.#compactions
-    await this.#sync(incoming, false)
+    const { account, locale } = await this.#sync(incoming, false)
     if (!this.#tools.has(RECALL_TOOL)) await this.#offerTools()
+    return warningsOf(account?.sent.off, locale)
   }
 
   /** The notices to add to the step, once DSH has had its turn to compact. */
@@ -100,15 +104,17 @@ export class AgentGuard {
     await this.#compactions
   }
 
-  async #sync(incoming: readonly Wire[], restoreOnly: boolean): Promise<void> {
+  async #sync(incoming: readonly Wire[], restoreOnly: boolean): Promise<PreparedRequest> {
     const [session, log] = [await this.session, this.agent.session]
     const prefixBound = bindingOf(shownMessages(log, log.surface.nodes), modelOf(this.agent).model)
     const now = { hasRecall: this.#tools.has(RECALL_TOOL), restoreOnly, prefixBound }
     const surface = await originalItems(log, [...log.surface.nodes], session)
     const items = [...surface.map(({ item }) => item), ...incoming.map(readDshMessage)]
-    const { changes, locale, account } = await session.request(items, await this.#route(), now)
+    const prepared = await session.request(items, await this.#route(), now)
+    const { changes, locale, account } = prepared
     // After a fault the surface stays as it is: it holds our earlier edits, which `changes` would undo.
     if (account && canEditSurface(log)) reconcile(this.#ctx, log, surface, changes, locale)
+    return prepared
   }
 
   async #route(): Promise<Route> {

@@ -7,10 +7,7 @@ const COMMANDS = [
   ['density', '密度：节省情况或镜像 / Density: savings, or the mirror', 'status | mirror'],
 ] as const
 
-export function commandsFor(
-  sessionOf: (agent: DshAgent) => Promise<HostSession>,
-  limitOf: (agent: DshAgent) => Promise<string | undefined>,
-): DshCommand[] {
+export function commandsFor(sessionOf: (agent: DshAgent) => Promise<HostSession>): DshCommand[] {
   return COMMANDS.map(([name, description, hint]) => ({
     name,
     description,
@@ -19,9 +16,7 @@ export function commandsFor(
     async handler({ agent, rawInput }): ReturnType<DshCommand['handler']> {
       try {
         const { ok, text } = await (await sessionOf(agent)).command(name, rawInput)
-        const isStatus = name === 'density' && ['', 'status'].includes(rawInput.trim())
-        const limit = isStatus && (await limitOf(agent))
-        return { kind: ok ? 'success' : 'error', text: limit ? `${text} · ${limit}` : text }
+        return { kind: ok ? 'success' : 'error', text }
       } catch (error) {
         return { kind: 'error', text: messageOf(error) }
       }

@@ -7,7 +7,6 @@ import { panelRoutes } from '../../panel/routes.js'
 import { AgentGuard } from './agent-guard.js'
 import { commandsFor } from './commands.js'
 import type { DshAgent, DshContext, DshHooks } from './host.js'
-import { whyNoEdits } from './limits.js'
 import { settingsOf } from './settings.js'
 import { hostRejection, PLUGIN_NAME } from './versions.js'
 
@@ -19,9 +18,6 @@ export const name: string = PLUGIN_NAME
 
 /** A missing service here would abort DSH's boot, and a headless profile has no web server. */
 export const inject: string[] = ['tools', 'llm', 'tokenMeter', 'agents']
-
-const limitOf = async ({ agent, engine }: AgentGuard): Promise<string | undefined> =>
-  whyNoEdits(agent.session, (await engine).policy())
 
 export async function apply(ctx: DshContext, config: unknown): Promise<void> {
   const engines = new Engines(settingsOf(config))
@@ -102,11 +98,8 @@ export async function apply(ctx: DshContext, config: unknown): Promise<void> {
   ctx.on(
     'agent/pre-step',
     async ({ agent, messages }, next) => {
-      await shielded(agent, 'history', guard => guard.beforeStep(messages))
-      await shielded(agent, 'limits', async guard => {
-        const limit = await limitOf(guard)
-        if (limit) engines.note(limit)
-      })
+      for (const warning of (await shielded(agent, 'history', guard => guard.beforeStep(messages))) ?? [])
+        engines.warn(warning)
       const decision = await next()
       const notices = decision.kind === 'enter' ? await shielded(agent, 'warning', guard => guard.notices()) : undefined
       return notices?.length ? { ...decision, messages: [...(decision.messages ?? []), ...notices] } : decision
@@ -115,10 +108,7 @@ export async function apply(ctx: DshContext, config: unknown): Promise<void> {
   )
 
   ctx.inject(['commands'], inner => {
-    for (const command of commandsFor(
-      agent => guardOf(agent).session,
-      agent => limitOf(guardOf(agent)),
-    ))
+    for (const command of commandsFor(agent => guardOf(agent).session))
       inner.effect(() => inner.commands.register(command))
   })
   ctx.inject(['webServer'], inner => {

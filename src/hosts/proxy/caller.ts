@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http'
 import { digestOf } from '../../core/base/text.js'
+import type { Origin } from '../../core/contract/status.js'
 
 const KEY_HEADERS = ['authorization', 'x-api-key', 'api-key', 'x-goog-api-key']
 const SESSION_HEADERS = [
@@ -43,4 +44,23 @@ export function sessionId(owner: string, identity: unknown, lane: unknown): stri
 export function sessionsCalled(name: string, all: readonly string[]): string[] {
   const digest = short(name, 16)
   return all.includes(name) ? [name] : all.filter(id => id.startsWith('proxy-') && id.split('-')[2] === digest)
+}
+
+/** Headers that only one client sends. */
+const CLIENTS = {
+  'x-claude-code-session-id': 'claude-code',
+  'x-deepseek-harness-session-id': 'dsh',
+  'thread-id': 'codex',
+}
+const MOST_NAME_CHARS = 200
+
+/** `folder` is known only where we started the client. */
+export function originOf(request: IncomingMessage, folder: string | undefined): Origin {
+  const client = Object.entries(CLIENTS).find(([header]) => request.headers[header])?.[1]
+  const name = namedSession(request)?.name.slice(0, MOST_NAME_CHARS)
+  const agent = AGENT_HEADERS.map(header => String(request.headers[header] ?? '').slice(0, MOST_NAME_CHARS)).find(
+    id => id !== '' && id !== name,
+  )
+  const host = client ? `${client} through the proxy` : 'proxy'
+  return { host, ...(folder && { folder }), ...(name && { name }), ...(agent && { agent }) }
 }

@@ -6,6 +6,7 @@ import type { Engine } from '../../core/contract/engine.js'
 import type { HostSession } from '../../core/contract/host-session.js'
 import type { Item } from '../../core/contract/item.js'
 import type { Route } from '../../core/contract/route.js'
+import type { Origin } from '../../core/contract/status.js'
 import { anthropic } from '../../formats/messages/anthropic.js'
 import { statedTtl } from '../../formats/messages/cache-ttl.js'
 import { chat } from '../../formats/messages/chat.js'
@@ -40,14 +41,15 @@ export function apiAt(path: string): Api | undefined {
 export interface Caller {
   readonly owner: string
   readonly named: Named | undefined
+  readonly origin: Origin
 }
 
 export interface Rewritten {
   readonly session: HostSession
   /** Nothing if the request goes out as it came. */
   readonly body: Buffer | undefined
-  /** It has tool results, and the model has no way to recall them. */
-  readonly lacksRecall: boolean
+  /** The causes of what was off in it. Nothing for a client's chore, such as finding a title, which has no tools. */
+  readonly off: readonly string[] | undefined
   readonly tokens: { readonly raw: number; readonly sent: number }
   /** Names the request in its usage, which may come after the session's next request. */
   readonly request: string
@@ -72,7 +74,11 @@ export class Rewriter {
   }
 
   /** Nothing for a body that is not such a request: the upstream will say what is wrong with it. */
-  async rewrite(bytes: Buffer, { name, format, field }: Api, { owner, named }: Caller): Promise<Rewritten | undefined> {
+  async rewrite(
+    bytes: Buffer,
+    { name, format, field }: Api,
+    { owner, named, origin }: Caller,
+  ): Promise<Rewritten | undefined> {
     const body = parse(bytes)
     const given = body[field]
     const messages = name === 'responses' && typeof given === 'string' ? [{ role: 'user', content: given }] : given
@@ -96,11 +102,12 @@ export class Rewriter {
       sessionId(owner, named?.name ?? body.conversation ?? openingOf(body, items), lane),
       {
         owner,
+        origin,
         can: {
           recall: canRecall,
           edit: serverHolds ? 'new' : 'all',
           // Without a name, the request after a compaction opens another session.
-          compactions: named !== undefined && !serverHolds ? 'inferred' : 'reported',
+          compactions: named !== undefined && !serverHolds ? 'inferred' : 'unseen',
         },
       },
     )
@@ -116,7 +123,7 @@ export class Rewriter {
     const patch = messages === given ? { elements } : { value: patched(messages, { elements }) }
     return {
       session,
-      lacksRecall: !canRecall && items.some(({ role }) => role === 'tool'),
+      off: tools.length > 0 || items.some(({ role }) => role === 'tool') ? account.sent.off : undefined,
       tokens: account.sent.tokens,
       request: account.sent.checkpoints[0]?.[1] ?? '',
       body: isSame ? undefined : splice(bytes, { fields: { [field]: patch } }),

@@ -4,11 +4,12 @@ import type { AddressInfo } from 'node:net'
 import { withDeadline } from '../../core/base/deadline.js'
 import { InputError, messageOf } from '../../core/base/errors.js'
 import type { Engine } from '../../core/contract/engine.js'
-import { rewritesEntries } from '../../core/contract/policy.js'
+import { fixedLocale } from '../../core/contract/policy.js'
 import { readUsage } from '../../formats/messages/usage.js'
 import { checkBinding, refusalOf } from './access.js'
+import { Announcer } from './announcer.js'
 import { decoded, readAll, TooLarge } from './bodies.js'
-import { namedSession, ownerOf } from './caller.js'
+import { namedSession, originOf, ownerOf } from './caller.js'
 import { Metrics } from './metrics.js'
 import { type Api, apiAt, Rewriter, type Rewritten } from './rewrite.js'
 import { tap } from './tap.js'
@@ -17,8 +18,6 @@ import { relay, Upstream } from './upstream.js'
 const OWN_ROUTES = '/density/'
 /** Longer than the idle time of common load balancers, which would otherwise reuse a connection as it closes. */
 const KEEP_ALIVE_MS = 75_000
-const LOSSLESS_ONLY =
-  'a request offers no density_recall tool, so its rewrites are lossless only and nothing is pruned. Give the client the MCP server at /density/mcp.'
 
 export interface ProxyOptions {
   readonly upstream: string
@@ -27,6 +26,8 @@ export interface ProxyOptions {
   readonly token: string | undefined
   readonly mostBytes: number
   readonly contextWindow: number | undefined
+  /** The client's working folder, where we started it. */
+  readonly folder?: string
   tell(message: string): void
 }
 
@@ -45,7 +46,7 @@ export class ProxyServer {
   readonly #metrics: Metrics
   readonly #server: Server
   readonly #serving = new Set<Promise<void>>()
-  #saidLosslessOnly = false
+  readonly #announcer = new Announcer()
   #draining = false
 
   constructor(engine: Engine, options: ProxyOptions) {
@@ -141,16 +142,16 @@ export class ProxyServer {
   async #rewrite(request: IncomingMessage, body: Buffer, api: Api, owner: string): Promise<Rewritten | undefined> {
     const stop = this.#metrics.rewriting.startTimer()
     const plain = await decoded(request, body, this.#options.mostBytes)
+    const origin = originOf(request, this.#options.folder)
     const rewritten = await (
-      plain && this.#rewriter.rewrite(plain, api, { owner, named: namedSession(request) })
+      plain && this.#rewriter.rewrite(plain, api, { owner, origin, named: namedSession(request) })
     )?.catch((error: unknown) => this.#engine.report(owner, 'proxy', error))
     stop()
     if (!rewritten) return undefined
     for (const side of ['raw', 'sent'] as const) this.#metrics.estimated.inc({ side }, rewritten.tokens[side])
-    if (rewritten.lacksRecall && !this.#saidLosslessOnly && rewritesEntries(this.#engine.policy())) {
-      this.#saidLosslessOnly = true
-      this.#options.tell(LOSSLESS_ONLY)
-    }
+    const { session, off } = rewritten
+    const news = off && this.#announcer.newsOf(session.id, origin, off, fixedLocale(this.#engine.policy()))
+    if (news) this.#options.tell(news)
     return rewritten
   }
 

@@ -11,10 +11,11 @@ import { Memo } from '../../core/request/memo.js'
 import { chat } from '../../formats/messages/chat.js'
 import { readCompaction } from '../../formats/messages/compaction.js'
 import type { Prepared } from '../../formats/messages/prepare.js'
-import { outgoing, routeOf } from '../../formats/messages/prepare.js'
+import { outgoing } from '../../formats/messages/prepare.js'
 import { patched } from '../../formats/patch.js'
 import type { Transcript } from '../../formats/transcripts/transcript.js'
 import type { Wire } from '../../formats/wire.js'
+import { HostTerms, type Supposing } from './host-terms.js'
 import { Meter } from './meter.js'
 import { Needs } from './needs.js'
 import { sentText } from './sent-text.js'
@@ -40,6 +41,8 @@ export interface SessionReplay {
   readonly savedBy: Readonly<Record<string, number>>
   readonly compactions: readonly { readonly beforeStep: number; readonly lost: readonly LostPremise[] }[]
   readonly steps: readonly ReplayStep[]
+  /** The model whose signed thinking ruled out history edits. */
+  readonly signer?: string
 }
 
 /** The recording's own time, so that a pause in it lets the cache go cold. */
@@ -58,6 +61,7 @@ export interface ReplayTools {
   readonly counter: TokenCounter
   /** In place of the recorded window. It is the trigger too. */
   readonly contextWindow?: number | undefined
+  readonly supposing?: Supposing
   onStep(share: number): void
   readonly onRequest?: ((request: Prepared<Wire> & { readonly summaryTokens: number }) => void) | undefined
 }
@@ -77,15 +81,11 @@ const learnt = new WeakMap<Transcript, Learnt>()
 /** Takes a recording through the real pipeline. Each request is made from the messages before it, and no others. */
 export async function replaySession(
   transcript: Transcript,
-  { engine, clock, counter, contextWindow, onStep, onRequest }: ReplayTools,
+  { engine, clock, counter, contextWindow, supposing, onStep, onRequest }: ReplayTools,
 ): Promise<SessionReplay> {
   const { steps: recorded } = transcript
-  const session = engine.session(randomUUID())
-  const route = routeOf({
-    format: 'chat',
-    ...transcript.route,
-    ...(contextWindow && { contextWindow, trigger: contextWindow }),
-  })
+  const session = engine.session(randomUUID(), { can: { edit: supposing === 'plugin-only' ? 'new' : 'all' } })
+  const terms = new HostTerms(transcript, contextWindow, supposing)
   const known: Learnt = learnt.get(transcript) ?? {
     conversation: new Conversation(engine.runtime.tokens),
     items: new Map(),
@@ -103,6 +103,7 @@ export async function replaySession(
     return known.items.get(message) as Item
   }
   let [items, tools]: [Item[], string] = [[], '']
+  let signer: string | undefined
   const requests = requestsIn(transcript)
   const steps: ReplayStep[] = []
   const compactions: SessionReplay['compactions'][number][] = []
@@ -118,14 +119,17 @@ export async function replaySession(
   for (const step of recorded) {
     if (!('message' in step)) {
       const { lost } = await session.compacted(readCompaction({ format: 'chat', ...step, kept: step.history }))
+      terms.compacted()
       compactions.push({ beforeStep: steps.length + 1, lost })
       ;[history, items, needs, compacted] = [[...step.history], step.history.map(itemOf), new Needs(), true]
       continue
     }
     if (step.message.role === 'assistant') {
-      const { changes, tools: offered, account } = await session.request(items, route)
+      const { route, ...facts } = terms.of(step)
+      const { changes, tools: offered, account } = await session.request(items, route, facts)
       if (!account) throw new Error(`request ${steps.length + 1} failed, so the replay has no figures`)
       const { sent, modelTokens, unchanged, edited } = account
+      if (sent.off?.includes('signed-thinking')) signer ??= route.model
       const declared = offered.map(chat.declare)
       onStep((steps.length + 1) / requests)
       onRequest?.({
@@ -170,6 +174,7 @@ export async function replaySession(
     savedBy: Object.fromEntries(savedBy),
     compactions,
     steps,
+    ...(signer && { signer }),
   }
 }
 

@@ -2,6 +2,7 @@ import { type Locale, say } from '../../core/base/locale.js'
 import type { Transcript } from '../../formats/transcripts/transcript.js'
 import { describePremise } from '../../sinks/warnings.js'
 import { formatPercent, percent } from '../table.js'
+import { type Otherwise, savingsOf, termsNote } from './otherwise.js'
 import type { SessionReplay } from './replay.js'
 
 export interface SessionReport extends SessionReplay {
@@ -12,6 +13,7 @@ export interface SessionReport extends SessionReplay {
   readonly tokensSaved: number | null
   readonly billSaved: number | null
   readonly starvedSteps: number
+  readonly otherwise?: Otherwise
 }
 
 export interface ReplayReport {
@@ -36,15 +38,15 @@ export function sessionReport(
   file: string,
   { format, skippedLines }: Transcript,
   replay: SessionReplay,
+  otherwise?: Otherwise,
 ): SessionReport {
-  const { tokens, bill, steps } = replay
   return {
     file,
     format,
     skippedLines,
-    tokensSaved: percent(tokens.before - tokens.after, tokens.before),
-    billSaved: percent(bill.before - bill.after, bill.before),
-    starvedSteps: steps.filter(step => step.starved).length,
+    ...savingsOf(replay),
+    starvedSteps: replay.steps.filter(step => step.starved).length,
+    ...(otherwise && { otherwise }),
     ...replay,
   }
 }
@@ -114,6 +116,10 @@ function lossesIn({ file, compactions }: SessionReport, locale: Locale): string[
 export function reportNotes({ total, sessions }: ReplayReport, locale: Locale): string[] {
   const shares = Object.entries(total.shares).map(([name, share]) => `${name} ${formatPercent(share)}`)
   return [
+    ...sessions.flatMap(({ file, signer, otherwise }) => {
+      const note = termsNote(signer, otherwise, locale)
+      return note ? `${file}: ${note}` : []
+    }),
     ...sessions.flatMap(session => lossesIn(session, locale)),
     ...(shares.length > 0
       ? [say(locale, 'Share of the saving (estimated): ', '各策略的节省占比（估算）：') + shares.join(', ')]

@@ -60,6 +60,9 @@ export function Panel({ language, current, onClose }: Props): ReactElement {
           {t('shadow')} {t('switchOn')} <code>mode: balanced</code> <code>write: true</code>
         </p>
       )}
+      {!measuring && session && session.statusLines.length > 1 && (
+        <p className="dg-notice">{session.statusLines.join('\n')}</p>
+      )}
       {!session && <p className="dg-empty">{t(snapshot ? 'empty' : 'loading')}</p>}
       {snapshot && session && <Cards session={session} snapshot={snapshot} t={t} />}
       {session && timeline && (

@@ -23,6 +23,7 @@ export function textsCitedBy(event: EventBody): string[] {
     case 'recalled':
     case 'locale-chosen':
     case 'session-linked':
+    case 'session-named':
     case 'failed':
     case 'texts-erased':
     case 'edit-measured':

@@ -112,6 +112,8 @@ export interface RequestSent {
   readonly checkpoints: readonly (readonly [number, string])[]
   /** The history strategies that failed. */
   readonly attempts: readonly Attempt[]
+  /** The causes of all that was off in it, such as `signed-thinking`. The first release did not record them. */
+  readonly off?: readonly string[]
 }
 
 /** A provider's own count for one request. */

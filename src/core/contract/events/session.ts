@@ -1,6 +1,7 @@
 import type { Locale } from '../../base/locale.js'
 import type { ContentKind } from '../../content/classify.js'
 import type { Attempt } from '../attempt.js'
+import type { Origin } from '../status.js'
 import type { Proposal } from '../strategies/proposal.js'
 import type { HistoryEvent } from './history.js'
 import type { AnchorsListed, CandidatesNoted, PremisesChecked, WarningPlaced } from './premises.js'
@@ -113,6 +114,14 @@ export interface SessionLinked {
   readonly session: string
 }
 
+/** The host said where the session runs, for the first time or anew. */
+export interface SessionNamed {
+  /** The event's tag. */
+  readonly type: 'session-named'
+  /** Where it runs from now on. */
+  readonly origin: Origin
+}
+
 /** The host compacted its history, so earlier results are no longer in the model's sight. */
 export interface Compacted {
   /** The event's tag. */
@@ -152,6 +161,7 @@ export type EventBody =
   | Recalled
   | LocaleChosen
   | SessionLinked
+  | SessionNamed
   | Compacted
   | Failed
   | TextsErased

@@ -1,15 +1,18 @@
+import type { Locale } from '../../base/locale.js'
 import type { SessionEvent } from '../../contract/events/session.js'
 import type { LedgerWindow, SessionSnapshot } from '../../contract/ledger.js'
+import { statusOf } from './status.js'
 import { windowsOf } from './windows.js'
 
 const RECENT_WINDOWS = 8
 
-export function snapshotOf(id: string, events: readonly SessionEvent[]): SessionSnapshot {
+export function snapshotOf(id: string, events: readonly SessionEvent[], locale: Locale): SessionSnapshot {
   const measured = events.reduce(
     (sum, event) => sum + (event.type === 'result-measured' ? event.tokens - event.tokensAfter : 0),
     0,
   )
-  return snapshotOfWindows(id, windowsOf(id, events), measured)
+  const status = statusOf(events, locale)
+  return { ...snapshotOfWindows(id, windowsOf(id, events), measured), ...(status && { status }) }
 }
 
 /** Windows that Density wrote lack some figures, which count as 0. */
