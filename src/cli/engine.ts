@@ -21,7 +21,7 @@ export interface PolicyFlags {
 }
 
 function choiceOption(flags: string, description: string, key: keyof typeof KEY_SCHEMAS): Option {
-  return new Option(flags, description).choices(KEY_SCHEMAS[key].enum ?? [])
+  return new Option(flags, description).choices(KEY_SCHEMAS[key].enum?.map(String) ?? [])
 }
 
 export function presetOption(): Option {

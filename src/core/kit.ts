@@ -23,8 +23,9 @@ export { findTimestamp, instantOf, withoutTimes } from './content/timestamps.js'
 export { wordsOfTool } from './content/user-input.js'
 export { withDigits } from './content/words/numerals.js'
 export { essenceOf, fold, holds, sharedWeight, type Terms, termsOf, totalWeight } from './content/words/terms.js'
+export { either, REPLACEMENT, WITHDRAWAL } from './content/words/turns.js'
 export { argumentText, documentOf, fullText, type Item, perItem } from './contract/item.js'
-export type { AnchorInput, Candidate, Passage } from './contract/strategies/anchors.js'
+export { type AnchorInput, type Candidate, type Passage, WEIGHTS } from './contract/strategies/anchors.js'
 export { type Draft, defineComposer, type Run, type Source } from './contract/strategies/composer.js'
 export {
   type Edit,

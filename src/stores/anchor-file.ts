@@ -1,8 +1,9 @@
-import { readFileSync } from 'node:fs'
+import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { InputError, messageOf, unlessMissing } from '../core/base/errors.js'
 import type { AnchorList, ListScope } from '../core/contract/anchor-list.js'
 import { anchorOn, matching } from '../core/contract/anchor-list.js'
+import { whileLocked } from '../files/lock.js'
 import { dshHome, isInside } from '../files/paths.js'
 import { replaceUsersFile } from '../files/private-files.js'
 import { decodeWritten, encodingOf, type SavedEncoding } from '../files/saved-text.js'
@@ -26,11 +27,6 @@ function open(path: string): ListFile {
   }
 }
 
-async function save(path: string, { lines, encoding }: ListFile): Promise<void> {
-  const { default: iconv } = await import('iconv-lite')
-  replaceUsersFile(path, iconv.encode(lines.join(''), encoding))
-}
-
 /** A list that does not exist is empty. @throws InputError if it cannot be read. */
 export function readAnchors(path: string): string[] {
   return [...new Set(open(path).lines.flatMap(line => anchorOn(line) ?? []))]
@@ -38,42 +34,52 @@ export function readAnchors(path: string): string[] {
 
 let edits: Promise<unknown> = Promise.resolve()
 
-/** A model may make several calls at once, and each must see the one before. */
-function inTurn<T>(edit: () => Promise<T>): Promise<T> {
-  const result = edits.then(edit)
+/** Edits run in the order in which they were asked for, and under a lock, so that each sees the one before. */
+function edit<T>(
+  path: string,
+  change: (lines: readonly string[]) => [lines: readonly string[] | undefined, reply: T],
+): Promise<T> {
+  const result = edits.then(async () => {
+    const { default: iconv } = await import('iconv-lite')
+    return whileLocked(path, () => {
+      const { lines, encoding } = open(path)
+      const [changed, reply] = change(lines)
+      if (changed) replaceUsersFile(path, iconv.encode(changed.join(''), encoding))
+      return reply
+    })
+  })
   edits = result.catch(() => undefined)
   return result
 }
 
 function addAnchor(path: string, anchor: string): Promise<boolean> {
-  return inTurn(async () => {
-    const { lines, encoding } = open(path)
-    if (lines.some(line => anchorOn(line) === anchor)) return false
+  return edit(path, lines => {
+    if (lines.some(line => anchorOn(line) === anchor)) return [undefined, false]
     const ending = /\r\n?|\n/.exec(lines[0] ?? '')?.[0] ?? '\n'
     const unfinished = /[^\r\n\ufeff]$/.test(lines.at(-1) ?? '')
-    await save(path, { encoding, lines: [...lines, `${unfinished ? ending : ''}- ${anchor}${ending}`] })
-    return true
+    return [[...lines, `${unfinished ? ending : ''}- ${anchor}${ending}`], true]
   })
 }
 
-function removeAnchors(path: string, text: string): Promise<string[]> {
-  return inTurn(async () => {
-    const { lines, encoding } = open(path)
+async function removeAnchors(path: string, text: string): Promise<string[]> {
+  // Taking the lock would make the list's folder.
+  await edits
+  if (!existsSync(path)) return []
+  return edit(path, lines => {
     const going = matching(
       lines.flatMap(line => anchorOn(line) ?? []),
       text,
     )
     const gone = new Set(going)
     const staying = lines.map(line => (gone.has(anchorOn(line) ?? '') ? (/^\ufeff/.exec(line)?.[0] ?? '') : line))
-    if (going.length > 0) await save(path, { encoding, lines: staying })
-    return going
+    return [going.length > 0 ? staying : undefined, going]
   })
 }
 
 export function fileList(path: string): AnchorList {
   return {
     path,
-    read: async () => readAnchors(path),
+    read: () => edits.then(() => readAnchors(path)),
     add: anchor => addAnchor(path, anchor),
     remove: text => removeAnchors(path, text),
   }

@@ -1,9 +1,11 @@
 import { readFileSync, rmSync } from 'node:fs'
 import type { Assembly } from '../compose.js'
+import { digestOf } from '../core/base/text.js'
 import { textsCitedBy } from '../core/contract/events/cited.js'
 import type { SessionEvent } from '../core/contract/events/session.js'
 import type { EventStore } from '../core/contract/services.js'
 import type { Storage } from '../core/contract/storage.js'
+import { NOTICE_OPENING } from '../core/contract/warnings.js'
 import { sessionCiting } from '../core/state/citing.js'
 import { densityFiles } from '../sinks/archive/density-archive.js'
 import { mirrorFiles } from '../sinks/mirror.js'
@@ -90,9 +92,21 @@ async function matcherFor(
   if ('sessions' in target) return () => false
   const held = await Promise.all(storages.map(({ archive }) => archive.peek(target.id)))
   const original = held.find(Boolean) ?? runtime.legacyArchive(target.id) ?? ''
-  if (original.length < SHORTEST_QUOTE) return () => false
+  // The guard's book quotes sentences of a result, and notes its digest beside them.
+  const cited = `"from":"${digestOf(original).slice(0, 16)}"`
+  if (original.length < SHORTEST_QUOTE) return text => text.includes(cited)
   const asJson = JSON.stringify(original).slice(1, -1)
-  return text => text.includes(original) || text.includes(asJson)
+  return text => text.includes(original) || text.includes(asJson) || text.includes(cited) || quotesFrom(text, original)
+}
+
+/** Whether a text is a notice of the guard or its book, and quotes a sentence of the original. */
+function quotesFrom(text: string, original: string): boolean {
+  if (text.search(NOTICE_OPENING) !== 0 && !text.startsWith('{"lines":[')) return false
+  const isSentence = (quote: string): boolean => /[\u4e00-\u9fff]{6}|\S+ \S+ \S+ \S/.test(quote)
+  const asJson = JSON.stringify(original)
+  return [...text.matchAll(/"((?:[^"\\\n]|\\.)*)"/g)].some(
+    ([, quote = '']) => isSentence(quote) && asJson.includes(quote),
+  )
 }
 
 async function ownTexts(sessions: readonly string[], storage: Storage, plan: Erasure): Promise<Set<string>> {

@@ -245,6 +245,35 @@ describe('the premise guard', () => {
     await expectToReopen(next, resumed, request)
   })
 
+  test('carries the words over three compactions, a restart and a change of mind, in one notice', async () => {
+    const [cold, warm] = ['The oven must stay at 180 degrees.', 'Change of plan: the oven goes up to 220 degrees.']
+    const host = await bootDsh()
+    const agent = await host.start()
+    await host.command(agent, '/anchor add door is red')
+    expect(warningsIn(await host.turn(agent, `${RULE} ${cold}`, ...jobs(host, 2)))).toEqual([
+      expect.stringContaining('door is red'),
+    ])
+    await host.turn(agent, 'Go on.')
+    await host.compact(agent)
+    expect(textsOf(host.sideCalls[0]).at(-1)).toMatch(/door is red.*Copy these into the summary/s)
+    await host.turn(agent, warm, ...jobs(host, 2))
+    await host.turn(agent, 'Go on.')
+    await host.compact(agent)
+    const [next, resumed] = await host.restart(agent)
+    await next.turn(resumed, 'Go on.', ...jobs(next, 2))
+    await next.turn(resumed, 'Go on.')
+    await next.compact(resumed)
+    const request = await next.turn(resumed, 'Next.', next.emit('ok'))
+    expect(warningsIn(request)).toEqual([expect.stringMatching(/door is red.*legacy_id.*180 degrees.*220 degrees/s)])
+    expect(warningsIn(next.requests.at(-2))).toEqual(warningsIn(request))
+
+    expect((await next.command(resumed, '/anchor')).text).toMatch(/- door is red.*\d\. "The oven must/s)
+    await next.command(resumed, '/anchor drop legacy_id')
+    const last = await next.turn(resumed, 'Next again.')
+    expect(warningsIn(last)).toEqual([expect.not.stringContaining('legacy_id')])
+    await expectToReopen(next, resumed, last)
+  })
+
   test('warns in the request that an automatic compaction makes room for, where no pointer is left dangling', async () => {
     const host = await bootDsh({ config: { mode: 'safe' }, window: 8000 })
     const agent = await host.start()

@@ -33,6 +33,31 @@ test('a compaction that is the first thing after a resume is guarded from gptme�
   expect(warningsIn(gptme.requests.at(-1))).toEqual([expect.stringContaining('5433')])
 })
 
+test('the words last through three compactions, a restart and a change of mind, and the anchors reach the summarizer', async () => {
+  const gptme = await realGptme({ files: NO_TAIL, variables: { GPTME_AUTOCOMPACT_KEEP_HEAD: '0' } })
+  const change = '端口改成 6543 吧，5433 被占了。'
+  await gptme.run(
+    [RULE, '/anchor add 门是红色的', '/compact', change, '/compact', '继续'],
+    [cat, '好的。', cat, '改了。'],
+  )
+  await gptme.run(['接着做', '/compact', '继续'], [cat, '好的。'], { args: ['--resume'] })
+  expect(gptme.compactions.map(body => /门是红色的"\n请逐字/.test(wholeText(body)))).toEqual([true, true, true])
+  const last = wholeText(gptme.requests.at(-1))
+  expect(last.match(/⚠️ 前提/g)).toHaveLength(1)
+  expect(last).toMatch(new RegExp(`门是红色的.*${RULE}.*${change}`, 's'))
+})
+
+test('what gptme drops to get over an overflow is carried', async () => {
+  const gptme = await realGptme({ files: NO_TAIL, variables: { GPTME_AUTOCOMPACT_KEEP_HEAD: '0' } })
+  const tooLong = {
+    refusal: { code: 'context_length_exceeded', message: "This model's maximum context length is 9 tokens." },
+  }
+  // gptme first trims what it can, and drops steps only when that is refused too.
+  await gptme.run([RULE, '再说一段', '继续'], [prose(1), prose(2), tooLong, tooLong])
+  const last = gptme.requests.at(-1)
+  expect([wholeText(last).includes('on topic1'), warningsIn(last)]).toEqual([false, [expect.stringContaining('5433')]])
+})
+
 test('an automatic compaction is guarded', async () => {
   const files = { ...NO_TAIL, 'strategies.yml': 'mode: safe' }
   const gptme = await realGptme({
@@ -62,7 +87,8 @@ test('the anchor list is kept by the tool and by the command, and /density repor
   expect(readFileSync(join(gptme.cwd, '.dsh-meow/anchors.md'), 'utf8')).toMatch(/port is 5433\n.*\$\(never\) "run"/)
   expect(printed).toMatch(/balanced: about \d+ tokens saved, net · 3 requests · 1 rewrites/)
   expect(printed).toContain('on: entry rewrites, recall, history edits, guard')
-  expect(wholeText(gptme.requests.at(-1))).not.toMatch(/\/density\s|tokens saved|never\)/)
+  expect(wholeText(gptme.requests.at(-1))).not.toMatch(/\/density\s|tokens saved|\/anchor\s/)
+  expect(wholeText(gptme.requests.at(-1))).toContain('【标注】"$(never)')
 })
 
 test('a summary model that fails leaves previews, with the trimmer’s settings', async () => {

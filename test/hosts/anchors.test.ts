@@ -1,10 +1,12 @@
-import { chmodSync, mkdirSync, readFileSync, statSync, symlinkSync } from 'node:fs'
+import { execFile } from 'node:child_process'
+import { chmodSync, mkdirSync, readFileSync, statSync, symlinkSync, utimesSync } from 'node:fs'
 import { join } from 'node:path'
+import { promisify } from 'node:util'
 import iconv from 'iconv-lite'
 import { describe, expect, test } from 'vitest'
 import { readAnchors } from '../../src/stores/anchor-file.js'
 import { startBridge } from '../support/bridge.js'
-import { cli } from '../support/cli.js'
+import { cli, ROOT } from '../support/cli.js'
 import { testGuard } from '../support/guard.js'
 import { filesBelow, scratch } from '../support/scratch.js'
 import { answer, user } from '../support/sessions.js'
@@ -74,7 +76,7 @@ describe('premise_anchor', () => {
   })
 })
 
-test('/anchor and the anchor command take the default list, or with a flag that of the workspace', async () => {
+test('/anchor and the anchor command add to the default list and see both, or with a flag only the workspace’s', async () => {
   const cwd = scratch()
   const bridge = await startBridge({ cwd })
   const slash = async line => (await bridge.send('command', { name: 'anchor', line })).ok
@@ -82,10 +84,48 @@ test('/anchor and the anchor command take the default list, or with a flag that 
   await slash(' add --workspace local one')
   cli(['anchor', 'add', 'second', 'one'], { cwd })
   expect([cli(['anchor'], { cwd }).out, (await slash('-w')).text].map(text => text.match(/^- .*/gm))).toEqual([
-    ['- use -w sparingly here', '- second one'],
+    ['- local one', '- use -w sparingly here', '- second one'],
     ['- local one'],
   ])
   expect(cli(['anchor', 'remove', 'absent', '-w'], { cwd }).status).toBe(2)
+})
+
+test('remove sees both lists, and a whole anchor in one goes before a part of one in the other', async () => {
+  const cwd = scratch({ [LIST]: '- door is red\n- key is blue today\n' })
+  cli(['anchor', 'add', 'key is blue'], { cwd })
+  expect(cli(['anchor', 'remove', 'door'], { cwd }).out).toBe('Removed: door is red\n')
+  const session = (await testGuard({ workspace: cwd })).session()
+  expect(await session.anchor({ action: 'remove', content: 'key is blue' })).toMatchObject({
+    entries: ['key is blue today'],
+  })
+})
+
+test('processes that edit one list at once lose no edit, also after one died with the lock', async () => {
+  const cwd = scratch({ [LIST]: '', [`${LIST}.lock`]: '' })
+  utimesSync(join(cwd, `${LIST}.lock`), 0, 0)
+  const program = `import { fileList } from ${JSON.stringify(`${ROOT}dist/lib/stores/anchor-file.js`)}
+    for (let n = 0; n < 40; n++) await fileList(${JSON.stringify(LIST)}).add(process.argv[1] + n)`
+  await Promise.all(
+    ['a', 'b', 'c'].map(name =>
+      promisify(execFile)(process.execPath, ['--input-type=module', '-e', program, name], { cwd }),
+    ),
+  )
+  expect([readAnchors(join(cwd, LIST)).length, filesBelow(cwd).length]).toEqual([120, 1])
+})
+
+test('the command line shows what the newest session carries, and drops a line', async () => {
+  expect(cli(['anchor', 'carried'])).toMatchObject({ status: 2, err: expect.stringContaining('no session carries') })
+  const session = (await testGuard({ home: process.env.DENSITY_HOME })).session('book')
+  await session.compacted({
+    format: 'chat',
+    hidden: [user('Never use italics.'), user('The river runs north.')],
+    summary: 'A book.',
+  })
+  expect(cli(['anchor', 'carried']).out).toContain('1. "Never use italics."\n2. "The river runs north."')
+  expect(cli(['anchor', 'drop', '3']).status).toBe(2)
+  expect(cli(['anchor', 'drop', '1', '--session', 'book']).status).toBe(0)
+  const sent = JSON.stringify(await session.prepare([user('A book.')], { format: 'chat' }))
+  expect([sent.includes('italics'), sent.includes('north')]).toEqual([false, true])
 })
 
 describe('check', () => {
@@ -107,6 +147,10 @@ describe('check', () => {
     cli(['anchor', 'add', 'door is red'], { cwd })
     expect(lost(cwd, 's.json', '--summary', 'sum.txt')).toEqual(['key is blue', 'door is red', RULE])
     expect(lost(cwd, 's.json', '--summary', 'sum.txt', '--anchors', 'own.md')).toEqual([RULE])
+    const { notice } = JSON.parse(
+      cli(['check', 's.json', '--summary', 'sum.txt', '--anchors', 'own.md', '--json'], { cwd }).out,
+    )
+    expect(notice).toMatch(/^⚠️.*\n- 【标注】"never said"\n- "Hello there. The legacy_id/)
     expect(filesBelow(process.env.DENSITY_HOME)).toEqual([])
   })
 

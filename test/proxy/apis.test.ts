@@ -296,6 +296,27 @@ describe('a compaction by the client', () => {
     expect(received.flatMap(({ body }) => warningsIn(body))).toEqual([])
   })
 
+  test('of Claude Code calls neither its prompt nor its summary the user’s, and outlasts an undo', async () => {
+    const { proxy, last } = await through()
+    const send = history => proxy.chat(history, { session: 's' })
+    const prompt = user(
+      'CRITICAL: Respond with TEXT ONLY. Do NOT call any tools.\n\n- Tool calls will be REJECTED and you must never retry.',
+    )
+    const summary = user('This session is being continued from a previous conversation.\nThe shop must always be tidy.')
+    await (await proxy.mcp()).anchor({ action: 'add', content: 'door is red' })
+    await send(before)
+    await send([...before, prompt])
+    expect(last().messages.at(-1).content).toMatch(/door is red.*Copy these into the summary/s)
+    await send([summary, user('Add a till.')])
+    await send([summary, user('Add a till.'), answer('Added.'), user('And a bell.')])
+    await send([summary, user('Add a shelf.')])
+    const notices = last().messages.filter(({ content }) => content.startsWith('⚠️'))
+    expect(notices.map(({ content }) => content.match(/^- .*/gm).slice(0, 3))).toEqual([
+      ['- 【标注】"door is red"', '- "Set up the shop."', `- "${RULE}"`],
+    ])
+    expect(notices[0].content).not.toMatch(/REJECTED|CRITICAL|tidy/)
+  })
+
   test('checks the anchors that the model has listed', async () => {
     const { proxy, last } = await through()
     const args = { action: 'add', content: 'staging bucket shop-7' }

@@ -51,6 +51,10 @@ export async function realGptme({ format = 'markdown', files = {}, config = '', 
     if (!body) return void response.setHeader('content-type', 'text/html').end(gptme.pages?.[path])
     const step = await answer(body)
     if (step === undefined) return void response.writeHead(400).end('{}')
+    if (step.refusal)
+      return void response
+        .writeHead(400, { 'content-type': 'application/json' })
+        .end(JSON.stringify({ error: step.refusal }))
     const delta = replyOf(step.said ?? step, format)
     const usage = { prompt_tokens: Math.ceil(raw.length / 4), completion_tokens: step.tokens ?? 20, total_tokens: 0 }
     const finish_reason = delta.tool_calls ? 'tool_calls' : 'stop'

@@ -24,6 +24,7 @@ from ..wire import Json, fields_of, list_of
 
 # Last, so that other hooks read the originals, and what the contrib plugins trim is seen as trimmed.
 PRIORITY = -1000
+SUMMARY_PROMPT = "Context budget has been reached"
 WRITING_TOOLS = ("shell", "ipython", "save", "patch")
 
 Nothing = Generator[Message, None, None]
@@ -53,6 +54,10 @@ def prepare_request(messages: list[Message], workspace: Path | None = None, **gi
         prepared = prepare(history, manager, _request_fields(model))
         if prepared and (history is messages or prepared.tokens < model.context):
             messages[:] = prepared.messages
+    elif manager and messages and messages[-1].content.startswith(SUMMARY_PROMPT) and not is_bypassed():
+        note = (bridge.request("summarizing", manager, {}) or {}).get("note")
+        if note:
+            messages[-1] = messages[-1].replace(content=f"{messages[-1].content}\n\n{note}")
     yield from ()
 
 

@@ -20,7 +20,7 @@ interface Flags extends PolicyFlags {
 
 export function addCheck(program: Command): void {
   withConfigFlags(program.command('check'))
-    .description('name the premises of a recorded session that a summary lost; stores nothing')
+    .description('name the premises that a summary lost, and with --json give the notice; stores nothing')
     .argument('[session]', 'a transcript (default: standard input)', '-')
     .option('--summary <file>', "the summary (default: the transcript's own last compaction)")
     .option('--anchors <file>', 'a list of anchors, in place of the usual ones')
@@ -32,14 +32,14 @@ export function addCheck(program: Command): void {
       // A list that was named must be readable; the usual ones are only reported.
       if (anchors !== undefined && reading(anchors, () => statSync(anchors))) readAnchors(anchors)
       const { hidden, summary, history } = await compactionOf(await loadTranscript(file), flags.summary)
-      const settings = { guard: 'measure', ...(anchors !== undefined && { anchorsFile: anchors }) } as const
+      const settings = { guard: 'warn', ...(anchors !== undefined && { anchorsFile: anchors }) } as const
       await withEngine(
         flags,
         async engine => {
-          const { lost } = await engine
+          const { lost, warning = '' } = await engine
             .session('check')
             .compacted(readCompaction({ format: 'chat', hidden, summary, kept: history }))
-          if (flags.json) printJson({ lost })
+          if (flags.json) printJson({ lost, notice: warning })
           else print(formatLost(lost, terminalLocale(engine.runtime.policy)))
         },
         { storage: 'memory', settings },

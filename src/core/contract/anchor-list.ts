@@ -2,6 +2,8 @@ export type ListScope = 'workspace' | 'default'
 
 export interface AnchorList {
   readonly path?: string
+  /** Where it stands for several files, those that have anchors. */
+  paths?(): Promise<string[]>
   read(): Promise<string[]>
   /** Returns whether it was new. */
   add(anchor: string): Promise<boolean>

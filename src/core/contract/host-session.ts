@@ -28,6 +28,8 @@ export interface SessionSetup {
   readonly origin?: Origin | undefined
   /** The session that this one was forked from or is a subagent of. */
   readonly parent?: string | undefined
+  /** What stands in the user's role was written by another agent. */
+  readonly isSubagent?: boolean | undefined
   /** The host's own model, for as long as the policy names none. */
   readonly model?: Model | undefined
   /** Something that the user wrote, from which `locale: auto` takes the language. */
@@ -90,6 +92,8 @@ export interface Compaction {
   readonly hidden: readonly Item[]
   /** The items that the model still sees. */
   readonly kept: readonly Item[]
+  /** So many of `kept` come before the hidden items. The others follow them. Absent if that is not known. */
+  readonly head?: number
   readonly summary: string
   /** The host's own name for the range, such as `seq 12-40`. */
   readonly label?: string | undefined
@@ -114,6 +118,10 @@ export interface HostSession extends HostTools {
   knowsSummary(summary: string): Promise<boolean>
   /** Takes the warnings that wait, for a host that keeps our changes. */
   notices(): Promise<string[]>
+  /** Whether a notice that such a host took has been replaced since: at once, from the last known state. */
+  isReplaced(notice: string): boolean
+  /** What to add to the host's request for a summary, if anything. */
+  summaryNote(): Promise<string | undefined>
   /** The original of a result that this session or its parent rewrote to exactly `shown`, or else `shown`. */
   originalOf(shown: string, callId: string): Promise<string>
   usage(usage: UsageReport): Promise<void>

@@ -24,6 +24,8 @@ export interface Item {
   readonly isError?: boolean
   /** A notice of ours, which the host keeps in its own history. */
   readonly isOurs?: boolean
+  /** The summary of a provider's own compaction, which ignores all items before this one. `text` has it too. */
+  readonly summary?: string
   /** The host forbids any change to it. */
   readonly pinned?: boolean
   /** The host can send its calls with other arguments, even if it is `pinned` in its place. */

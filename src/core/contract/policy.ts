@@ -1,8 +1,11 @@
 import type { Locale } from '../base/locale.js'
 import type { Settings } from './settings.js'
 
-/** The settings in force: every key has a value. */
-export type Policy = Required<Omit<Settings, 'extends' | 'model'>> & Pick<Settings, 'model'>
+/** The settings in force: every key with a default has a value. */
+export type Policy = Required<Omit<Settings, 'extends' | Unset>> & Pick<Settings, Unset>
+
+/** The keys that have no default. */
+type Unset = 'model' | 'maxAnchors' | 'maxNoticeChars'
 
 /** The language where no conversation settles `auto`. */
 export function fixedLocale({ locale }: Policy): Locale {

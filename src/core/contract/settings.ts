@@ -86,16 +86,18 @@ export interface Settings {
   readonly mirrorDir?: string
   /** What the premise guard does. It is independent of `mode` and `write`. */
   readonly guard?: 'warn' | 'measure' | 'off'
-  /** The most premises that a warning quotes. */
+  /** The most sentences that a notice quotes, and that a report names. If absent, a report names five. */
   readonly maxAnchors?: number
   /** The fewest characters that a phrase must have to be an anchor. */
   readonly minAnchorLength?: number
-  /** The longest warning. Its opening and advice are kept under any limit. */
+  /** The budget of a notice, in tokens. */
+  readonly maxNoticeTokens?: number
+  /** The longest notice, in characters. Its opening and advice are kept under any limit. */
   readonly maxNoticeChars?: number
   /** One list of anchors, in place of the workspace's and the default one. */
   readonly anchorsFile?: string
-  /** Let the model choose among the candidates. */
-  readonly judge?: boolean
+  /** Let a model choose among the user's sentences. `auto` asks only the host's own; `true` asks `model` if there is one. */
+  readonly judge?: boolean | 'auto'
   /** Whether hosts offer the recall tool from the first request or from the first rewrite. */
   readonly recall?: 'lazy' | 'eager'
   /** The language of all that a model or a person reads. `auto` follows the conversation and then stays. */

@@ -86,8 +86,8 @@ export function anchorTool(locale: Locale = 'en'): ToolDefinition {
     name: ANCHOR_TOOL,
     description: say(
       locale,
-      "Keep this workspace's list of premises that must survive a compaction. Give content as the conversation words it.",
-      '维护本工作区的前提锚点清单：压缩后若丢失会收到提醒。content 请照对话中的原话填写。',
+      'Keep the list of premises that must survive a compaction. content is one, as a full sentence.',
+      '维护前提锚点清单，每次压缩后都会重申。content 是一条前提，写成完整的句子。',
     ),
     parameters: {
       type: 'object',

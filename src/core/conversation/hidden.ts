@@ -6,6 +6,7 @@ import { rewritesEntries } from '../contract/policy.js'
 import type { Route } from '../contract/route.js'
 import type { Archive } from '../contract/services.js'
 import { unlessErased } from '../contract/storage.js'
+import { NOTICE_CLOSING, NOTICE_OPENING } from '../contract/warnings.js'
 import type { Failure } from '../state/host-event.js'
 import type { Runtime } from '../state/runtime.js'
 import type { SessionState } from '../state/session-state.js'
@@ -41,7 +42,8 @@ export async function archiveHidden(all: readonly Known[], count: number, settin
       whyWithheld(entry, keeping) ||
       // Its call, and so its tool, may have left with an earlier compaction.
       (decision?.type === 'result-passed' && decision.reason === 'not-stored') ||
-      // A page of recall is a copy, which would outlive the erasure of its original.
+      // A page of recall is a copy, which would outlive the erasure of its original. So is a notice.
+      (entry.item.text.search(NOTICE_OPENING) === 0 && NOTICE_CLOSING.test(entry.item.text)) ||
       isRecallTool(entry.result?.tool ?? '') ||
       (stores && (await holdsErased(entry, archive)))
     hidden.push(isKeptOut ? { ...entry, item: blanked(entry.item) } : entry)

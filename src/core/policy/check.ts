@@ -82,7 +82,7 @@ function problemOf({ instancePath, keyword, params, message, parentSchema, data 
   if (keyword === 'pattern') return { path, cause: `${name} must match ${params.pattern}` }
   const found = JSON.stringify(data)
   if (schema.enum) {
-    const advice = `the nearest is "${nearest(String(data), schema.enum)}"`
+    const advice = `the nearest is "${nearest(String(data), schema.enum.map(String))}"`
     return { path, cause: `${name} must be one of ${schema.enum.join(', ')}, not ${found}; ${advice}` }
   }
   const expected = keyword === 'type' ? TYPE_NAMES[String(params.type)] : undefined

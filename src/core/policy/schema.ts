@@ -7,7 +7,7 @@ import type { Strategy } from '../contract/strategies/strategy.js'
 
 export type Schema = {
   readonly type?: string
-  readonly enum?: readonly string[]
+  readonly enum?: readonly (string | boolean)[]
   readonly properties?: Readonly<Record<string, Schema>>
   readonly [keyword: string]: unknown
 }
@@ -73,11 +73,18 @@ export const KEY_SCHEMAS: Record<Exclude<keyof Settings, 'strategies' | 'rules' 
     required: ['url', 'name'],
   },
   guard: choice('What the premise guard does. It is independent of `mode` and `write`.', 'warn', 'measure', 'off'),
-  maxAnchors: positive('The most premises that a warning quotes.'),
+  maxAnchors: positive(
+    'The most sentences that a notice quotes, and that a report names. If absent, a report names five.',
+  ),
   minAnchorLength: positive('The fewest characters that a phrase must have to be an anchor.'),
-  maxNoticeChars: positive('The longest warning. Its opening and advice are kept under any limit.'),
+  maxNoticeTokens: positive('The budget of a notice, in tokens.'),
+  maxNoticeChars: positive('The longest notice, in characters. Its opening and advice are kept under any limit.'),
   anchorsFile: { description: "One list of anchors, in place of the workspace's and the default one.", type: 'string' },
-  judge: flag('Let the model choose among the candidate premises.'),
+  judge: {
+    description:
+      "Let a model choose among the user's sentences. `auto` asks only the host's own; `true` asks `model` if there is one.",
+    enum: [true, false, 'auto'],
+  },
   mirror: flag("Write each session's last request to disk, as it went out and as it came in."),
   mirrorDir: folder('Where the mirror is kept.'),
   recall: choice(

@@ -1,4 +1,5 @@
 import { fold, sharedWeight, type Terms, termsOf, totalWeight } from '../content/words/terms.js'
+import { NEGATION } from '../content/words/turns.js'
 
 /** A clause of the summary. */
 export interface Clause {
@@ -11,8 +12,6 @@ export interface Clause {
   bestMatch: number
 }
 
-const NEGATION =
-  /[不没无禁别勿非未免否拒避]|取消|保密|\b(?:no|not|never|none|nobody|nothing|neither|nor|without|cannot|avoid\w*|ban\w*|forbid\w*|prohibit\w*|exclud\w*|off|free|untouched|only|(?:un|in)\w+(?:ed|ble))\b|n't/
 const DENIAL =
   /(?:不允许|不可以|不能|不许|不准|不得|不要|不会|不可|禁止|严禁|没有|(?<![分特区级类性告识])别|不|\b(?:never|not|no|cannot)\b|n't)([^,.;:!?。，；：！？]{2,40})/g
 const REMOVAL = /[剔删隐]|排除|去掉/

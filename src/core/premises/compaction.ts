@@ -1,6 +1,7 @@
 import type { ModelAsked } from '../contract/events/history.js'
-import type { Compacted } from '../contract/events/session.js'
+import type { Compacted, EventBody } from '../contract/events/session.js'
 import type { Compaction } from '../contract/host-session.js'
+import type { Model } from '../contract/services.js'
 import type { Guarded } from '../contract/warnings.js'
 import { Conversation } from '../conversation/conversation.js'
 import { archiveHidden } from '../conversation/hidden.js'
@@ -9,54 +10,93 @@ import { recordedModel } from '../state/recorded-model.js'
 import type { Runtime } from '../state/runtime.js'
 import { languageSample, settleLocale } from '../state/session-locale.js'
 import type { SessionState } from '../state/session-state.js'
-import type { GuardSetting, ManualAnchors } from './guard.js'
-import { guard } from './guard.js'
+import { bookOf, EMPTY_BOOK } from './book.js'
+import { carry } from './carry.js'
+import { inheritedWords } from './fork.js'
+import { type GuardSetting, type ManualAnchors, readerOf } from './guard.js'
+import { withoutNotices } from './own-words.js'
 import { summaryDigest } from './passages.js'
 
+/** What the guard needs to know of a session's host. */
+export interface GuardedHost {
+  readonly manual: ManualAnchors
+  readonly isSubagent: boolean
+  /** The host's own model, if it lends it. */
+  readonly lent: Model | undefined
+}
+
 /** The host event for a compaction by the host. */
-export function compactionMade(compaction: Compaction, manual: ManualAnchors, canRecall: boolean): HostEvent<Guarded> {
+export function compactionMade(compaction: Compaction, host: GuardedHost, canRecall: boolean): HostEvent<Guarded> {
   const asked: ModelAsked[] = []
   const decide = async (state: SessionState, runtime: Runtime, failure?: Failure): Promise<Outcome<Guarded>> => {
     const { locale, events: settled } = settleLocale(state, runtime.policy, () => languageSample(compaction.hidden))
-    const model = recordedModel(state, runtime, asked)
-    const { events, reply } = await compactionEvents(compaction, manual, {
-      state,
-      runtime,
-      locale,
-      canRecall,
-      model,
-      failure,
-    })
-    return { events: [...(events.length > 1 ? settled : []), ...events, ...asked], reply }
+    const setting = { state, runtime, locale, canRecall, model: undefined, failure }
+    const { events, reply } = await compactionEvents(compaction, host, setting, asked)
+    return {
+      events: [...(events.length > 1 && compaction.hidden.length > 0 ? settled : []), ...events, ...asked],
+      reply,
+    }
   }
   return { decide, fallBack: decide }
 }
 
-/** `compacted`, and then what the guard found, if it looked. */
+/** `compacted`, and then what the guard found and wrote, if it looked. What a judge is asked is added to `asked`. */
 export async function compactionEvents(
-  { hidden, summary, kept, label }: Compaction,
-  manual: ManualAnchors,
+  { hidden, summary, kept, head: before, label }: Compaction,
+  host: GuardedHost,
   setting: GuardSetting,
+  asked: ModelAsked[],
 ): Promise<Outcome<Guarded>> {
-  const all = new Conversation({ count: () => 0 }).index([...hidden, ...kept])
-  const { known, original } = await archiveHidden(all, hidden.length, setting)
+  const { state, runtime, failure } = setting
+  const head = before ?? 0
+  const all = new Conversation({ count: () => 0 }).index([...kept.slice(0, head), ...hidden, ...kept.slice(head)])
+  const end = head + hidden.length
+  const { known: gone, original } = await archiveHidden(all.slice(head, end), hidden.length, setting)
   const compacted: Compacted = {
     type: 'compacted',
     ...(summary.trim() && { summary: summaryDigest(summary) }),
     ...(original && { original }),
   }
-  if (setting.runtime.policy.guard === 'off' || hidden.length === 0)
-    return { events: [compacted], reply: { lost: [], warning: undefined } }
+  const unguarded = { events: [compacted], reply: { lost: [], warning: undefined } }
+  if (runtime.policy.guard === 'off') return unguarded
+  const known = [...all.slice(0, head), ...gone, ...all.slice(end)]
+  const inherited = failure ? [] : await inheritedWords(state, known, false, runtime)
+  const words = inherited.find(event => event.type === 'words-carried')?.words ?? state.carried.words
+  // With no report, the next request brings back the earlier words, and says that some may be missing.
+  if (hidden.length === 0 && summary === '') return { ...unguarded, events: [...inherited, compacted] }
+
+  const reading = bookOf({ ...state.carried, words }, runtime.archive)
   const hiding = {
     known,
-    isHidden: (index: number) => index < hidden.length,
+    knowsOrder: before !== undefined,
+    isHidden: (index: number) => index >= head && index < end,
     summary,
-    inSight: () => kept.map(item => item.text),
-    manual: await manual(),
-    range: { by: 'host', items: hidden.length, label } as const,
+    inSight: () => kept.map(item => withoutNotices(item.text)),
+    manual: await host.manual(),
+    book: await (failure ? reading.catch(() => ({ ...EMPTY_BOOK, hasGap: true })) : reading),
   }
-  const { event, ...reply } = await guard(hiding, setting)
-  return { events: [compacted, event], reply }
+  const waiting = [...state.warnings.keys()].filter(id => state.carried.replaced.has(id))
+  const { events, reply } = await carry(
+    hiding,
+    {
+      occasion: { after: 'compaction', items: hidden.length, label },
+      reader: readerOf(setting, host.isSubagent),
+      judge: failure ? undefined : judgeOf(host, setting, asked),
+      replaces: [...new Set([...state.carried.notices, ...waiting, ...noticesAmong(inherited)])],
+    },
+    setting,
+  )
+  return { events: [...inherited, compacted, ...events], reply }
+}
+
+const noticesAmong = (events: readonly EventBody[]): string[] =>
+  events.flatMap(event => (event.type === 'notice-written' && event.text) || [])
+
+/** Under `auto` the text goes only where the conversation goes anyway: never to the policy's `model`. */
+function judgeOf({ lent }: GuardedHost, { state, runtime }: GuardSetting, asked: ModelAsked[]): Model | undefined {
+  const { judge, model: endpoint } = runtime.policy
+  const model = judge === 'auto' && endpoint ? lent : runtime.model
+  return judge ? recordedModel(state, { ...runtime, model }, asked) : undefined
 }
 
 /** The host event with which a host that keeps warnings in its own history takes those that are waiting. */

@@ -4,7 +4,8 @@ import type { Abilities, RequestFacts } from '../contract/host-session.js'
 import type { Item } from '../contract/item.js'
 import type { Route } from '../contract/route.js'
 import type { Known } from '../conversation/known.js'
-import type { GuardSetting, ManualAnchors } from '../premises/guard.js'
+import type { GuardedHost } from '../premises/compaction.js'
+import type { GuardSetting } from '../premises/guard.js'
 import type { Lineage } from './lineage.js'
 import type { Memo } from './memo.js'
 
@@ -15,12 +16,11 @@ export interface Step<Value> {
 }
 
 /** A request as its host hands it in. */
-export interface HostRequest extends RequestFacts {
+export interface HostRequest extends RequestFacts, GuardedHost {
   readonly session: string
   readonly items: readonly Item[]
   readonly route: Route
   readonly can: Abilities
-  readonly manual: ManualAnchors
 }
 
 /** Warnings by the archive id of their text, each with the key of the item that it follows, or waiting for a place. */

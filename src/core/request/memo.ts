@@ -45,6 +45,8 @@ export class Memo {
   readonly conversation: Conversation
   /** Texts of ours, by archive id. */
   readonly texts = new Map<string, string>()
+  /** What was wrong with the anchor lists, and has been reported. */
+  readonly faults = new Set<string>()
   /** The last request, stored or not, for the mirror. */
   last: { readonly view: View; readonly sent: RequestSent } | undefined
   #kept: Kept | undefined

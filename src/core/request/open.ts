@@ -3,9 +3,9 @@ import type { EventBody } from '../contract/events/session.js'
 import type { Abilities } from '../contract/host-session.js'
 import type { Policy } from '../contract/policy.js'
 import { editsHistory, measuresHistory } from '../contract/policy.js'
-import type { EventStore } from '../contract/services.js'
 import type { Known } from '../conversation/known.js'
 import { isLossy } from '../entry/decide.js'
+import { inheritedWords } from '../premises/fork.js'
 import { wouldRecall } from '../recall/offer.js'
 import { editsOf } from '../state/conversations.js'
 import type { Failure } from '../state/host-event.js'
@@ -36,13 +36,13 @@ export async function open(
   { state: own, runtime, failure, asked }: Occurrence,
   memo: Memo,
 ): Promise<Step<Frame>> {
-  const [{ session, items, route, can }, { policy }] = [request, runtime]
+  const [{ items, route, can }, { policy }] = [request, runtime]
   const known = memo.conversation.index(items)
   // A host whose list only lacks the tool for now adds it as soon as a marker is in sight.
   const repeatLossy = can.recall || isSigned(request, policy)
   const { state: past, events: inherited } = failure
     ? { state: own, events: [] }
-    : await inherit(session, own, known, repeatLossy, runtime.store)
+    : await inherit(request, own, known, repeatLossy, runtime)
   const lineage = lineageOf(known, request, past, policy.prices, runtime.clock.now())
   const { cached, isRetry, entered } = lineage
   const state = entered ? { ...past, ...editsOf(past, entered.from ?? entered.id) } : past
@@ -95,26 +95,31 @@ function mayRewrite(request: HostRequest, policy: Policy): Abilities['edit'] {
 }
 
 /**
- * A fork's first request takes over its parent's decisions on the items that they share, so that it sends the bytes
- * that the provider has cached. Returns those events, and the state with them folded in.
+ * A fork's first request takes over its parent's decisions on the items that they share, and its notices, so that
+ * it sends the bytes that the provider has cached. Returns those events, and the state with them folded in.
  */
 async function inherit(
-  session: string,
+  { session, can }: HostRequest,
   state: SessionState,
   known: readonly Known[],
   withLossy: boolean,
-  store: EventStore,
+  runtime: Runtime,
 ): Promise<{ state: SessionState; events: EventBody[] }> {
   if (state.parent === undefined || state.lastRequest) return { state, events: [] }
+  const { store } = runtime
   const parent = await storedState(store, state.parent)
   const shared = known
     .flatMap(({ key }) =>
       [parent.decisions.get(key) ?? [], parent.edits.get(key) ?? [], parent.stubbedArguments.get(key) ?? []].flat(),
     )
     .filter(event => withLossy || ('digest' in event && !isLossy(event)))
+  const words = await inheritedWords(state, known, can.keepChanges, runtime)
   const events: EventBody[] = [
-    ...(parent.locale && shared.length > 0 ? [{ type: 'locale-chosen', locale: parent.locale } as const] : []),
+    ...(parent.locale && shared.length + words.length > 0
+      ? [{ type: 'locale-chosen', locale: parent.locale } as const]
+      : []),
     ...shared,
+    ...words,
   ]
   const own = (await store.read(session, 0)).events
   return {

@@ -9,7 +9,9 @@ import { unlessFailing } from './frame.js'
 export async function place(frame: Frame, view: View, notices: Notices): Promise<Step<View>> {
   const waiting = frame.may.place ? [...notices].filter(([, after]) => indexIn(frame, after) === undefined) : []
   // A last assistant message is one that the model is to continue.
-  const after = frame.known.findLast(({ item }) => item.role !== 'assistant')?.key
+  const last = frame.known.findLast(({ item }) => item.role !== 'assistant' || item.summary !== undefined)
+  // A provider ignores all that stands before its own summary.
+  const after = last?.item.summary === undefined ? last?.key : undefined
   if (waiting.length === 0 || after === undefined) return { value: view, events: [] }
   const events: WarningPlaced[] = []
   for (const [id] of waiting)

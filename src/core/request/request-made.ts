@@ -33,7 +33,7 @@ async function throughStages(request: HostRequest, now: Occurrence, memo: Memo):
   }
 
   const frame = noted(await open(request, now, memo))
-  const standing = noted(await watch(frame))
+  const standing = noted(await watch(frame, now.asked))
   const start = memo.startFor(frame, standing)
   const restored = noted(await restore(frame, standing, start?.view))
   const settled = noted(await settle(frame, restored))

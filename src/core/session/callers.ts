@@ -2,7 +2,7 @@ import { InputError, messageOf } from '../base/errors.js'
 import { readMarkerId } from '../base/marker.js'
 import { fixedLocale } from '../contract/policy.js'
 import type { HostTools, RecallAnswer, RecallRequest } from '../contract/tools.js'
-import { editList } from '../premises/anchor-tool.js'
+import { bothLists, editList } from '../premises/anchor-tool.js'
 import { storedList } from '../premises/stored-list.js'
 import { scopeOf } from '../recall/hits.js'
 import { anyOriginal, withTool } from '../recall/originals.js'
@@ -81,6 +81,6 @@ export function ownerTools(core: Core): HostTools {
         return unreachable(locale)
       }
     },
-    anchor: args => editList(args, () => core.runtime().anchorList('workspace'), locale),
+    anchor: args => editList(args, () => bothLists(core.runtime(), 'workspace'), locale),
   }
 }

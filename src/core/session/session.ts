@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
+import { messageOf } from '../base/errors.js'
 import type { Locale } from '../base/locale.js'
-import { readMarkerId } from '../base/marker.js'
+import { candidateIds, readMarkerId } from '../base/marker.js'
 import { digestOf } from '../base/text.js'
 import { estimateTokens } from '../base/tokens/estimate.js'
 import type { UsageReport } from '../contract/events/history.js'
@@ -27,8 +28,10 @@ import { Conversation } from '../conversation/conversation.js'
 import { passUndecided } from '../entry/decide.js'
 import { resultArrived } from '../entry/result-arrived.js'
 import { keyed } from '../entry/tool-result.js'
-import { anchorCommand, editList } from '../premises/anchor-tool.js'
-import { compactionMade, warningsTaken } from '../premises/compaction.js'
+import { anchorCommand, bothLists, editList } from '../premises/anchor-tool.js'
+import { EMPTY_BOOK } from '../premises/book.js'
+import { compactionMade, type GuardedHost, warningsTaken } from '../premises/compaction.js'
+import { plainNotice } from '../premises/notice.js'
 import { summaryDigest } from '../premises/passages.js'
 import { storedList } from '../premises/stored-list.js'
 import { recallAsked, unreachable } from '../recall/recall-asked.js'
@@ -118,7 +121,7 @@ export class PipelineSession implements HostSession {
     if (this.#linked) await this.#linked
     const memo = memos.get(id) ?? new Memo(new Conversation(runtime().tokens))
     memos.set(id, memo)
-    const request = { ...now, session: id, items, route, can: this.#can, manual: () => this.#manualAnchors() }
+    const request = { ...now, session: id, items, route, can: this.#can, ...this.#guarded() }
     const prepared = await this.#submit(naming(requestMade(request, memo), this.#setup.origin), (): PreparedRequest => {
       const [state, { policy }] = [pipeline.lastKnown(id), runtime()]
       const locale = localeOf(state, policy)
@@ -132,8 +135,9 @@ export class PipelineSession implements HostSession {
     return prepared
   }
 
-  compacted(compaction: Compaction): Promise<Guarded> {
-    const event = compactionMade(compaction, () => this.#manualAnchors(), this.#can.recall)
+  async compacted(compaction: Compaction): Promise<Guarded> {
+    if (this.#linked) await this.#linked
+    const event = compactionMade(compaction, this.#guarded(), this.#can.recall)
     return this.#submit(event, () => ({ lost: [], warning: undefined }))
   }
 
@@ -143,6 +147,20 @@ export class PipelineSession implements HostSession {
 
   notices(): Promise<string[]> {
     return this.#submit(warningsTaken, () => [])
+  }
+
+  isReplaced(notice: string): boolean {
+    const { replaced } = this.#core.pipeline.lastKnown(this.id).carried
+    return replaced.size > 0 && candidateIds(digestOf(notice)).some(id => replaced.has(id))
+  }
+
+  async summaryNote(): Promise<string | undefined> {
+    const [locale, runtime] = [await this.#locale(), this.#core.runtime()]
+    const anchors = runtime.policy.guard === 'warn' ? await this.#manualAnchors() : []
+    const reader = { locale, canRecall: false, isSubagent: false }
+    return anchors.length === 0
+      ? undefined
+      : runtime.warnings.draft(await plainNotice('summary', anchors, EMPTY_BOOK, reader, runtime))
   }
 
   async originalOf(shown: string, callId: string): Promise<string> {
@@ -175,13 +193,14 @@ export class PipelineSession implements HostSession {
 
   async anchor(args: unknown): Promise<AnchorAnswer> {
     const locale = await this.#locale()
-    return editList(args, () => this.#core.runtime().anchorList('workspace'), locale)
+    return editList(args, () => bothLists(this.#core.runtime(), 'workspace'), locale)
   }
 
   async command(name: 'anchor' | 'density', line: string): Promise<CommandAnswer> {
     const locale = await this.#locale()
     const runtime = this.#core.runtime()
-    if (name === 'anchor') return anchorCommand(line, runtime, locale)
+    if (name === 'anchor')
+      return anchorCommand(line, runtime, locale, event => this.#core.pipeline.submit(this.id, event))
     return densityCommand(
       line,
       { snapshot: () => this.snapshot(), mirror: () => this.#mirror() },
@@ -240,7 +259,11 @@ export class PipelineSession implements HostSession {
     return mirrorLast(this.id, memos.get(this.id), pipeline.lastKnown(this.id), runtime())
   }
 
-  /** A list that cannot be read is reported, and the others still count. */
+  #guarded(): GuardedHost {
+    return { manual: () => this.#manualAnchors(), isSubagent: this.#setup.isSubagent === true, lent: this.#setup.model }
+  }
+
+  /** A list that cannot be read is reported, though not at every request, and the others still count. */
   async #manualAnchors(): Promise<string[]> {
     const [{ pipeline, runtime }, { owner }] = [this.#core, this.#setup]
     const anchors = new Set<string>()
@@ -248,7 +271,9 @@ export class PipelineSession implements HostSession {
       try {
         for (const anchor of await runtime().anchorList(scope).read()) anchors.add(anchor)
       } catch (error) {
-        pipeline.report(this.id, 'anchor list', error)
+        const told = this.#core.memos.get(this.id)?.faults
+        if (!told?.has(messageOf(error))) pipeline.report(this.id, 'anchor list', error)
+        told?.add(messageOf(error))
       }
     }
     // The pipeline has reported a store that fails here.
@@ -258,7 +283,7 @@ export class PipelineSession implements HostSession {
         : await storedList(pipeline, owner)
             .read()
             .catch(() => [])
-    return [...anchors, ...stored]
+    return [...new Set([...anchors, ...stored])]
   }
 
   /** A marker is believed only if this session, or the one it was forked from, wrote exactly that text. */

@@ -75,6 +75,15 @@ const BODIES: Record<EventBody['type'], SchemaObject> = {
     { ...counts('premises', 'lost'), watched: { type: 'array', items: text }, attempts },
     { warning: record({ text: archiveId, original: archiveId }) },
   ),
+  'words-carried': record({ words: archiveId }, { isStale: { type: 'boolean' } }),
+  'notice-written': record(
+    {
+      anchors: { type: 'array', items: text },
+      replaces: { type: 'array', items: archiveId },
+      isWhole: { type: 'boolean' },
+    },
+    { text: archiveId },
+  ),
   'warning-placed': record({ text: archiveId }, { after: text }),
   'candidates-noted': record(
     { added: { type: 'array', items: record({ key: text, text: archiveId }) } },

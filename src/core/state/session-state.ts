@@ -6,6 +6,7 @@ import { argumentKey } from '../contract/events/history.js'
 import type { EntryDecision, EventBody, SessionEvent, TextsErased } from '../contract/events/session.js'
 import { pointsElsewhere } from '../contract/events/session.js'
 import type { Origin } from '../contract/status.js'
+import { type Carried, evolveCarried, nothingCarried } from './carried.js'
 import type { Conversations } from './conversations.js'
 import { evolveConversations, headOf } from './conversations.js'
 
@@ -44,6 +45,7 @@ export interface SessionState extends Conversations {
   readonly watched: Set<string>
   /** Warnings by the archive id of their text, each with the key of the item that it follows, or waiting for a place. */
   readonly warnings: Map<string, string | undefined>
+  readonly carried: Carried
   /** Archive ids by item key, in order of arrival: see `CandidatesNoted`. */
   readonly candidates: Map<string, string>
   /** The history has not grown since it was last compacted. */
@@ -86,6 +88,7 @@ export function emptyState(): SessionState {
     summaries: new Set(),
     watched: new Set(),
     warnings: new Map(),
+    carried: nothingCarried(),
     candidates: new Map(),
     justCompacted: false,
     anchorList: undefined,
@@ -102,6 +105,7 @@ const REVISING = new Set<EventBody['type']>([
   'conversation-entered',
   'compacted',
   'warning-placed',
+  'notice-written',
   'recalled',
   'texts-erased',
 ])
@@ -120,6 +124,7 @@ export function evolve(state: SessionState, event: SessionEvent): SessionState {
   }
   evolveConversations(state, event)
   evolveWarnings(state.warnings, event)
+  evolveCarried(state.carried, event)
   switch (event.type) {
     case 'result-passed':
     case 'result-measured':
@@ -193,6 +198,8 @@ export function evolve(state: SessionState, event: SessionEvent): SessionState {
       state.anchorList = event.text
       break
     case 'conversation-entered':
+    case 'words-carried':
+    case 'notice-written':
     case 'warning-placed':
     case 'failed':
       break
@@ -207,6 +214,10 @@ export function evolveWarnings(warnings: SessionState['warnings'], event: EventB
   // A warning that the model has read went with the history. One that is waiting still waits.
   if (event.type === 'compacted') for (const [text, after] of warnings) if (after !== undefined) warnings.delete(text)
   if (event.type === 'premises-checked' && event.warning) warnings.set(event.warning.text, undefined)
+  if (event.type === 'notice-written') {
+    for (const id of event.replaces) warnings.delete(id)
+    if (event.text !== undefined) warnings.set(event.text, undefined)
+  }
   if (event.type === 'texts-erased') for (const id of event.ids) warnings.delete(id)
   if (event.type !== 'warning-placed') return
   if (event.after === undefined) warnings.delete(event.text)

@@ -31,6 +31,8 @@ export function whyWithheld(
   return result && !mayArchive(runtime.policy, { tool: result.tool, route }) ? 'not-stored' : undefined
 }
 
+export const isBlanked = ({ text }: Item): boolean => text === NOT_STORED
+
 /** What is written in place of an item that is withheld. */
 export function blanked(item: Item): Item {
   return { ...item, text: NOT_STORED, calls: [] }

@@ -25,12 +25,15 @@ export const anthropic: MessageFormat = {
       const pinned = blocks.some(
         ({ type }) => type === 'compaction' || /^(?:server|mcp)_tool_use$|._tool_result$/.test(stringOf(type)),
       )
+      // A compaction that failed has no content, and replaces nothing.
+      const summary = stringOf(blocks.findLast(({ type }) => type === 'compaction')?.content)
       return [
         {
           role,
-          text: textOf(content),
+          text: [summary, textOf(content)].filter(Boolean).join('\n'),
           calls,
           pinned,
+          ...(summary && { summary }),
           ...(calls.length > 0 && !pinned && { callsMayChange: true }),
           ...attachmentIn(content),
         },

@@ -42,6 +42,9 @@ const OPERATIONS: Record<string, (request: Wire, turn: Turn) => Promise<Wire>> =
     if (name !== 'anchor' && name !== 'density') throw new InputError('"name" must be "anchor" or "density"')
     return { ...(await open().command(name, stringOf(line))) }
   },
+  async summarizing(_, { open }): Promise<Wire> {
+    return { note: await open().summaryNote() }
+  },
   async usage(request, { open }): Promise<Wire> {
     const usage = readUsage(request.usage)
     if (usage) await open().usage(usage)

@@ -4,7 +4,7 @@ import type { Abilities, HostSession } from '../../core/contract/host-session.js
 import type { Item } from '../../core/contract/item.js'
 import type { Route } from '../../core/contract/route.js'
 import { ourTools } from '../../core/contract/tools.js'
-import { compactionBetween, summaryIn, wasTrimmed } from '../../formats/gptme/compaction.js'
+import { compactionBetween, summaryIn, wasCut, wasTrimmed } from '../../formats/gptme/compaction.js'
 import { gptmeFormat, gptmeReader } from '../../formats/gptme/messages.js'
 import { toolInstructions } from '../../formats/gptme/text-tools.js'
 import { statedTtl } from '../../formats/messages/cache-ttl.js'
@@ -65,7 +65,7 @@ async function reportCompaction(
 ): Promise<void> {
   const summary = summaryIn(now)
   const isNew = summary !== undefined && !(await session.knowsSummary(summary.text))
-  if (!isNew && !(before.length > 0 && wasTrimmed(before, now))) return
+  if (!isNew && !(before.length > 0 && (wasTrimmed(before, now) || wasCut(before, now)))) return
   // After a restart of either side, only gptme's own log still has what the summary replaced.
   const knowsEarlier = before.length > 0 && summaryIn(before)?.text !== summary?.text
   const earlier = isNew && !knowsEarlier ? objectsIn(await ask('earlier').catch(() => [])).map(gptmeReader()) : before

@@ -13,7 +13,7 @@ import { textOf } from '../../formats/wire.js'
 import { cachingOf } from './caching.js'
 import type { DshAgent, DshContext, DshEvent, Execution } from './host.js'
 import { hostModel, modelOf, usageOf } from './model.js'
-import { originalItems, reconcile, shownItems, shownMessages } from './surface.js'
+import { originalItems, reconcile, retireNotices, shownItems, shownMessages } from './surface.js'
 import { dshTool } from './tools.js'
 import { canEditSurface, nativeTrigger, notice } from './versions.js'
 
@@ -34,6 +34,7 @@ export class AgentGuard {
     const setup: SessionSetup = {
       origin: { host: 'dsh', name: agent.id, ...(cwd && { folder: cwd }) },
       parent: parentSession,
+      isSubagent: agent.session.header.origin === 'subagent',
       model: hostModel(ctx, agent),
       can: { edit: canEditSurface(agent.session) ? 'all' : 'nothing', keepChanges: true, listTools },
     }
@@ -72,9 +73,18 @@ export class AgentGuard {
     // A compaction may have taken away the target of a pointer.
     if (this.#compacted) await this.#sync([], true)
     this.#compacted = false
-    const warnings = await (await this.session).notices()
+    const session = await this.session
+    const warnings = await session.notices()
+    if (canEditSurface(this.agent.session))
+      retireNotices(this.#ctx, this.agent.session, text => session.isReplaced(text))
     if (warnings.length > 0) await this.#offerTools()
     return warnings.map(text => notice(this.agent.session, text))
+  }
+
+  /** Adds the anchors to DSH's request for a summary. They go last, so the cached start of it stays. */
+  async beforeSummary(messages: Wire[]): Promise<void> {
+    const note = await (await this.session).summaryNote()
+    if (note !== undefined) messages.push(notice(this.agent.session, note))
   }
 
   /** DSH calls this while it appends, so whatever takes time is left to a promise. */
@@ -87,11 +97,13 @@ export class AgentGuard {
       log,
       log.surface.nodes.filter(seq => !shadowed.includes(seq)),
     )
+    const firstHidden = log.surface.nodes.findIndex(seq => shadowed.includes(seq))
+    const head = shownItems(log, log.surface.nodes.slice(0, Math.max(0, firstHidden))).length
     const guarded = this.#compactions.then(async () => {
       const session = await this.session
       const hidden = (await originalItems(log, shadowed, session, true)).map(({ item }) => item)
       const label = `seq ${shadowed.reduce((a, b) => Math.min(a, b))}-${shadowed.reduce((a, b) => Math.max(a, b))}`
-      const { warning } = await session.compacted({ hidden, kept, label, summary: textOf(data.summary) })
+      const { warning } = await session.compacted({ hidden, kept, head, label, summary: textOf(data.summary) })
       if (warning) await this.#offerTools()
     })
     this.#compacted = true

@@ -13,7 +13,12 @@ export interface DshEvent {
 
 export interface DshSession {
   readonly id: string
-  readonly header: { readonly version: number; readonly cwd?: string; readonly parentSession?: string }
+  readonly header: {
+    readonly version: number
+    readonly cwd?: string
+    readonly parentSession?: string
+    readonly origin?: string
+  }
   readonly surface: { readonly nodes: readonly number[] }
   readonly events?: readonly DshEvent[]
   eventAt?(seq: number): DshEvent | undefined
@@ -73,6 +78,12 @@ export interface ModelInfo {
   readonly reasoning?: { readonly efforts?: readonly { readonly id: string }[] }
 }
 
+export interface ModelCall {
+  readonly purpose?: string
+  readonly sessionId?: string
+  readonly messages: Wire[]
+}
+
 export interface DshHooks {
   'tools/pre-execute'(execution: Execution, next: () => Promise<CallDecision>): Promise<CallDecision>
   'tools/post-execute'(
@@ -81,6 +92,7 @@ export interface DshHooks {
     next: () => Promise<ResultDecision>,
   ): Promise<ResultDecision>
   'agent/pre-step'(step: Step, next: () => Promise<StepDecision>): Promise<StepDecision>
+  'llm/stream'(request: ModelCall, next: () => AsyncIterable<Wire>): AsyncIterable<Wire>
   /** 0.2.1 has only this one, and waits for it. */
   'agent/created'(payload: { agent: DshAgent }): Promise<void>
   'agent/session-start'(payload: { agent: DshAgent }): void

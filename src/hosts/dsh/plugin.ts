@@ -2,6 +2,7 @@
 import type { Engine } from '../../core/contract/engine.js'
 import { Engines } from '../../engines.js'
 import { dshHome } from '../../files/paths.js'
+import type { Wire } from '../../formats/wire.js'
 import { rejectionOf } from '../../panel/local-only.js'
 import { panelRoutes } from '../../panel/routes.js'
 import { AgentGuard } from './agent-guard.js'
@@ -106,6 +107,15 @@ export async function apply(ctx: DshContext, config: unknown): Promise<void> {
     },
     { prepend: true },
   )
+
+  ctx.on('llm/stream', (call, next) => {
+    const agent = call.purpose === 'compaction' ? guards.get(call.sessionId ?? '')?.agent : undefined
+    if (!agent) return next()
+    return (async function* (): AsyncIterable<Wire> {
+      await shielded(agent, 'compaction prompt', guard => guard.beforeSummary(call.messages))
+      yield* next()
+    })()
+  })
 
   ctx.inject(['commands'], inner => {
     for (const command of commandsFor(agent => guardOf(agent).session))

@@ -8,6 +8,7 @@ import type { DshContext, DshEvent, DshSession } from './host.js'
 import { eventAt, isOurNotice, notice, replaceOp, withResultText } from './versions.js'
 
 const NATIVE_PRUNE = '[... tool result middle pruned ...]'
+const RETIRED = '[An earlier notice was replaced. / 此前的提示已被替换。]'
 
 /** An item as it first was, and the node of DSH's surface that now stands for it. */
 export interface SurfaceItem {
@@ -48,7 +49,9 @@ export async function originalItems(
     const sources = typeof found.event.surfaceOp === 'object' ? (found.event.sourceEventSeqs ?? []) : []
     if (item.role !== 'tool') {
       if (!isOurNotice(found.message)) return [item]
-      return sources.length > 0 ? (await Promise.all(sources.map(expand))).flat() : [{ ...item, isOurs: true }]
+      return sources.length > 0 && item.text !== RETIRED
+        ? (await Promise.all(sources.map(expand))).flat()
+        : [{ ...item, isOurs: true }]
     }
     if (sources[0] === undefined) return [{ ...item, text: await ours.originalOf(item.text, item.callId ?? '') }]
     const [original] = await expand(sources[0])
@@ -102,6 +105,15 @@ export function reconcile(
 function spanOf(session: DshSession, nodes: readonly number[]): number[] {
   const all = [...session.surface.nodes]
   return all.slice(all.indexOf(nodes[0] as number), all.indexOf(nodes.at(-1) as number) + 1)
+}
+
+/** A compaction may keep an old notice among the newest messages. A node cannot just go, so a short line takes its place. */
+export function retireNotices(ctx: DshContext, session: DshSession, isReplaced: (text: string) => boolean): void {
+  for (const node of [...session.surface.nodes]) {
+    const message = eventAt(session, node)?.type === 'user/message' ? read(session, node)?.message : undefined
+    if (message && isOurNotice(message) && isReplaced(readDshMessage(message).text))
+      replace(ctx, session, [node], 'user/message', notice(session, RETIRED))
+  }
 }
 
 function replaceResult(ctx: DshContext, session: DshSession, node: number, text: string): void {

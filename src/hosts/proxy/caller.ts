@@ -13,6 +13,7 @@ const SESSION_HEADERS = [
   'conversation_id',
 ]
 const AGENT_HEADERS = ['x-claude-code-agent-id', 'thread-id']
+const SUBAGENT_HEADERS = ['x-claude-code-agent-id', 'x-openai-subagent']
 
 /** What the ids of all of one credential's sessions start with. A key gives the same whichever header carries it. */
 export function ownerOf({ headers, url = '' }: IncomingMessage): string {
@@ -25,12 +26,14 @@ export function ownerOf({ headers, url = '' }: IncomingMessage): string {
 /** The client's own name for the conversation, if it sends one, and for the agent within it. */
 export function namedSession({ headers }: IncomingMessage): Named | undefined {
   const name = SESSION_HEADERS.map(header => headers[header]).find(Boolean)
-  return name ? { name: String(name), agent: AGENT_HEADERS.map(header => headers[header]).join() } : undefined
+  const agent = AGENT_HEADERS.map(header => headers[header]).join()
+  return name ? { name: String(name), agent, isSubagent: SUBAGENT_HEADERS.some(header => headers[header]) } : undefined
 }
 
 export interface Named {
   readonly name: string
   readonly agent: string
+  readonly isSubagent: boolean
 }
 
 const short = (value: unknown, digits: number): string => digestOf(JSON.stringify(value)).slice(0, digits)

@@ -103,6 +103,7 @@ export class Rewriter {
       {
         owner,
         origin,
+        isSubagent: named?.isSubagent,
         can: {
           recall: canRecall,
           edit: serverHolds ? 'new' : 'all',

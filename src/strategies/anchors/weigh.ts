@@ -1,123 +1,159 @@
 import type { Passage, Terms } from '../../core/kit.js'
-import { fold, sharedWeight, termsOf, totalWeight, withDigits } from '../../core/kit.js'
+import {
+  fold,
+  REPLACEMENT,
+  sharedWeight,
+  termsOf,
+  totalWeight,
+  WEIGHTS,
+  WITHDRAWAL,
+  withDigits,
+} from '../../core/kit.js'
 import * as cue from './cues.js'
 
-/** What each sign adds to a sentence's weight, fitted by logistic regression on model-labelled conversations. */
-const WEIGHTS = {
-  any: 0.6,
-  inDocument: 0.04,
-  edgeOfDocument: -0.8,
-  rule: 0.49,
-  firmRule: 0.8,
-  flag: 0.19,
-  general: 0.6,
-  state: 0.52,
-  number: 0.33,
-  request: -0.74,
-  afterRequest: -0.06,
-  revision: -0.54,
-  smallTalk: -0.75,
-  verdict: 0.23,
-  hedge: -0.21,
-  announcement: -0.24,
-  aboutSpeaker: -0.31,
-  opensWithSpeaker: -0.02,
-  toListener: -0.36,
-  past: -0.37,
-  casual: -0.36,
-  thin: -0.5,
-  short: -0.74,
-  echoedAfter: -0.86,
-  echoesBefore: 0.25,
-  opensReply: -0.47,
-  inLastMessage: -0.34,
-}
+// Each sign is a vote for or against a sentence being meant to last. Nothing here is fitted to data.
 
-type Signs = Record<keyof typeof WEIGHTS, boolean | number>
-
+const VOTE = 0.5
+/** With no sign either way. Two votes make a premise, and so does one with a phrase that another extractor finds. */
+const PLAIN = 0.25
+/** The words that introduce a quotation are part of its sentence. */
+const LEAD_IN = 40
+/** A line with output so near on both sides is output too. */
+const NEAR = 3
 const LONG_TEXT = 1500
-/** Fixed, since labelled cases have too few of them: a long text holds much that is no premise, and so does a summary. */
-const FIXED = { longText: -0.9, summary: -0.6, noStatement: -3 }
+/** Weights of terms: less than two words, and less than four. */
+const SUBSTANCE = { thin: 3.4, short: 6.8 }
+/** The assistant repeats so much of a sentence that it has just carried out. */
+const ECHO = 0.45
 
 /** The weight of each sentence of a passage by the user, a document or an earlier summary. */
 export function weighSentences(passages: readonly Passage[], index: number): number[] {
-  const { sentences, text, voice } = passages[index] as Passage
-  const fixed = (text.length > LONG_TEXT ? FIXED.longText : 0) + (voice === 'summary' ? FIXED.summary : 0)
-  return signsOf(passages, index).map((signs, nth) => {
-    const sentence = sentences[nth] as string
-    // Summaries quote the user's old requests, which were carried out long ago.
-    if (isNoStatement(sentence) || (voice === 'summary' && /^["“]|["”]$/.test(sentence))) return FIXED.noStatement
-    const fitted = Object.entries(WEIGHTS).reduce(
-      (sum, [name, weight]) => sum + weight * Number(signs[name as keyof Signs]),
-      0,
-    )
-    // "The port must be 5433" is a premise however short it is, and wherever in a message it stands.
-    const isPlainRule = signs.firmRule && signs.number && !signs.request && !signs.hedge && !signs.past
-    return fixed + (isPlainRule ? Math.max(1, fitted) : fitted)
-  })
-}
-
-function isNoStatement(sentence: string): boolean {
-  const text = fold(sentence)
-  const isHeading = /:\**$/.test(text) || !/[\u4e00-\u9fff]| \S+ /.test(text)
-  const isQuotation = /^(?:[^:]{0,8}:)?[“"]/.test(text) && !/[”"]./.test(text)
-  return isHeading || isQuotation || [cue.QUESTION, cue.PASTED, cue.WITHDRAWAL].some(pattern => pattern.test(text))
-}
-
-function signsOf(passages: readonly Passage[], index: number): Signs[] {
-  const { sentences, voice, text: whole } = passages[index] as Passage
+  const { sentences, text: whole, voice } = passages[index] as Passage
   const isUser = voice === 'user'
-  const [before, after] = [-1, 1].map(step => (isUser ? assistantTerms(passages, index, step) : new Map())) as [
-    Terms,
-    Terms,
-  ]
-  const isLast = isUser && passages.findLastIndex(passage => passage.voice === 'user') === index
-  const lines = whole.split('\n').filter(line => line.trim() !== '' && !line.startsWith('#'))
+  const reply = isUser ? replyTerms(passages, index) : new Map<string, number>()
+  const foreign = isUser ? foreignSentences(whole, sentences) : new Set<number>()
+  // A long text holds much that is no premise, and a summary is at second hand.
+  const diluted = (whole.length > LONG_TEXT ? 2 : 0) + (voice === 'summary' ? 1 : 0)
+  const lines =
+    voice === 'document' ? whole.split('\n').filter(line => line.trim() !== '' && !line.startsWith('#')) : []
+  const edges =
+    lines.length > 2
+      ? [lines[0], lines.at(-1)].flatMap(line =>
+          line && line.length < LONG_TEXT && !/^\s*[-*|\d]/.test(line) ? line : [],
+        )
+      : []
+  const headings = new Set(Array.from(whole.matchAll(/^#{1,6} +(.*)/gm), ([, title]) => title?.trim()))
   const folded = sentences.map(fold)
-  return sentences.map((sentence, nth): Signs => {
+  // In a document, a table is as good as prose.
+  const printed = folded.map(text => (text.startsWith('|') ? isUser : isPrinted(text)))
+  const isAmidPrinted = (nth: number): boolean =>
+    isUser &&
+    !cue.BAN.test(folded[nth] as string) &&
+    printed.slice(Math.max(0, nth - NEAR), nth).includes(true) &&
+    printed.slice(nth + 1, nth + 1 + NEAR).includes(true) &&
+    !cue.PERSONAL.test(folded[nth] as string)
+  return sentences.map((sentence, nth) => {
     const text = folded[nth] as string
-    const terms = termsOf(sentence)
-    const substance = totalWeight(terms)
-    const has = (pattern: RegExp): boolean => pattern.test(text)
-    return {
-      any: true,
-      inDocument: !isUser,
-      edgeOfDocument: !isUser && lines.length > 2 && [lines[0], lines.at(-1)].some(line => line?.includes(sentence)),
-      rule: has(cue.RULE),
-      firmRule: has(cue.FIRM_RULE),
-      flag: has(cue.FLAG),
-      general: has(cue.GENERAL),
-      state: has(cue.STATE),
-      number: cue.NUMBER.test(withDigits(text)),
-      request: has(cue.REQUEST),
-      afterRequest:
-        isUser &&
-        nth > 0 &&
-        (cue.REQUEST.test(folded[nth - 1] as string) || cue.QUESTION.test(folded[nth - 1] as string)),
-      revision: has(cue.REVISION),
-      smallTalk: has(cue.SMALL_TALK),
-      verdict: has(cue.VERDICT),
-      hedge: has(cue.HEDGE),
-      announcement: has(cue.ANNOUNCEMENT),
-      aboutSpeaker: has(/我(?!们)|\b(?:i|me|my)\b/),
-      opensWithSpeaker: has(/^.{0,2}我(?![们爸妈])|^(?:\w+,? )?(?:i|my)\b/),
-      toListener: has(/你|您|\byour?\b/),
-      past: has(cue.PAST),
-      casual: has(/[吧啊呢哈啦呗嘛咯哦](?:[,。!]|$)|了[。!]?$|!/),
-      thin: substance < 4,
-      short: substance < 7.5,
-      echoedAfter: substance && sharedWeight(terms, after) / substance,
-      echoesBefore: substance && sharedWeight(terms, before) / substance,
-      opensReply: isUser && nth === 0,
-      inLastMessage: isLast,
-    }
+    if (printed[nth] || isAmidPrinted(nth)) return WEIGHTS.pasted
+    // Summaries quote the user's old requests, which were carried out long ago.
+    if (voice === 'summary' && /^["“]|["”]$/.test(sentence)) return WEIGHTS.pasted
+    if (cue.QUESTION.test(text) && !cue.FIRM_RULE.test(text.replace(/[^,]*$/, ''))) return WEIGHTS.question
+    // A document is written to state things, but its first and last lines greet and sign off.
+    const setting = (voice !== 'document' ? 0 : edges.some(line => line.includes(sentence)) ? -1 : 1) - diluted
+    const against = votesAgainst(text, reply, isUser)
+    // A message that does nothing but state a thing was sent for the sake of that thing.
+    const isAlone = isUser && sentences.length === 1 && against === 0 && cue.STATE.test(text)
+    const weight = PLAIN + VOTE * (votesFor(text, isUser) + Number(isAlone) - against + setting)
+    const isHeading = /:\**$/.test(text) || headings.has(sentence)
+    const isQuoted = isUser && (/^[“「（(].*[”」）)]$/.test(sentence) || cue.READ_OUT.test(text))
+    return foreign.has(nth) || isHeading || isQuoted
+      ? Math.max(WEIGHTS.question, Math.min(weight, PLAIN) - 2)
+      : Math.max(WEIGHTS.question + VOTE, weight)
   })
 }
 
-/** What the assistant wrote next to a message. A sentence that it echoes was a task, or a remark on its draft. */
-function assistantTerms(passages: readonly Passage[], index: number, step: number): Terms {
+const count = (...signs: boolean[]): number => signs.filter(Boolean).length
+
+function votesFor(text: string, isUser: boolean): number {
+  const has = (pattern: RegExp): boolean => pattern.test(text)
+  return count(
+    has(cue.RULE) || has(cue.FIRM_RULE),
+    has(cue.FIRM_RULE),
+    has(cue.BAN),
+    has(cue.BAN) && text.search(cue.BAN) === 0,
+    has(cue.GENERAL),
+    has(cue.STATE),
+    has(cue.NAMING),
+    has(cue.FLAG) || has(cue.REASON),
+    cue.NUMBER.test(withDigits(text)),
+    isUser && (has(WITHDRAWAL) || has(REPLACEMENT)) && !has(cue.REVISION),
+  )
+}
+
+function votesAgainst(text: string, reply: Terms, isUser: boolean): number {
+  const has = (pattern: RegExp): boolean => pattern.test(text)
+  const terms = termsOf(text)
+  const substance = totalWeight(terms)
+  // "Never touch the billing folder" is short, and is an order, and the assistant may well repeat it.
+  const isRule = has(cue.BAN) || (has(cue.FIRM_RULE) && !has(cue.REQUEST))
+  return count(
+    has(cue.REQUEST) && !isRule,
+    has(cue.REQUEST),
+    has(cue.REVISION) || (isUser && has(cue.AT_HAND) && !isRule),
+    has(cue.SMALL_TALK),
+    has(cue.SMALL_TALK) && !isRule,
+    has(cue.HEDGE) || has(cue.PAST),
+    has(cue.ANNOUNCEMENT) && !has(cue.NAMING),
+    has(cue.PERSONAL) && !isRule,
+    has(cue.OWN_DOINGS) && !isRule,
+    has(cue.CASUAL) || (isUser && has(cue.VERDICT)),
+    substance < SUBSTANCE.thin && !has(cue.BAN) && !has(cue.NAMING),
+    substance < SUBSTANCE.short && !isRule && !has(cue.NAMING),
+    sharedWeight(terms, reply) > substance * ECHO && !isRule,
+  )
+}
+
+/** A sentence that names a path or a command is still a sentence, if most of it is words. */
+function isPrinted(text: string): boolean {
+  if (!cue.PASTED.test(text)) return false
+  const words = text.match(/[\u4e00-\u9fff]{2}|(?<!\S)[a-z']{2,}[,.]?(?!\S)/g)?.length ?? 0
+  return !(
+    words >= 4 &&
+    (cue.BAN.test(text) || /[\u4e00-\u9fff]{4}|\b(?:i|we|our|please|the)\b/.test(text)) &&
+    !/^\W*(?:error|warn|fatal|\d{4}-)|\w: \w.*: /.test(text)
+  )
+}
+
+/** The sentences of a message that the user only passes on: long quotations, and the lines after "here is what they wrote". */
+function foreignSentences(whole: string, sentences: readonly string[]): Set<number> {
+  const spans = [...whole.matchAll(/“[^“”]{50,}”|「[^「」]{50,}」|(?<!\S)"[^"]{90,}"/g)].map(
+    ({ index, 0: quote }) => [index - LEAD_IN, index + quote.length - 1] as const,
+  )
+  const [first = '', ...rest] = whole.split(/(?<=\n)/)
+  if (rest.length > 0 && cue.PASTE_AHEAD.test(fold(endOf(first)))) {
+    // After a paste, the user most often has the last word.
+    const last = rest.length > 1 && cue.PERSONAL.test(fold(rest.at(-1) as string)) ? (rest.at(-1) as string) : ''
+    spans.push([first.length, whole.length - last.length])
+  }
+  spans.sort((a, b) => a[0] - b[0])
+  const foreign = new Set<number>()
+  let [cursor, next] = [0, 0]
+  for (const [nth, sentence] of sentences.entries()) {
+    cursor = Math.max(cursor, whole.indexOf(sentence, cursor))
+    while ((spans[next]?.[1] ?? Infinity) <= cursor) next++
+    if ((spans[next]?.[0] ?? Infinity) <= cursor) foreign.add(nth)
+    cursor += sentence.length
+  }
+  return foreign
+}
+
+/** About the last sentence of a line. */
+const endOf = (line: string): string => line.trim().slice(/[\u4e00-\u9fff]/.test(line) ? -24 : -100)
+
+/** What the assistant wrote in answer to a message. */
+function replyTerms(passages: readonly Passage[], index: number): Terms {
   const texts: string[] = []
-  for (let at = index + step; passages[at] && passages[at]?.voice !== 'user' && texts.length < 4; at += step) {
+  for (let at = index + 1; passages[at] && passages[at]?.voice !== 'user' && texts.length < 4; at++) {
     if (passages[at]?.voice === 'assistant') texts.push((passages[at] as Passage).text.slice(0, 2000))
   }
   return termsOf(texts.join('\n'))

@@ -12,6 +12,10 @@ export function textsCitedBy(event: EventBody): string[] {
       return [event.reply ?? []].flat()
     case 'premises-checked':
       return event.warning ? [event.warning.original, event.warning.text] : []
+    case 'words-carried':
+      return [event.words]
+    case 'notice-written':
+      return [event.text ?? []].flat()
     case 'candidates-noted':
       return event.added.map(({ text }) => text)
     case 'anchors-listed':

@@ -24,6 +24,30 @@ export interface PremisesChecked {
   readonly attempts: readonly Attempt[]
 }
 
+/** What a session remembers of the words that compactions have hidden. It takes the place of what it remembered before. */
+export interface WordsCarried {
+  /** The event's tag. */
+  readonly type: 'words-carried'
+  /** Archive id of the sentences, as JSON. */
+  readonly words: string
+  /** The user changed what is carried, so the notice must be written again. */
+  readonly isStale?: boolean
+}
+
+/** A notice with carried words or anchors waits for the next request. */
+export interface NoticeWritten {
+  /** The event's tag. */
+  readonly type: 'notice-written'
+  /** Archive id of its text. Absent if there was nothing to say. */
+  readonly text?: string
+  /** Digests of the anchors that the model has been told of. */
+  readonly anchors: readonly string[]
+  /** Archive ids of the notices that go. */
+  readonly replaces: readonly string[]
+  /** It has all that is carried, and not only new anchors. */
+  readonly isWhole: boolean
+}
+
 /** A warning went to the model. */
 export interface WarningPlaced {
   /** The event's tag. */

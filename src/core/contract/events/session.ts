@@ -4,7 +4,14 @@ import type { Attempt } from '../attempt.js'
 import type { Origin } from '../status.js'
 import type { Proposal } from '../strategies/proposal.js'
 import type { HistoryEvent } from './history.js'
-import type { AnchorsListed, CandidatesNoted, PremisesChecked, WarningPlaced } from './premises.js'
+import type {
+  AnchorsListed,
+  CandidatesNoted,
+  NoticeWritten,
+  PremisesChecked,
+  WarningPlaced,
+  WordsCarried,
+} from './premises.js'
 
 export const SKIP_REASONS = [
   'small',
@@ -167,6 +174,8 @@ export type EventBody =
   | TextsErased
   | HistoryEvent
   | PremisesChecked
+  | WordsCarried
+  | NoticeWritten
   | WarningPlaced
   | CandidatesNoted
   | AnchorsListed

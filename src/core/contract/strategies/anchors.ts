@@ -37,11 +37,19 @@ export interface Candidate {
   readonly passage: number
   /** Words of that passage. */
   readonly text: string
-  /** Each strategy's weight for a sentence is added up, and 1 makes it a premise. A negative weight speaks against. */
+  /** Each strategy's weight for a sentence is added up, and 1 makes it a premise. The lightest are left out first. */
   readonly weight: number
   /** The entry of the user's list that this is. It is quoted as the user wrote it, ahead of all others. */
   readonly manual?: string
 }
+
+/** Marks on the scale of weights. */
+export const WEIGHTS = {
+  premise: 1,
+  question: -3,
+  /** What a machine printed. */
+  pasted: -6,
+} as const
 
 /** Finds candidate premises after a compaction. */
 export interface AnchorStrategy<Schemas = OptionSchemas, Needs extends keyof StrategyServices = keyof StrategyServices>
