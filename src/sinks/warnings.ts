@@ -93,7 +93,9 @@ function anchorsFrame(occasion: 'anchors' | 'summary', locale: Locale): string[]
 /** What the notice lacks, so that it never looks complete when it is not. */
 function omissions({ leftOut, files, hasGap, locale, canRecall, occasion }: Notice, isTight: boolean): string[] {
   const search = `${RECALL_TOOL}(marker: "all", query)`
-  const how = !canRecall || isTight ? '' : say(locale, `, to be found with ${search}`, `，可用 ${search} 检索`)
+  // A change of mind that the rules did not see may be among them.
+  const doubt = say(locale, ', which may change the above', '，可能改动上文')
+  const how = isTight ? '' : doubt + (canRecall ? say(locale, `: search with ${search}`, `，可用 ${search} 检索`) : '')
   const names = files.slice(0, isTight ? 1 : MOST_FILES).map(fileName)
   const others = files.length - names.length
   const named = names.join(', ') + (others > 0 ? say(locale, ` and ${others} more`, ` 及另外 ${others} 个文件`) : '')

@@ -4,7 +4,7 @@ import { WITHDRAWAL } from '../content/words/turns.js'
 import type { LostPremise } from '../contract/strategies/anchors.js'
 import { WEIGHTS } from '../contract/strategies/anchors.js'
 import type { Line } from './book.js'
-import { type Links, linksAmong } from './corrections.js'
+import { type Evidence, type Links, linksAmong } from './corrections.js'
 import { isPaste } from './gather.js'
 import { type Fate, isLost, Remains } from './remains.js'
 
@@ -23,6 +23,7 @@ export interface Scene {
   /** The texts that the model still sees beside the summary. */
   readonly messages: readonly string[]
   readonly drafts: readonly string[]
+  readonly confirmations: Evidence['confirmations']
   /** The host has said which of the messages that stay come before the hidden ones. */
   readonly knowsOrder: boolean
 }
@@ -53,11 +54,11 @@ export function assess(said: readonly Line[], later: readonly Line[], scene: Sce
   return {
     lines,
     inSight: new Set(lines.flatMap(({ id }) => (fates.get(id) === 'verbatim' ? id : []))),
-    links: linksAmong(
-      lines,
-      new Set(scene.knowsOrder ? [] : later.map(({ id }) => id)),
-      ({ id }) => fates.get(id) === 'reworded',
-    ),
+    links: linksAmong(lines, {
+      unplaced: new Set(scene.knowsOrder ? [] : later.map(({ id }) => id)),
+      confirmations: scene.confirmations,
+      isSummarized: ({ id }) => fates.get(id) === 'reworded',
+    }),
     fateOf: ({ id }) => fates.get(id) ?? 'missing',
   }
 }

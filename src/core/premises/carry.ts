@@ -2,6 +2,7 @@ import { addTo } from '../base/groups.js'
 import type { EventBody } from '../contract/events/session.js'
 import type { Model } from '../contract/services.js'
 import { unlessErased } from '../contract/storage.js'
+import { WEIGHTS } from '../contract/strategies/anchors.js'
 import type { Guarded, Notice } from '../contract/warnings.js'
 import type { Outcome } from '../state/host-event.js'
 import type { Runtime } from '../state/runtime.js'
@@ -95,10 +96,13 @@ function chosen(
 ): { book: Book; notice: Notice } {
   const order = ranked(assessment, verdict?.chosen)
   const anchors = order.filter(({ voice }) => voice === 'manual')
-  const wanted = order.filter(line => line.voice === 'manual' || line.pinned || !assessment.inSight.has(line.id))
+  const isDue = (line: Line): boolean => line.voice === 'manual' || line.pinned || !assessment.inSight.has(line.id)
+  // Even if it is in sight: the notice would be read as the last word on the rule that it changes.
+  const firstRule = assessment.lines.find(line => isDue(line) && line.weight >= WEIGHTS.premise)?.id ?? Infinity
+  const wanted = order.filter(line => isDue(line) || (line.id > firstRule && assessment.links.strays.has(line.id)))
   const files = [...new Set([...examined.files.toReversed(), ...earlier.files])].slice(0, MOST_FILES)
   // What a file said and did not fit is made up for by reading it again.
-  const counted = wanted.filter(({ source }) => source === undefined || !files.includes(source))
+  const counted = wanted.filter(line => isDue(line) && (line.source === undefined || !files.includes(line.source)))
   const noticeOf = (lines: readonly Line[]): Notice => {
     const shown = new Set(lines)
     const leftOut = earlier.beyond + counted.filter(line => !shown.has(line)).length

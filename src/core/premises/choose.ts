@@ -17,7 +17,7 @@ const URGENCY: Record<Fate, number> = {
 }
 /** Each goes before all that follow, whatever the weights. */
 const TIER = { anchor: 4000, pinned: 3000, revived: 2000, judged: 1000 }
-/** A withdrawal whose target was not found still has to be there for it. */
+/** A change whose target was not found still has to be there for it. */
 const WITHDRAWAL = 1
 /** What a line loses for each other that it brings along. It loses twice that for each doubling of the usual length. */
 const BURDEN = 0.2
@@ -43,7 +43,8 @@ export function ranked({ lines, links, fateOf }: Assessment, judged: readonly nu
     const doublings = Math.log2(Math.max(1, estimateTokens(line.text) / USUAL_TOKENS))
     const burden = (Math.min(MOST_BURDENS, new Set(links.needs.get(id)).size) + doublings * 2) * BURDEN
     const own = weight + URGENCY[fateOf(line)] - (links.replacedBy.has(id) ? WEIGHTS.premise : 0) - burden
-    return links.withdrawals.has(id) && weight > 0 ? Math.max(own, WITHDRAWAL) : own
+    if (links.withdrawals.has(id) && weight > 0) return Math.max(own, WITHDRAWAL)
+    return links.strays.has(id) && weight > WEIGHTS.question ? Math.max(own, WITHDRAWAL - burden) : own
   }
   const ranks = new Map(lines.map(line => [line, rankOf(line)]))
   return lines.toSorted((a, b) => (ranks.get(b) as number) - (ranks.get(a) as number) || b.id - a.id)

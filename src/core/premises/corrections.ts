@@ -1,9 +1,11 @@
 import { addTo } from '../base/groups.js'
-import { fold, sharedWeight, type Terms, termsOf, totalWeight } from '../content/words/terms.js'
-import { BACK_REFERENCE, NEGATION, QUALIFIER, REPLACEMENT, WITHDRAWAL } from '../content/words/turns.js'
+import { withDigits } from '../content/words/numerals.js'
+import { fold, type Terms, termsOf, totalWeight } from '../content/words/terms.js'
+import { BACK_REFERENCE, CONCESSION, NEGATION, QUALIFIER, REPLACEMENT, WITHDRAWAL } from '../content/words/turns.js'
 import { WEIGHTS } from '../contract/strategies/anchors.js'
 import type { Line } from './book.js'
 import { isPaste } from './gather.js'
+import { type Said, Topics } from './topics.js'
 
 // A needless link costs a line of the budget, and a missing one revives a withdrawn rule. So in doubt there is a link.
 
@@ -14,36 +16,39 @@ export interface Links {
   readonly replacedBy: ReadonlyMap<number, readonly number[]>
   /** The lines that take something back in so many words, whether or not it was found. */
   readonly withdrawals: ReadonlySet<number>
+  /** The lines that sound like a change, of something that shares no word with them. */
+  readonly strays: ReadonlySet<number>
 }
 
-interface Said {
-  readonly line: Line
-  readonly text: string
-  readonly terms: Terms
-}
-
-/** A term is looked up in so many of the latest lines that have it, which keeps the time in step with the input. */
-const REACH = 24
 /** Shared weight: one rare word or two characters make a topic, and twice that is hardly chance. */
 const SHARED = { topic: 1.3, sure: 2.6 }
 /** Of the lines that share a topic with a change, those count that share nearly as much as the best. */
 const NEARLY_BEST = 0.6
 const MOST_TARGETS = 4
-/** A word in no more lines than this names one thing. */
-const RARE = 3
 /** A withdrawal of less weight says too little to name what holds instead. */
 const BRIEF = 16
 /** With no word of change, two statements are about the same thing if they share so much of the shorter. */
 const SAME_SUBJECT = 0.45
 
-/** Finds for each line the later ones that change it. An `unplaced` line may be older than it seems, and is linked only if it says that it changes something. */
-export function linksAmong(
-  lines: readonly Line[],
-  unplaced: ReadonlySet<number> = new Set(),
-  isSummarized: (line: Line) => boolean = () => false,
-): Links {
+/** A later line comes back to a rule if so much of it is the rule's rare words. */
+const COMES_BACK = 0.1
+
+/** What a number counts. The commonest measure words, and "one" as an article, say nothing. */
+const UNIT = /(?:[2-9]|\d\d) ?(?![个些下样种条点]|(?:and|the|for|but|with)\b)([a-z]{3,4}|[\u4e00-\u9fff])/g
+
+/** What is known of the lines besides their words. */
+export interface Evidence {
+  /** Lines that may be older than they seem. They are linked only if they say that they change something. */
+  readonly unplaced?: ReadonlySet<number> | undefined
+  /** By a line's id, the sentences in which the assistant answered that it has changed something. */
+  readonly confirmations?: ReadonlyMap<number, readonly string[]> | undefined
+  isSummarized?(line: Line): boolean
+}
+
+/** Finds for each line the later ones that change it. */
+export function linksAmong(lines: readonly Line[], { unplaced, confirmations, isSummarized }: Evidence = {}): Links {
   const [needs, replacedBy] = [new Map<number, number[]>(), new Map<number, number[]>()]
-  const withdrawals = new Set<number>()
+  const [withdrawals, strays] = [new Set<number>(), new Set<number>()]
   const all = lines
     .filter(line => !isPaste(line))
     .map(line => ({
@@ -51,9 +56,7 @@ export function linksAmong(
       text: fold(line.text),
       terms: termsOf(`${line.question ?? ''} ${line.text}`),
     }))
-  const holders = new Map<string, Said[]>()
-  const spread = new Map<string, number>()
-  for (const { terms } of all) for (const term of terms.keys()) spread.set(term, (spread.get(term) ?? 0) + 1)
+  const topics = new Topics(all)
   const link = (old: Line, change: Line, isSure: boolean): void => {
     addTo(needs, old.id, change.id)
     if (isSure) addTo(replacedBy, old.id, change.id)
@@ -76,7 +79,7 @@ export function linksAmong(
       const isChange = withdraws || (line.voice === 'user' && REPLACEMENT.test(text))
       // "Change of plan." and "Scrap Saturday." leave it to the next sentence to say what holds.
       const isSequel = before !== undefined && withdrawals.has(before.line.id) && line.weight > WEIGHTS.question
-      const matches = sharing(terms, holders, spread)
+      const matches = topics.sharing(terms)
       const best = matches[0]?.shared ?? 0
       for (const [rank, { other, shared }] of matches.entries()) {
         const isTarget = (isChange || isSequel) && rank < MOST_TARGETS && shared >= best * NEARLY_BEST
@@ -86,46 +89,55 @@ export function linksAmong(
           shared === best &&
           (shared >= SHARED.sure || bothCount(other, said)) &&
           differ(other, said, withdraws)
-        const sharesRareWord = (): boolean =>
-          other.line.message !== line.message &&
-          [...terms.keys()].some(term => isWord(term) && other.terms.has(term) && (spread.get(term) ?? 0) <= RARE)
         // A summary most often has the new and drops the old, and two figures for one rare thing are seldom both true.
         const seemsToReplace = (): boolean =>
           rank < MOST_TARGETS &&
-          (isSummarized(line) || (bothCount(other, said) && shared >= SHARED.sure)) &&
-          sharesRareWord()
-        if (isTarget || (!unplaced.has(line.id) && (restates(other, said) || seemsToReplace())))
+          (isSummarized?.(line) || (bothCount(other, said) && shared >= SHARED.sure)) &&
+          other.line.message !== line.message &&
+          topics.rareShare(terms, other) > 0
+        if (isTarget || (!unplaced?.has(line.id) && (restates(other, said) || seemsToReplace())))
           link(other.line, line, isSure)
       }
       if (withdraws) withdrawals.add(line.id)
+      if (best < SHARED.sure && (isChange || (line.voice === 'user' && CONCESSION.test(text)))) strays.add(line.id)
       if (withdraws && after && after.line.weight > WEIGHTS.question && totalWeight(terms) < BRIEF)
         link(line, after.line, false)
       // "Scratch that" names nothing, so it is about what was said last.
       if (withdraws && (best < SHARED.topic || totalWeight(terms) < BRIEF / 2))
         for (const last of saidLast(all, nth)) link(last.line, line, false)
     }
-    for (const term of terms.keys()) addTo(holders, term, said)
+    topics.add(said)
   }
-  return { needs, replacedBy, withdrawals }
+  for (const [old, later] of comebacks(all, { unplaced, confirmations })) addTo(needs, old, later)
+  return { needs, replacedBy, withdrawals, strays }
 }
 
-/** Single characters and short numbers meet by chance. */
-const isWord = (term: string): boolean => term.length > (term.startsWith('#') ? 2 : 1)
+/**
+ * Most changes of mind are not announced: the user just speaks of the thing again, or the assistant names it in its
+ * answer. So by each rule's id, this gives the later line that is most about it.
+ */
+function comebacks(lines: readonly Said[], { unplaced, confirmations }: Evidence): Map<number, number> {
+  const all = lines.map(withUnits)
+  const topics = new Topics(all)
+  const closest = new Map<number, { id: number; share: number }>()
+  for (const said of all) {
+    const { id, voice, message, weight } = said.line
+    const counts = voice === 'user' && weight > WEIGHTS.question && !unplaced?.has(id)
+    const wordings: Terms[] = counts ? [said.terms, ...(confirmations?.get(id) ?? []).map(termsOf)] : []
+    for (const terms of wordings)
+      for (const { other } of topics.sharing(terms)) {
+        const share = other.line.message === message ? 0 : topics.rareShare(terms, other)
+        if (share >= (closest.get(other.line.id)?.share ?? COMES_BACK)) closest.set(other.line.id, { id, share })
+      }
+    if (weight >= WEIGHTS.premise) topics.add(said)
+  }
+  return new Map([...closest].map(([old, { id }]) => [old, id]))
+}
 
-/** The earlier lines that share a word with these terms, the closest first. A term that many lines have counts for less. */
-function sharing(
-  terms: Terms,
-  holders: ReadonlyMap<string, readonly Said[]>,
-  spread: ReadonlyMap<string, number>,
-): { other: Said; shared: number }[] {
-  const worth = new Map(
-    [...terms].map(([term, weight]) => [term, weight / Math.max(1, Math.log(spread.get(term) ?? 1))]),
-  )
-  const others = new Set([...terms.keys()].filter(isWord).flatMap(term => holders.get(term)?.slice(-REACH) ?? []))
-  return [...others]
-    .map(other => ({ other, shared: sharedWeight(worth, other.terms) }))
-    .sort((a, b) => b.shared - a.shared || b.other.line.weight - a.other.line.weight)
-    .slice(0, REACH)
+/** "Pages" may be a common word where a number of pages is rare. */
+function withUnits(said: Said): Said {
+  const units = [...withDigits(said.text).matchAll(UNIT)].map(([, unit]) => [`per ${unit}`, SHARED.topic] as const)
+  return units.length === 0 ? said : { ...said, terms: new Map([...said.terms, ...units]) }
 }
 
 const numbersOf = ({ terms }: Said): string[] => [...terms.keys()].filter(term => term.startsWith('#'))

@@ -20,7 +20,7 @@ const SETTINGS_NAME =
   /设定|設定|大纲|大綱|规[则范矩定格]|規[則範定格]|须知|須知|要求|需求|约定|約定|人物|角色|世界观|世界觀|\b(?:rules|specs?|specification|requirements?|guidelines?|conventions?|style.?guide|polic(?:y|ies)|bible|canon|world|characters?|brief)\b|agents\.md|claude\.md|contributing/i
 const NOTES_NAME = /备忘|備忘|说明|說明|纪要|紀要|notes?\b|runbook/i
 const READING_NAME =
-  /参考|參考|范文|範文|游记|样章|第.{1,4}[章回]|references?\b|examples?\b|samples?\b|chapter|article|blog|forum|review/i
+  /参考|參考|范文|範文|游记|样章|第.{1,4}[章回]|references?\b|examples?\b|samples?\b|chapter|article|blog|forum|review|changelog/i
 const READING_TALK =
   /参考|參考|范文|範文|语感|語感|人家|别人|別人|游记|遊記|帖子|网上|網上|文章|推文|随便看|隨便看|能抄|找找感觉|灵感|靈感|\b(?:inspiration|blog|article|forum|post|someone else|for (?:the )?(?:tone|flavou?r|feel|reference|interest)|out of (?:interest|curiosity)|competitor|skim)\b/i
 const BINDING_TALK =

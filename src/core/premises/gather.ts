@@ -1,3 +1,4 @@
+import { addTo } from '../base/groups.js'
 import { digestOf, shorten } from '../base/text.js'
 import { fold, termsOf } from '../content/words/terms.js'
 import type { Attempt } from '../contract/attempt.js'
@@ -9,6 +10,7 @@ import { askEach } from '../gate/ask-each.js'
 import { demand } from '../gate/rejection.js'
 import type { Runtime } from '../state/runtime.js'
 import type { Line } from './book.js'
+import { confirmed } from './confirmations.js'
 import type { Heard } from './passages.js'
 import { CODE_BLOCK } from './sentences.js'
 
@@ -18,6 +20,8 @@ export interface Gathered {
   /** The user's anchors that the hidden text holds. */
   readonly met: ReadonlySet<string>
   readonly attempts: readonly Attempt[]
+  /** By a line's id, the sentences in which the assistant answered that it has changed something. */
+  readonly confirmations: ReadonlyMap<number, readonly string[]>
 }
 
 export interface Sources {
@@ -70,6 +74,7 @@ export async function gather(sources: Sources, runtime: Runtime): Promise<Gather
     },
   })
   const lines: Line[] = []
+  const confirmations = new Map<number, string[]>()
   for (const [index, { passage }] of heard.entries()) {
     const { voice, source, item, hidden } = passage
     if (!hidden || voice === 'reference') continue
@@ -92,8 +97,11 @@ export async function gather(sources: Sources, runtime: Runtime): Promise<Gather
         ...(gap !== undefined && { gap }),
       })
     }
+    if (voice === 'user')
+      for (const [id, sentence] of confirmed(lines.slice(common.message - sources.firstId), heard, index))
+        addTo(confirmations, id, sentence)
   }
-  return { lines, met, attempts: tries.filter(isFault) }
+  return { lines, met, confirmations, attempts: tries.filter(isFault) }
 }
 
 export const isFiller = (text: string): boolean => FILLER.test(fold(text))

@@ -89,7 +89,7 @@ export async function examine(hiding: Hiding, setting: GuardSetting): Promise<Ex
   const isIdle = !hasWords && manual.length + book.lines.length === 0
   if (!isIdle) await loadScripts()
   const gathered = isIdle
-    ? { lines: [], met: new Set<string>(), attempts: [] }
+    ? { lines: [], met: new Set<string>(), attempts: [], confirmations: new Map<number, string[]>() }
     : await gather({ heard, manual, route, faults: state.faults, firstId: book.nextId }, runtime)
 
   // A summary stands in for the user only where the guard never saw what it replaced.
@@ -103,6 +103,7 @@ export async function examine(hiding: Hiding, setting: GuardSetting): Promise<Ex
   const isEmpty = said.length === 0
   const assessment = assess(said, isEmpty ? [] : laterLines(heard, book.nextId + gathered.lines.length), {
     knowsOrder: hiding.knowsOrder,
+    confirmations: gathered.confirmations,
     summary: isEmpty ? '' : hiding.summary,
     messages: isEmpty ? [] : hiding.inSight().map(text => text.slice(0, LONGEST_WITNESS)),
     drafts: isEmpty

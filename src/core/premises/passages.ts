@@ -4,7 +4,7 @@ import type { Known } from '../conversation/known.js'
 import { isBlanked } from '../state/withheld.js'
 import { answersIn } from './answers.js'
 import { bindingRemarks, readingOf } from './documents.js'
-import { callsTemplate, holdsHostSummary, ownWords, withoutNotices } from './own-words.js'
+import { callsTemplate, holdsHostSummary, ownWords, splitPlan, withoutNotices } from './own-words.js'
 import { sentencesOf } from './sentences.js'
 
 /** A passage, with what only the core needs to know of it. */
@@ -77,6 +77,9 @@ export function hear(
     const { text, sentences } = wordsOf(known)
     if (item.role === 'user' && text === '') return summary.length > 0 ? summary : [aside()]
     if (item.role === 'user') request = text
+    const { plan, added } = splitPlan(item.role === 'user' ? text : '')
+    if (plan !== undefined)
+      return [...summary, as('assistant', plan, sentencesOf(plan)), as('user', added, sentencesOf(added))]
     return [...summary, as(item.role, text, sentences)]
   })
 }

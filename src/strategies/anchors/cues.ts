@@ -147,4 +147,4 @@ export const REFUSAL = either('不要|不用|不行|不好|算了|别|免了|拉
 
 /** What machines print, and people paste. */
 export const PASTED =
-  /[{}|\\]|=>|:=|\w\(.*\)[;:]?$|^\W*[$>#❯➜]|\.\w{1,4}:\d+|\d\d:\d\d:\d\d|\b[0-9a-f]{12,}\b|https?:|^\W*(?:error|warn(?:ing)?|fail|fatal|caused by)\b|^\/\/|\w(?:exception|error):|[a-z]\.[a-z]+\.\w+\.[a-z]|\d{6} \w+ \d{6}|\d \d+ -?\d|[─│┌└├]|\S {3,}\S|^[a-z]+ing .*[^.!?]$|^={3}|^\w+: cannot |(?:\/[\w.-]+){5}/
+  /[{}|\\]|=>|:=|\w\(.*\)[;:]?$|^\W*[$>#❯➜]|\.\w{1,4}:\d+|\d\d:\d\d:\d\d|\b[0-9a-f]{12,}\b|https?:|^\W*(?:error|warn(?:ing)?|fail|fatal|caused by)\b|^\/\/|\w(?:exception|error):|[a-z]\.[a-z]+\.\w+\.[a-z]|\d{6} \w+ \d{6}|\d \d+ -?\d|[─│┌└├]|\S {3,}\S|^[a-z]+ing .*[^.!?]$|^={3}|^["“]\w+["”](?:: |,$)|^\w+: cannot |(?:\/[\w.-]+){5}/

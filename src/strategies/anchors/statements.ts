@@ -17,7 +17,8 @@ export const statements: Strategy = defineStrategy({
   extract({ passages }): Candidate[] {
     return passages.flatMap((passage, index) => {
       if (!passage.hidden || passage.voice === 'reference') return []
-      if (passage.voice === 'assistant')
+      // In a message of the user's, the assistant's words are a plan that was approved as a whole.
+      if (passage.voice === 'assistant' && passage.item.role !== 'user')
         return accepted(passages, index).map(text => ({ passage: index, text, weight: ACCEPTED }))
       return weighSentences(passages, index).map((weight, nth) => ({
         passage: index,
