@@ -1,10 +1,14 @@
-// node bench/guard.mjs [-v] FOLDER...: how much of what a summary lost is back in the notice, for each folder of cases.
+// node bench/guard.mjs [-v] [--changes FILE] FOLDER...: how much of what a summary lost is back in the notice, for each
+// folder of cases.
 //
 // A case is a conversation, a message to a line: `U:` is the user, `A:` the assistant, and `S:` starts the summary.
 // `{lost|words}` marks a premise that the summary lacks, `{old1|words}` one that was withdrawn, and `{new1|words}` its
 // correction. A folder may also hold JSON cases, with `messages`, `summary`, and the `keys` of each `lost` and `stale`.
+//
+// Each line of FILE is a rule, a tab, and a change of mind. Each pair is planted in a case of its language, and only it is measured.
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { parseArgs } from 'node:util'
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base'
 import { createGuard } from '../dist/lib/index.js'
 
@@ -31,6 +35,28 @@ function jsonCase(text, folder) {
   const whole = ({ content_file: file, ...message }) =>
     file ? { ...message, content: readFileSync(join(folder, '..', file), 'utf8') } : message
   return { stale: [], ...labels, messages: messages.map(whole) }
+}
+
+const isChinese = text => /[\u4e00-\u9fff]/.test(text)
+
+/** The rule comes early and alone. The change opens a message about something else, seven tenths of the way through. */
+function planted(line, nth, cases) {
+  const [rule, change] = line.split('\t')
+  const pool = cases.filter(
+    ({ messages }) => isChinese(messages.find(({ role }) => role === 'user').content) === isChinese(rule),
+  )
+  const { messages: all, summary } = pool[nth % pool.length]
+  const talk = all.flatMap(({ role, content }) => (content && /user|assistant/.test(role) ? { role, content } : []))
+  const turns = talk.filter(({ role }) => role === 'user')
+  const late = turns[Math.floor(turns.length * 0.7)]
+  late.content = [change, late.content].join(isChinese(change) ? '' : ' ')
+  const messages = talk.toSpliced(
+    talk.indexOf(turns[2]),
+    0,
+    { role: 'user', content: rule },
+    { role: 'assistant', content: 'OK.' },
+  )
+  return { messages, summary, lost: [{ keys: [change] }], stale: [{ keys: [rule], correction: [change] }] }
 }
 
 async function measure({ messages, summary, lost, stale }, maxNoticeTokens) {
@@ -60,15 +86,20 @@ async function measure({ messages, summary, lost, stale }, maxNoticeTokens) {
   }
 }
 
-const verbose = process.argv.includes('-v')
-for (const folder of process.argv.slice(2).filter(argument => argument !== '-v')) {
-  const cases = readdirSync(folder).map(name =>
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { verbose: { type: 'boolean', short: 'v' }, changes: { type: 'string' } },
+})
+const changes = values.changes && readFileSync(values.changes, 'utf8').trim().split('\n')
+for (const folder of positionals) {
+  const found = readdirSync(folder).map(name =>
     (name.endsWith('.json') ? jsonCase : textCase)(readFileSync(join(folder, name), 'utf8'), folder),
   )
+  const cases = changes ? changes.map((line, nth) => planted(line, nth, found)) : found
   for (const budget of BUDGETS) {
     const rows = []
     for (const each of cases) rows.push(await measure(each, budget))
-    if (verbose) for (const { notice, missed, revived } of rows) console.log(notice, { missed, revived })
+    if (values.verbose) for (const { notice, missed, revived } of rows) console.log(notice, { missed, revived })
     const total = count => rows.reduce((sum, row) => sum + count(row), 0)
     const lost = total(row => row.lost)
     const figures = {

@@ -76,9 +76,20 @@ describe.each(LATER)('DSH %s', version => {
     expect(sessions()[0].epoch.failures).toBe(0)
   })
 
-  test('warns of a lost premise in the request that follows a compaction', async () => {
+  test('carries the words over each compaction in one notice, and hands the anchors to the summarizer', async () => {
     const dsh = await linked(version, { patch: [...tightWindow(version, 30_000), settings({ mode: 'safe' })] })
-    await dsh.task(`Hello there. ${RULE}`, ...reports(14))
+    await dsh.guard('anchor', 'add', 'door is red')
+    const last = await dsh.task(
+      `Hello there. ${RULE}`,
+      ...reports(16),
+      ...times(8, i => bash(`sh report${i}.sh | tac`)),
+    )
+    expect(dsh.sideCalls.length).toBeGreaterThan(1)
+    for (const call of dsh.sideCalls)
+      expect(plainTexts(call).at(-1)).toMatch(/door is red.*Copy these into the summary/s)
+    expect(plainTexts(last).filter(text => text.startsWith('⚠️'))).toEqual([
+      expect.stringMatching(/door is red.*legacy_id/s),
+    ])
     const first = dsh.requests.map(plainTexts).find(texts => texts.some(text => text.includes('<compacted-summary>')))
     expect(first.filter(text => text.includes(RULE))).toEqual([expect.stringMatching(/^⚠️/)])
   })
@@ -155,6 +166,19 @@ describe('DSH 0.2.1', () => {
     expect(toolResults(dsh.requests[1]).at(-1)).toContain('job0 says that row 79')
     const { total } = JSON.parse(cli(['replay', join(process.env.DSH_HOME, 'sessions'), '--json']).out)
     expect([logs().length, total.requests]).toEqual([2, 11])
+  })
+
+  test('carries Chinese words over three compactions, a restart and a change of mind', async () => {
+    const [rule, old, change] = ['全书都用第一人称写。', '每章必须控制在三千字以内。', '每章五千字也行。']
+    const dsh = await linked('0.2.1', { patch: [...tightWindow('0.2.1', 24_000), settings({ mode: 'safe' })] })
+    await dsh.task(rule + old, ...reports(10))
+    const before = dsh.sideCalls.length
+    dsh.script = times(16, i => bash(`sh report${i}.sh | tac`))
+    await dsh.unpacked('--profile', 'headless', '--session-id', sessions()[0].id, change)
+    expect([before > 0, dsh.sideCalls.length - before > 1]).toEqual([true, true])
+    expect(plainTexts(dsh.requests.at(-1)).filter(text => text.startsWith('⚠️'))).toEqual([
+      expect.stringContaining(`- "${rule}${old}"\n- "${change}"`),
+    ])
   })
 
   test('through the proxy, with no plugin, is known by its session, and is warned after a compaction', async () => {

@@ -51,9 +51,12 @@ describe('never the old without the new', () => {
   })
 
   test('another figure is known by its unit, where that word is common', async () => {
-    const [old, change] = ['Never let the report grow beyond 12 pages.', 'I hear they would read 20 pages from me.']
+    const old = 'Never let the annual report of the trustees grow beyond 12 pages.'
+    const change = 'I hear that the bank would gladly read 20 pages from me.'
     const talk = times(4, n => `Can you look at the ${word(n)} pages?`)
-    const notice = await noticeOf(said(old, ...talk, BATCH, change), { maxAnchors: 3 })
+    const notice = await noticeOf(said(old, ...talk, BATCH, 'The office is in the old mill.', change), {
+      maxAnchors: 3,
+    })
     expect(linesIn(notice).slice(0, 3)).toEqual([old, BATCH, change].map(text => `- "${text}"`))
   })
 
