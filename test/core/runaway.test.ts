@@ -4,14 +4,14 @@ import { peel } from '../../src/core/content/envelope.js'
 import { describeCall } from '../../src/core/content/tool-call.js'
 import { essenceOf } from '../../src/core/content/words/terms.js'
 import { checkPlan } from '../../src/core/gate/history.js'
-import { sentencesOf } from '../../src/core/premises/passages.js'
+import { linksAmong } from '../../src/core/premises/corrections.js'
+import { sentencesOf } from '../../src/core/premises/sentences.js'
 import { decompress, storedFrame } from '../../src/formats/dsh/zstd.js'
 import { gptmeReader } from '../../src/formats/gptme/messages.js'
 import { textArguments } from '../../src/formats/gptme/text-tools.js'
 import { readTranscript } from '../../src/formats/transcripts/read.js'
 import { expand, InputError } from '../../src/index.js'
 import { phrasesIn } from '../../src/strategies/anchors/phrases.js'
-import { statements } from '../../src/strategies/anchors/statements.js'
 import { compress, markerIn } from '../support/guard.js'
 import { answer, chores, coldRequest, isStub, results, step, testSession, user } from '../support/sessions.js'
 import { serviceLog, times } from '../support/texts.js'
@@ -62,9 +62,10 @@ test('a numeral is read after a huge run of digits', () => {
 })
 
 test('among thousands of corrections the last one stands', () => {
-  const passages = [said(times(6000, i => `The port of the gateway must now be ${i}.`))]
-  const standing = statements.extract({ passages }).filter(({ weight }) => weight > 0)
-  expect(standing.map(({ text }) => text)).toEqual(['The port of the gateway must now be 5999.'])
+  const line = id => ({ id, message: id, voice: 'user', weight: 1, text: `The gateway port is now ${id}.` })
+  const lines = times(6000, line)
+  const { needs } = linksAmong(lines)
+  expect(lines.filter(({ id }) => !needs.get(id)?.some(other => other > id))).toEqual([lines.at(-1)])
 })
 
 test('among very many anchors, the one that the user returns to gains weight', () => {
