@@ -1,5 +1,4 @@
 import { type Locale, say } from '../base/locale.js'
-import { MARKER_SOURCE, readMarkerId } from '../base/marker.js'
 import { withArgument } from '../content/call-arguments.js'
 import type { Document } from '../content/document.js'
 import { exitStatusOf } from '../content/envelope.js'
@@ -61,11 +60,12 @@ export function argumentStubText(
   return lines(label, isNamedByIt ? labelOf(call) : '', preview, facts).replace(/\s*\n\s*/g, ' · ')
 }
 
-const STUB = new RegExp(`(${MARKER_SOURCE}) \\[(?:stub|存根)[\\],，]`, 'g')
+// A host may show a model its calls with all but ASCII escaped, and the copy then has the escapes.
+const STUB = /\[density #density-([0-9a-f]{8,64}) [^\]\n]{1,200}\] \[(?:stub[\],]|存根[\]，]|\\+u5b58\\+u6839)/g
 
 /** The ids of all that reads like a stub in a text. */
 export function stubIdsIn(text: string): string[] {
-  return [...text.matchAll(STUB)].flatMap(([, marker]) => readMarkerId(marker as string) ?? [])
+  return [...text.matchAll(STUB)].map(([, id]) => id as string)
 }
 
 export function summaryText(summary: string, marker: string): string {
