@@ -5,6 +5,7 @@ import { FileArchive } from './sinks/archive/file-archive.js'
 import { FileStore } from './stores/file-store.js'
 
 export const eventsFolder = (home: string): string => join(home, 'events')
+export const rootsFolder = (home: string): string => join(home, 'roots')
 export const metricsFolder = (home: string): string => join(home, 'shadow')
 
 /** The event store and the archive that `store` names. */
@@ -14,7 +15,7 @@ export async function openStorage(
 ): Promise<Storage> {
   if (store !== 'files') return (await import('./stores/postgres/index.js')).openPostgres(store)
   return {
-    store: new FileStore(eventsFolder(home)),
+    store: new FileStore(eventsFolder(home), rootsFolder(home)),
     archive: new FileArchive(archiveDir),
     release: async () => undefined,
   }

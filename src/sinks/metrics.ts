@@ -1,5 +1,6 @@
 import { join } from 'node:path'
 import type { SessionEvent } from '../core/contract/events/session.js'
+import { isInherited } from '../core/contract/events/session.js'
 import type { EventStore } from '../core/contract/services.js'
 import { appendPrivately, sessionFileName } from '../files/private-files.js'
 import { asLines, type DerivedSink, replaceRecords } from './derived-file.js'
@@ -54,7 +55,7 @@ export function metricsSink(folder: string, store: EventStore): DerivedSink {
   const pathOf = (session: string): string => join(folder, sessionFileName(session))
   const recordsOf = (session: string, events: readonly SessionEvent[]): object[] =>
     events.flatMap(event => {
-      const metric = metricOf(event)
+      const metric = isInherited(event) ? undefined : metricOf(event)
       return metric ? [{ v: 1, at: event.at, sessionId: session, ...metric }] : []
     })
   return {

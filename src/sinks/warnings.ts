@@ -26,6 +26,7 @@ export function warningSink(archive: Archive, limits: Limits): WarningSink {
   const isTight = (limits.maxNoticeChars ?? Infinity) < ROOMY.chars || limits.maxNoticeTokens < ROOMY.tokens
   return {
     draft: notice => noticeText(notice, WIDEST, isTight),
+    writingTo: other => warningSink(other, limits),
     async write(notice, hidden): Promise<WrittenNotice> {
       if (hidden === false) return { text: noticeText(notice, undefined, isTight) }
       const original = hidden ? await unlessErased(archive.put(hidden)) : undefined

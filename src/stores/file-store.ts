@@ -8,6 +8,7 @@ import type { LogSlice } from '../core/contract/services.js'
 import type { ManagedStore } from '../core/contract/storage.js'
 import { checkedEvents } from '../core/state/event-check.js'
 import { appendPrivately, sessionFileName } from '../files/private-files.js'
+import { RootIndex } from './root-index.js'
 
 /** One append, on one line, so that a crash tears all of its events or none. */
 interface Commit {
@@ -40,10 +41,12 @@ const START: Cursor = { version: 0, offset: 0 }
  */
 export class FileStore implements ManagedStore {
   readonly #folder: string
+  readonly #roots: RootIndex
   readonly #cursors = new LRUCache<string, Cursor>({ max: 1024 })
 
-  constructor(folder: string) {
+  constructor(folder: string, rootsFolder: string = join(folder, 'roots')) {
     this.#folder = folder
+    this.#roots = new RootIndex(rootsFolder)
   }
 
   async read(session: string, after: number): Promise<LogSlice> {
@@ -61,6 +64,7 @@ export class FileStore implements ManagedStore {
     const before = this.#scan(session, expected)
     if (before.cursor.version !== expected) return 'conflict'
     const commit: Commit = { session, version: expected + 1, nonce: randomUUID().slice(0, 8), events }
+    this.#roots.add(session, events)
     // The stray character keeps a line that lacks only its line feed from turning into a commit after all.
     appendPrivately(this.#pathOf(session), `${before.endsMidLine ? '!\n' : ''}${JSON.stringify(commit)}\n`)
     return this.#scan(session, expected).commits[0]?.nonce === commit.nonce ? commit.version : 'conflict'
@@ -69,13 +73,15 @@ export class FileStore implements ManagedStore {
   async sessions(): Promise<string[]> {
     const names = unlessMissing(() => readdirSync(this.#folder)) ?? []
     const files = names.filter(name => name.endsWith('.jsonl')).map(name => join(this.#folder, name))
-    const changedAt = new Map(files.map(path => [path, statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0]))
-    return files
-      .sort((a, b) => (changedAt.get(b) ?? 0) - (changedAt.get(a) ?? 0))
-      .flatMap(path => sessionIn(path) ?? [])
+    return newestFirst(files, path => path).flatMap(path => sessionIn(path) ?? [])
+  }
+
+  async rooted(root: string): Promise<string[]> {
+    return newestFirst(this.#roots.sessions(root), session => this.#pathOf(session))
   }
 
   async remove(session: string): Promise<void> {
+    this.#roots.remove(session, (await this.read(session, 0)).events)
     rmSync(this.#pathOf(session), { force: true })
   }
 
@@ -89,6 +95,11 @@ export class FileStore implements ManagedStore {
     this.#cursors.set(session, scan.cursor)
     return { ...scan, commits: scan.commits.filter(commit => commit.version > after) }
   }
+}
+
+function newestFirst(names: readonly string[], pathOf: (name: string) => string): string[] {
+  const changedAt = new Map(names.map(name => [name, statSync(pathOf(name), { throwIfNoEntry: false })?.mtimeMs ?? 0]))
+  return names.toSorted((a, b) => (changedAt.get(b) ?? 0) - (changedAt.get(a) ?? 0))
 }
 
 /** A plain id is its file's name. Any other has to be read from the file. */

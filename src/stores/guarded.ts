@@ -13,11 +13,13 @@ async function access<T>(work: () => Promise<T>, ms: number, what: string): Prom
 
 /** A store whose failures are known as its own. One that hangs fails instead, so that the host gets its text. */
 export function guardedStore(store: EventStore, ms: number): EventStore {
+  const rooted = store.rooted?.bind(store)
   return {
     read: (session, after) => access(() => store.read(session, after), ms, 'reading the event store'),
     append: (session, expected, events) =>
       access(() => store.append(session, expected, events), ms, 'writing the event store'),
     sessions: () => store.sessions(),
+    ...(rooted && { rooted: (root: string) => access(() => rooted(root), ms, 'reading the event store') }),
     ...(store.citing && { citing: store.citing.bind(store) }),
   }
 }

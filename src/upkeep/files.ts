@@ -2,7 +2,7 @@ import { lstatSync, readdirSync, type Stats } from 'node:fs'
 import { join } from 'node:path'
 import type { Assembly } from '../compose.js'
 import { unlessMissing } from '../core/base/errors.js'
-import { eventsFolder, metricsFolder } from '../storage.js'
+import { eventsFolder, metricsFolder, rootsFolder } from '../storage.js'
 
 export interface StoredFile {
   readonly path: string
@@ -23,7 +23,14 @@ export function filesIn(folder: string): StoredFile[] {
 }
 
 export function ownFolders({ home, runtime: { policy } }: Assembly): string[] {
-  return [eventsFolder(home), policy.archiveDir, policy.ledgerDir, metricsFolder(home), policy.mirrorDir]
+  return [
+    eventsFolder(home),
+    rootsFolder(home),
+    policy.archiveDir,
+    policy.ledgerDir,
+    metricsFolder(home),
+    policy.mirrorDir,
+  ]
 }
 
 export const isDraft = ({ path }: StoredFile): boolean => DRAFT.test(path)

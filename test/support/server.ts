@@ -31,5 +31,5 @@ export async function scriptedServer(script) {
     server.closeAllConnections()
     server.close()
   })
-  return { url: `http://127.0.0.1:${server.address().port}`, received }
+  return { url: `http://127.0.0.1:${server.address().port}`, received, server }
 }

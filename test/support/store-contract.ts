@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto'
 import { expect, test } from 'vitest'
+import { sessionsRooted } from '../../src/core/request/donor.js'
 import { times } from './texts.js'
 
 export const failure = message => ({ v: 1, at: 1, type: 'failed', part: 'test', message })
@@ -39,6 +40,22 @@ export function eventStoreContract(open) {
     const winners = [...outcomes.keys()].filter(i => outcomes[i] !== 'conflict')
     expect(winners).toHaveLength(1)
     expect((await connect().read('s', 0)).events).toEqual([failure(`rival ${winners[0]}`)])
+  })
+
+  test('the sessions that have a root are found, until they are removed', async () => {
+    const connect = await open()
+    const store = connect()
+    const rooted = root => ({ v: 1, at: 1, type: 'history-rooted', root })
+    await store.append('a', 0, [rooted('aaaaaaaaaaaa'), rooted('bbbbbbbbbbbb')])
+    await store.append('../会话', 0, [rooted('aaaaaaaaaaaa')])
+    const having = async root => (await sessionsRooted(connect(), root)).sort()
+    expect([await having('aaaaaaaaaaaa'), await having('bbbbbbbbbbbb'), await having('cccccccccccc')]).toEqual([
+      ['../会话', 'a'],
+      ['a'],
+      [],
+    ])
+    await store.remove?.('a')
+    expect(await having('bbbbbbbbbbbb')).toEqual(store.remove ? [] : ['a'])
   })
 
   test('sessions stay apart whatever their ids', async () => {

@@ -1,5 +1,6 @@
 import type { Locale } from '../base/locale.js'
 import type { RequestSent, UsageReport } from './events/history.js'
+import type { HistoryDiverged } from './events/kin.js'
 import type { Item } from './item.js'
 import type { SessionSnapshot } from './ledger.js'
 import type { Compressed, ToolResult } from './result.js'
@@ -34,7 +35,7 @@ export interface SessionSetup {
   readonly model?: Model | undefined
   /** Something that the user wrote, from which `locale: auto` takes the language. */
   readonly userText?: string | undefined
-  /** The credential whose stored anchor list counts beside the files. */
+  /** The credential that it belongs to, with which its id starts. Its stored anchor list counts beside the files. */
   readonly owner?: string | undefined
   /** Where the host differs from one that can do everything. */
   readonly can?: Partial<Abilities>
@@ -50,6 +51,12 @@ export interface RequestFacts {
   readonly editsByLine?: boolean
   /** No request follows: only bring the history in line with the decisions. */
   readonly restoreOnly?: boolean
+  /** The history's last answer, by the digest that its usage was reported with. */
+  readonly answer?: string | undefined
+  /** It is no step of the conversation: the provider is to `count` its tokens, or to make a `compaction` of it. */
+  readonly aside?: 'count' | 'compaction' | undefined
+  /** The provider takes earlier results out of the model's sight, so no new pointer may stand on one. */
+  readonly serverHides?: boolean
 }
 
 /** How the item at `index` goes out differently from how it came in. */
@@ -75,6 +82,10 @@ export interface RequestAccount {
   readonly edited: boolean
   /** What strategies spent on the model for this request. */
   readonly modelTokens: number
+  /** Why signed reasoning in this session may be bound to other bytes than those that go out, if it may. */
+  readonly divergence?: HistoryDiverged['cause'] | undefined
+  /** The share of `sent` that the items at these indexes have: some of the history as it came, and some as it goes out. */
+  shareOf(raw: readonly number[], sent: readonly number[]): NonNullable<UsageReport['unread']>
 }
 
 export interface PreparedRequest {

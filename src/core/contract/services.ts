@@ -30,6 +30,8 @@ export interface EventStore {
   sessions(): Promise<string[]>
   /** Those whose events cite an archive id, in the same order. Without it their logs are searched. */
   citing?(id: string): Promise<string[]>
+  /** Those with a `history-rooted` event of this root, in the same order. Without it their logs are searched. */
+  rooted?(root: string): Promise<string[]>
 }
 
 /** What the archive holds under an id. */

@@ -1,4 +1,5 @@
 import type { Locale } from '../base/locale.js'
+import type { Archive } from './services.js'
 import type { LostPremise } from './strategies/anchors.js'
 
 /** How each notice starts, and how its last line ends. A host may hand one back as a message of the user's. */
@@ -46,6 +47,8 @@ export interface WarningSink {
   draft(notice: Notice): string
   /** Stores the notice, and `hidden` behind its marker. With `false`, storage is failing and nothing is stored. */
   write(notice: Notice, hidden?: string | false): Promise<WrittenNotice>
+  /** The same sink on another archive. */
+  writingTo(archive: Archive): WarningSink
 }
 
 /** What the guard found after a compaction. */

@@ -1,5 +1,5 @@
 import { isRecallTool } from '../base/marker.js'
-import type { RequestSent } from '../contract/events/history.js'
+import type { RequestSent, RequestTokens } from '../contract/events/history.js'
 import { type Slot, sentTokens } from '../conversation/view.js'
 
 function isRecall({ known }: Slot): boolean {
@@ -57,4 +57,20 @@ export function account(
     savedBy: Object.fromEntries(savedBy),
     forRecall: newest.length > 0 && newest.every(isRecall),
   }
+}
+
+/** The figures of some slots: those at the indexes `raw` as they came, and those at `sent` as they go out. Both ascend. */
+export function shareOf(
+  slots: readonly Slot[],
+  cached: { readonly raw: number; readonly sent: number },
+  raw: readonly number[],
+  sent: readonly number[],
+): RequestTokens {
+  const figures = (indexes: readonly number[]): RequestTokens => {
+    const some = indexes.flatMap(index => slots[index] ?? [])
+    const before = (end: number): number => indexes.filter(index => index < end).length
+    return account(some, totalsOf(some, undefined), 0, { raw: before(cached.raw), sent: before(cached.sent) }).tokens
+  }
+  const { raw: rawTokens, recall, rawUncached } = figures(raw)
+  return { ...figures(sent), raw: rawTokens, recall, rawUncached }
 }

@@ -1,5 +1,5 @@
 import type { RequestSent, RequestTokens } from '../contract/events/history.js'
-import type { Change } from '../contract/host-session.js'
+import type { Change, RequestAccount } from '../contract/host-session.js'
 import type { ToolDefinition } from '../contract/tools.js'
 import { recallTool } from '../contract/tools.js'
 import type { Slot, View } from '../conversation/view.js'
@@ -7,7 +7,7 @@ import { changeOf } from '../conversation/view.js'
 import type { RecallNeed } from '../recall/offer.js'
 import { isRecallDue } from '../recall/offer.js'
 import type { Totals } from './account.js'
-import { account, totalsOf } from './account.js'
+import { account, shareOf, totalsOf } from './account.js'
 import { checkpointsOf } from './checkpoints.js'
 import type { Frame, Step } from './frame.js'
 import { limitsOf } from './limits.js'
@@ -19,6 +19,7 @@ export interface Bill {
   readonly tools: readonly ToolDefinition[]
   readonly totals: Totals
   readonly sent: RequestSent
+  readonly shareOf: RequestAccount['shareOf']
 }
 
 /** Says what goes out and what it costs. `earlier` is the bill of the request whose slots the view reuses. */
@@ -40,7 +41,8 @@ export function bill(
   const schema = tools.length === 0 ? 0 : runtime.tokens.count(JSON.stringify(tools))
   const totals = totalsOf(slots, earlier?.totals.count === reused ? earlier.totals : undefined)
   const sentCached = schema === lineage.cachedSchema ? Math.min(cached, firstChange) : 0
-  const real = account(slots, totals, schema, { raw: lineage.cachedRaw, sent: sentCached })
+  const inCache = { raw: lineage.cachedRaw, sent: sentCached }
+  const real = account(slots, totals, schema, inCache)
   const off = limitsOf(frame)
   const sent: RequestSent = {
     type: 'request-sent',
@@ -52,7 +54,12 @@ export function bill(
     attempts: [...attempts, ...(measured?.attempts ?? [])],
     off,
   }
-  return { value: { changes, tools, totals, sent }, events: frame.request.restoreOnly ? [] : [sent] }
+  const share: Bill['shareOf'] = (ofRaw, ofSent) => ({
+    tokens: shareOf(slots, inCache, ofRaw, ofSent),
+    prices,
+    forRecall: real.forRecall,
+  })
+  return { value: { changes, tools, totals, sent, shareOf: share }, events: frame.request.restoreOnly ? [] : [sent] }
 }
 
 /** The figures of a request that was only measured. It would have had the recall tool from the start. */

@@ -1,4 +1,5 @@
 import type { Prices } from '../base/cost.js'
+import type { HistoryDiverged } from '../contract/events/kin.js'
 import type { EventBody } from '../contract/events/session.js'
 import type { Abilities, RequestFacts } from '../contract/host-session.js'
 import type { Item } from '../contract/item.js'
@@ -18,6 +19,8 @@ export interface Step<Value> {
 /** A request as its host hands it in. */
 export interface HostRequest extends RequestFacts, GuardedHost {
   readonly session: string
+  /** The credential, for a host that serves several. */
+  readonly owner: string | undefined
   readonly items: readonly Item[]
   readonly route: Route
   readonly can: Abilities
@@ -25,6 +28,13 @@ export interface HostRequest extends RequestFacts, GuardedHost {
 
 /** Warnings by the archive id of their text, each with the key of the item that it follows, or waiting for a place. */
 export type Notices = ReadonlyMap<string, string | undefined>
+
+/** What a session takes over from another that has sent the start of its history. */
+export interface Adoption {
+  readonly events: readonly EventBody[]
+  /** Why the history may still go out with other bytes than before, if it may. */
+  readonly doubt: HistoryDiverged['cause'] | undefined
+}
 
 /** All that holds throughout one request. */
 export interface Frame extends GuardSetting {
@@ -38,6 +48,7 @@ export interface Frame extends GuardSetting {
   readonly shared: number
   readonly cached: number
   readonly lineage: Lineage
+  readonly adoption: Adoption | undefined
   readonly may: {
     /** Which results without a decision may be rewritten. */
     readonly rewrite: Abilities['edit']

@@ -1,11 +1,11 @@
 import type { PriceSetting, Prices } from '../base/cost.js'
 import { hasExpired, pricesFor } from '../base/cost.js'
-import type { ConversationEntered } from '../contract/events/history.js'
+import type { ConversationEntered, RequestSent } from '../contract/events/history.js'
 import type { Abilities, RequestFacts } from '../contract/host-session.js'
 import type { Route } from '../contract/route.js'
 import type { Known } from '../conversation/known.js'
 import type { Edits, Tip } from '../state/conversations.js'
-import { editsOf, headOf } from '../state/conversations.js'
+import { editsOf, headOf, nextConversation } from '../state/conversations.js'
 import type { SessionState } from '../state/session-state.js'
 import { sharedItems } from './checkpoints.js'
 
@@ -24,6 +24,10 @@ export interface Lineage {
   readonly isRetry: boolean
   /** It goes on from a request before the last, so what it lacks of the last is no loss. */
   readonly resumes: boolean
+  /** The earlier request that its history starts with, if there is one. */
+  readonly continues: RequestSent | undefined
+  /** The first item that it shares with its conversation's last request and that no longer goes out as it did, or infinity. */
+  readonly firstOutdated: number
   /** So many items from the start would be in the provider's cache without us. */
   readonly cachedRaw: number
   /** So many are in it as they now go out, behind tools of ours of so many tokens. */
@@ -74,15 +78,19 @@ export function lineageOf(
     : isWhole(source)
       ? source.tip.requests - Number(isRepeat)
       : requestsBehind(known, source.tip)
-  const entered = source && (continued ? { id: source.tip.id } : { id: nextId(state), from: source.tip.id, requests })
+  const entered =
+    source && (continued ? { id: source.tip.id } : { id: nextConversation(state), from: source.tip.id, requests })
+  const unchanged = source ? asSent(source).shared : 0
   return {
     entered:
       entered && entered.id !== state.speaking.id && !restoreOnly
         ? { type: 'conversation-entered', ...entered }
         : undefined,
     requests,
-    isRetry: isRepeat && asSent(source).shared === known.length,
+    isRetry: isRepeat && unchanged === known.length,
     resumes: source !== last && source !== undefined && isWhole(source),
+    continues: source && isWhole(source) ? source.tip.sent : undefined,
+    firstOutdated: source && unchanged < source.shared ? unchanged : Infinity,
     cachedRaw: longest(warm)?.shared ?? 0,
     cached: cached?.shared ?? 0,
     cachedSchema: cached?.tip.sent.tokens.schema,
@@ -92,10 +100,6 @@ export function lineageOf(
 /** A history that shares only its start with an earlier conversation is more likely the last one, edited by its host. */
 function isClose({ tip, shared }: Match, known: readonly Known[]): boolean {
   return shared * 2 >= headOf(tip.sent)[0] && known.length - shared <= Math.max(shared, MOST_NEW_ITEMS)
-}
-
-function nextId({ tips, speaking }: SessionState): number {
-  return Math.max(speaking.id, ...tips.map(({ id }) => id)) + 1
 }
 
 /** Of equals, the newest. */

@@ -15,6 +15,7 @@ import { languageSample, settleLocale } from '../state/session-locale.js'
 import { storedState } from '../state/session-log.js'
 import type { SessionState } from '../state/session-state.js'
 import { emptyState, evolve } from '../state/session-state.js'
+import { adopt } from './adopt.js'
 import { sharedItems } from './checkpoints.js'
 import type { Frame, HostRequest, Step } from './frame.js'
 import { isSigned } from './limits.js'
@@ -40,11 +41,14 @@ export async function open(
   const known = memo.conversation.index(items)
   // A host whose list only lacks the tool for now adds it as soon as a marker is in sight.
   const repeatLossy = can.recall || isSigned(request, policy)
-  const { state: past, events: inherited } = failure
-    ? { state: own, events: [] }
-    : await inherit(request, own, known, repeatLossy, runtime)
-  const lineage = lineageOf(known, request, past, policy.prices, runtime.clock.now())
-  const { cached, isRetry, entered } = lineage
+  const adoption = failure ? undefined : await adopt(request, known, own, repeatLossy, runtime.store)
+  const inherited = failure ? [] : (adoption?.events ?? (await inherit(request, own, known, repeatLossy, runtime)))
+  const past = inherited.length === 0 ? own : await stateWith(inherited, request.session, runtime)
+  const found = lineageOf(known, request, past, policy.prices, runtime.clock.now())
+  // What an adopted history lacks of this session's last request was not compacted just now.
+  const lineage = adoption ? { ...found, resumes: true } : found
+  const isFresh = !failure && !lineage.isRetry && request.aside !== 'compaction'
+  const { cached, entered } = lineage
   const state = entered ? { ...past, ...editsOf(past, entered.from ?? entered.id) } : past
   const { locale, events: settled } = settleLocale(state, policy, () => languageSample(items))
   const prices = pricesAt(route, policy.prices, state)
@@ -52,8 +56,8 @@ export async function open(
   const [canRecall, rewrite] = [can.recall && request.hasRecall !== false, mayRewrite(request, policy)]
   const may = {
     rewrite,
-    edit: editsHistory(policy) && canRecall && rewrite === 'all' && !request.restoreOnly && !failure && !isRetry,
-    measure: mayMeasure(request, policy, !failure && !isRetry),
+    edit: editsHistory(policy) && canRecall && rewrite === 'all' && !request.restoreOnly && isFresh,
+    measure: mayMeasure(request, policy, isFresh),
     repeatLossy,
     watch: can.compactions === 'inferred' && policy.guard === 'warn' && !failure,
     place: !can.keepChanges,
@@ -74,6 +78,7 @@ export async function open(
       shared,
       cached,
       lineage,
+      adoption,
       canRecall,
       may,
     },
@@ -96,34 +101,34 @@ function mayRewrite(request: HostRequest, policy: Policy): Abilities['edit'] {
 
 /**
  * A fork's first request takes over its parent's decisions on the items that they share, and its notices, so that
- * it sends the bytes that the provider has cached. Returns those events, and the state with them folded in.
+ * it sends the bytes that the provider has cached.
  */
 async function inherit(
-  { session, can }: HostRequest,
+  { can }: HostRequest,
   state: SessionState,
   known: readonly Known[],
   withLossy: boolean,
   runtime: Runtime,
-): Promise<{ state: SessionState; events: EventBody[] }> {
-  if (state.parent === undefined || state.lastRequest) return { state, events: [] }
-  const { store } = runtime
-  const parent = await storedState(store, state.parent)
+): Promise<EventBody[]> {
+  if (state.parent === undefined || state.lastRequest) return []
+  const parent = await storedState(runtime.store, state.parent)
   const shared = known
     .flatMap(({ key }) =>
       [parent.decisions.get(key) ?? [], parent.edits.get(key) ?? [], parent.stubbedArguments.get(key) ?? []].flat(),
     )
     .filter(event => withLossy || ('digest' in event && !isLossy(event)))
   const words = await inheritedWords(state, known, can.keepChanges, runtime)
-  const events: EventBody[] = [
+  return [
     ...(parent.locale && shared.length + words.length > 0
       ? [{ type: 'locale-chosen', locale: parent.locale } as const]
       : []),
     ...shared,
     ...words,
   ]
+}
+
+/** A session's state as it will be once it has stored these events. */
+async function stateWith(events: readonly EventBody[], session: string, { store }: Runtime): Promise<SessionState> {
   const own = (await store.read(session, 0)).events
-  return {
-    events,
-    state: [...own, ...events.map(event => ({ v: 1 as const, at: 0, ...event }))].reduce(evolve, emptyState()),
-  }
+  return [...own, ...events.map(event => ({ v: 1 as const, at: 0, ...event }))].reduce(evolve, emptyState())
 }

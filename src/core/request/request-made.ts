@@ -1,7 +1,9 @@
 import type { ModelAsked } from '../contract/events/history.js'
 import type { PreparedRequest } from '../contract/host-session.js'
 import type { HostEvent, Outcome } from '../state/host-event.js'
+import type { Runtime } from '../state/runtime.js'
 import { apply } from './apply.js'
+import { keptAside, rehearsal } from './aside.js'
 import { bill } from './bill.js'
 import type { HostRequest, Step } from './frame.js'
 import { guardEdits } from './guard-edits.js'
@@ -13,15 +15,19 @@ import { place } from './place.js'
 import { plan } from './plan.js'
 import { restore } from './restore.js'
 import { settle } from './settle.js'
+import { trace } from './trace.js'
 import { watch } from './watch.js'
 
 /** The host event for a request that is about to go to the model. */
 export function requestMade(request: HostRequest, memo: Memo): HostEvent<PreparedRequest> {
   // Outside a try, so that deciding again after a conflict does not ask the model again.
   const asked: ModelAsked[] = []
+  const own = (runtime: Runtime): Runtime => (request.aside === 'count' ? rehearsal(runtime) : runtime)
   return {
-    decide: (state, runtime) => throughStages(request, { state, runtime, asked, failure: undefined }, memo),
-    fallBack: (state, runtime, failure) => throughStages(request, { state, runtime, asked, failure }, memo),
+    decide: (state, runtime) =>
+      throughStages(request, { state, runtime: own(runtime), asked, failure: undefined }, memo),
+    fallBack: (state, runtime, failure) =>
+      throughStages(request, { state, runtime: own(runtime), asked, failure }, memo),
   }
 }
 
@@ -44,14 +50,17 @@ async function throughStages(request: HostRequest, now: Occurrence, memo: Memo):
   const measured = noted(await measure(frame, view))
   const { value: billed, events: closing } = bill(frame, view, planned, measured, start)
 
-  const { changes, tools, totals, sent } = billed
+  const { changes, tools, totals, sent, shareOf } = billed
+  const divergence = noted(trace(frame, view, sent))
   const { edited, isOutdated } = applied
   const entries = edited ? planned.entries?.slice(0, view.firstChange) : planned.entries
   const modelTokens = now.asked.reduce((sum, { tokens }) => sum + tokens, 0)
   memo.last = { view, sent }
+  const events = [...steps.flatMap(step => step.events), ...now.asked, ...closing]
+  const account = { sent, unchanged: view.reused, edited, modelTokens, divergence, shareOf }
   return {
-    events: [...steps.flatMap(step => step.events), ...now.asked, ...closing],
-    reply: { changes, tools, locale: frame.locale, account: { sent, unchanged: view.reused, edited, modelTokens } },
+    events: request.aside ? keptAside(frame, events) : events,
+    reply: { changes, tools, locale: frame.locale, account },
     stored: state => memo.keep(frame, state, isOutdated ? undefined : { view, totals, changes, entries }),
   }
 }

@@ -41,7 +41,7 @@ export async function settle(frame: Frame, view: View): Promise<Step<View>> {
     const { text, decision } =
       repeated && (mayNeedRecall || !needsRecall(repeated))
         ? repeated
-        : await decideAnew(frame, result, isFixed, inSight)
+        : await decideAnew(frame, result, isFixed, frame.request.serverHides ? {} : inSight)
     if (decision.type === 'result-rewritten') memo.texts.set(decision.rewrite, text)
     if (decision !== earlier) {
       events.push(decision)

@@ -24,6 +24,7 @@ const OPENING_CHARS = 600
 
 /** The notices that hold for this request, once a compaction or an undo that it shows has been dealt with. */
 export async function watch(frame: Frame, asked: ModelAsked[]): Promise<Step<Notices>> {
+  if (frame.request.aside === 'compaction') return { value: withOwnPlaces(frame), events: [] }
   const events =
     (await providersCompaction(frame, asked)) ?? (frame.may.watch ? await changesSinceLast(frame, asked) : [])
   const written = events.some(({ type }) => type === 'compacted') ? undefined : await reminder(frame)

@@ -119,16 +119,18 @@ export class PipelineSession implements HostSession {
   async request(items: readonly Item[], route: Route, now: RequestFacts = {}): Promise<PreparedRequest> {
     const [{ id }, { memos, runtime, pipeline }] = [this, this.#core]
     if (this.#linked) await this.#linked
-    const memo = memos.get(id) ?? new Memo(new Conversation(runtime().tokens))
-    memos.set(id, memo)
-    const request = { ...now, session: id, items, route, can: this.#can, ...this.#guarded() }
-    const prepared = await this.#submit(naming(requestMade(request, memo), this.#setup.origin), (): PreparedRequest => {
+    // What a request on the side works out is not stored, so the next one must not start from it.
+    const memo = (!now.aside && memos.get(id)) || new Memo(new Conversation(runtime().tokens))
+    if (!now.aside) memos.set(id, memo)
+    const request = { ...now, session: id, owner: this.#setup.owner, items, route, can: this.#can, ...this.#guarded() }
+    const event = naming(requestMade(request, memo), now.aside === 'count' ? undefined : this.#setup.origin)
+    const prepared = await this.#submit(event, (): PreparedRequest => {
       const [state, { policy }] = [pipeline.lastKnown(id), runtime()]
       const locale = localeOf(state, policy)
       return { changes: [], tools: state.lastRequest?.tokens.schema ? [recallTool(locale)] : [], locale }
     })
     try {
-      if (prepared.account && runtime().policy.mirror) this.#mirror()
+      if (prepared.account && !now.aside && runtime().policy.mirror) this.#mirror()
     } catch (error) {
       pipeline.report(id, 'sink mirror', error)
     }

@@ -5,7 +5,9 @@ import type {
   HistoryEdited,
   RequestSent,
 } from '../contract/events/history.js'
+import type { HistoryAdopted } from '../contract/events/kin.js'
 import type { SessionEvent } from '../contract/events/session.js'
+import { isInherited } from '../contract/events/session.js'
 
 /** Every rewind and side request leaves one behind, so those that were silent longest are forgotten. */
 const MOST_CONVERSATIONS = 256
@@ -62,12 +64,26 @@ export function editsOf(state: Conversations, id: number): Edits {
 export function evolveConversations(state: Past, event: SessionEvent): void {
   const last = state.tips.at(-1)
   const own = last?.id === state.speaking.id ? last : undefined
-  for (const key of keysEditedBy(state, event)) if (key !== undefined) own?.changed.add(key)
+  // What is inherited was part of the adopted request already.
+  const spared = isInherited(event) ? own : undefined
+  for (const key of spared ? [] : keysEditedBy(state, event)) if (key !== undefined) own?.changed.add(key)
   for (const key of keysChangedForAll(state, event))
-    if (key !== undefined) for (const { changed } of state.tips) changed.add(key)
+    if (key !== undefined) for (const tip of state.tips) if (tip !== spared) tip.changed.add(key)
   if (event.type === 'compacted' && last) last.wasCompacted = true
   if (event.type === 'conversation-entered') enter(state, event)
+  if (event.type === 'history-adopted') adopt(state, event)
   if (event.type === 'request-sent') advance(state, event)
+}
+
+export function nextConversation({ tips, speaking }: Conversations): number {
+  return Math.max(speaking.id, ...tips.map(({ id }) => id)) + 1
+}
+
+function adopt(state: Conversations, { id, requests, sent, changed }: HistoryAdopted): void {
+  state.silent.set(state.speaking.id, editsOf(state, state.speaking.id))
+  const none: Edits = { edits: new Map(), stubbedArguments: new Map(), measured: new Map(), summary: undefined }
+  const tip: Tip = { id, sent, checkpoints: sent.checkpoints, requests, changed: new Set(changed), wasCompacted: false }
+  Object.assign(state, none, { speaking: { id }, tips: [...state.tips, tip] })
 }
 
 function enter(state: Conversations, { id, from, requests }: ConversationEntered): void {

@@ -33,6 +33,20 @@ const span: Fields = {
   keys: { type: 'array', minItems: 1, items: text },
 }
 const argument: Fields = { call: count, field: text }
+const cost: Fields = {
+  prices: record(counts('cached', 'uncached')),
+  tokens: record(counts('raw', 'sent', 'schema', 'recall', 'notice', 'rawUncached', 'sentUncached', 'wouldSave'), {
+    would: record(counts('sent', 'uncached')),
+  }),
+  forRecall: { type: 'boolean' },
+}
+const request: Fields = {
+  route: record({}, { provider: text, model: text, servedBy: text, cacheTtl, ...counts('contextWindow', 'trigger') }),
+  ...cost,
+  savedBy: { type: 'object', additionalProperties: { type: 'number' } },
+  checkpoints: { type: 'array', items: { type: 'array', items: [count, text], minItems: 2, maxItems: 2 } },
+  attempts,
+}
 
 const BODIES: Record<EventBody['type'], SchemaObject> = {
   'result-passed': record({ ...result, reason: { enum: SKIP_REASONS } }),
@@ -52,24 +66,25 @@ const BODIES: Record<EventBody['type'], SchemaObject> = {
   'edit-measured': record({ ...span, ...edit }, { tool: text, argument: record(argument) }),
   'edit-undone': record({ key: text }),
   'conversation-entered': record(counts('id'), counts('from', 'requests')),
-  'request-sent': record(
+  'request-sent': record(request, { off: { type: 'array', items: text } }),
+  'history-rooted': record({ root: archiveId }),
+  'history-adopted': record(
     {
-      route: record(
-        {},
-        { provider: text, model: text, servedBy: text, cacheTtl, ...counts('contextWindow', 'trigger') },
-      ),
-      prices: record(counts('cached', 'uncached')),
-      tokens: record(counts('raw', 'sent', 'schema', 'recall', 'notice', 'rawUncached', 'sentUncached', 'wouldSave'), {
-        would: record(counts('sent', 'uncached')),
-      }),
-      savedBy: { type: 'object', additionalProperties: { type: 'number' } },
-      forRecall: { type: 'boolean' },
-      checkpoints: { type: 'array', items: { type: 'array', items: [count, text], minItems: 2, maxItems: 2 } },
-      attempts,
+      ...counts('id', 'requests'),
+      sent: record({ ...request, at: count }),
+      changed: { type: 'array', items: text },
+      summaries: { type: 'array', items: text },
     },
-    { off: { type: 'array', items: text } },
+    { isPrivate: { type: 'boolean' } },
   ),
-  'usage-reported': record(counts('input', 'cacheRead', 'cacheWrite', 'output'), { cacheTtl, request: text }),
+  'history-diverged': record({ cause: { enum: ['unknown', 'withheld', 'changed'] } }),
+  'usage-reported': record(counts('input', 'cacheRead', 'cacheWrite', 'output'), {
+    cacheTtl,
+    request: text,
+    answer: text,
+    context: count,
+    unread: record(cost),
+  }),
   'model-asked': record({ digest: text, tokens: count }, { reply: archiveId, failure: text }),
   'premises-checked': record(
     { ...counts('premises', 'lost'), watched: { type: 'array', items: text }, attempts },

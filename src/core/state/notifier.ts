@@ -1,6 +1,7 @@
 import { EventEmitter } from 'eventemitter3'
 import { FAULTS_BEFORE_SWITCH_OFF, isFault } from '../contract/attempt.js'
 import type { SessionEvent } from '../contract/events/session.js'
+import { isInherited } from '../contract/events/session.js'
 import type { Listener, Notifications } from '../contract/notifications.js'
 
 export class Notifier {
@@ -25,6 +26,7 @@ export class Notifier {
 
   /** Failures are left out: they are announced as they happen, since the store may be what failed. */
   announce(session: string, event: SessionEvent, faults: ReadonlyMap<string, number>): void {
+    if (isInherited(event)) return
     if (event.type === 'history-edited') this.emit('edit', event, session)
     if (event.type === 'model-asked' && event.failure)
       this.emit('failure', { part: 'model', message: event.failure }, session)

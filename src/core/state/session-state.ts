@@ -3,6 +3,7 @@ import type { Locale } from '../base/locale.js'
 import { countsAgainstStrategy } from '../contract/attempt.js'
 import type { HistoryEdited, ModelAsked, RequestSent, UsageReported } from '../contract/events/history.js'
 import { argumentKey } from '../contract/events/history.js'
+import type { HistoryDiverged } from '../contract/events/kin.js'
 import type { EntryDecision, EventBody, SessionEvent, TextsErased } from '../contract/events/session.js'
 import { pointsElsewhere } from '../contract/events/session.js'
 import type { Origin } from '../contract/status.js'
@@ -18,6 +19,9 @@ export interface SessionState extends Conversations {
   origin: Origin | undefined
   parent: string | undefined
   readonly children: Set<string>
+  /** The starts of its histories by which other sessions can find it. */
+  readonly roots: Set<string>
+  divergence: HistoryDiverged['cause'] | undefined
   /** By result key. */
   readonly decisions: Map<string, EntryDecision>
   /** Digest to key, for the results that one which arrives without its history may point to. */
@@ -36,6 +40,8 @@ export interface SessionState extends Conversations {
   readonly dropped: Set<string>
   requests: number
   lastRequest: (RequestSent & { readonly at: number }) | undefined
+  /** The digest of the answer to that request, while the session stands where it left it. */
+  lastAnswer: string | undefined
   /** The cache lifetime that the provider last reported. */
   cacheTtl: CacheTtl | undefined
   /** What the provider counts beyond the messages that we see: its system prompt, tools and images. */
@@ -65,6 +71,8 @@ export function emptyState(): SessionState {
     origin: undefined,
     parent: undefined,
     children: new Set(),
+    roots: new Set(),
+    divergence: undefined,
     decisions: new Map(),
     inSight: new Map(),
     markers: new Map(),
@@ -80,6 +88,7 @@ export function emptyState(): SessionState {
     summary: undefined,
     requests: 0,
     lastRequest: undefined,
+    lastAnswer: undefined,
     tips: [],
     speaking: { id: 0 },
     silent: new Map(),
@@ -103,6 +112,7 @@ const REVISING = new Set<EventBody['type']>([
   'edit-measured',
   'edit-undone',
   'conversation-entered',
+  'history-adopted',
   'compacted',
   'warning-placed',
   'notice-written',
@@ -149,6 +159,7 @@ export function evolve(state: SessionState, event: SessionEvent): SessionState {
     case 'request-sent':
       state.requests++
       state.lastRequest = event
+      state.lastAnswer = undefined
       break
     case 'usage-reported':
       noteUsage(state, event)
@@ -197,6 +208,16 @@ export function evolve(state: SessionState, event: SessionEvent): SessionState {
     case 'anchors-listed':
       state.anchorList = event.text
       break
+    case 'history-rooted':
+      state.roots.add(event.root)
+      break
+    case 'history-diverged':
+      state.divergence = event.cause
+      break
+    case 'history-adopted':
+      state.lastAnswer = undefined
+      for (const summary of event.summaries) state.summaries.add(summary)
+      break
     case 'conversation-entered':
     case 'words-carried':
     case 'notice-written':
@@ -224,10 +245,14 @@ export function evolveWarnings(warnings: SessionState['warnings'], event: EventB
   else warnings.set(event.text, event.after)
 }
 
-function noteUsage(state: SessionState, { input, request, cacheTtl }: UsageReported): void {
+function noteUsage(
+  state: SessionState,
+  { input, context = input, unread, request, answer, cacheTtl }: UsageReported,
+): void {
   const sent =
     request === undefined ? state.lastRequest : state.tips.findLast(tip => headOf(tip.sent)[1] === request)?.sent
-  if (sent) state.unseenTokens = Math.max(0, input - sent.tokens.sent)
+  if (sent) state.unseenTokens = Math.max(0, context - sent.tokens.sent + (unread?.tokens.sent ?? 0))
+  if (request === undefined) state.lastAnswer = answer
   state.cacheTtl = cacheTtl ?? state.cacheTtl
 }
 

@@ -1,9 +1,27 @@
-import type { UsageReport } from '../../core/contract/events/history.js'
-import { fieldsOf } from '../wire.js'
+import type { Usage, UsageReport } from '../../core/contract/events/history.js'
+import { fieldsOf, objectsIn } from '../wire.js'
 import { reportedTtl } from './cache-ttl.js'
 
 /** Reads a `usage` object of Chat Completions, Responses, Anthropic, DeepSeek or gptme. Nothing for one without a count. */
 export function readUsage(usage: unknown): UsageReport | undefined {
+  const whole = readCounts(usage)
+  const passes = objectsIn(fieldsOf(usage).iterations)
+  if (!whole || passes.length === 0) return whole
+  // Anthropic's own figures sum the model's passes, and leave out those of a compaction.
+  const all = [whole, ...passes.flatMap(pass => (pass.type === 'compaction' && readCounts(pass)) || [])]
+  const sum = (kind: keyof Usage): number => all.reduce((total, counts) => total + counts[kind], 0)
+  const last = readCounts(passes.findLast(({ type }) => type === 'message' || type === 'fallback_message')) ?? whole
+  return {
+    ...whole,
+    input: sum('input'),
+    cacheRead: sum('cacheRead'),
+    cacheWrite: sum('cacheWrite'),
+    output: sum('output'),
+    ...(last.input !== sum('input') && { context: last.input }),
+  }
+}
+
+function readCounts(usage: unknown): UsageReport | undefined {
   const fields = fieldsOf(usage)
   const details = fieldsOf(fields.prompt_tokens_details ?? fields.input_tokens_details)
   const count = (...values: unknown[]): number | undefined =>

@@ -2,6 +2,7 @@ import { createHash, timingSafeEqual } from 'node:crypto'
 import type { IncomingMessage } from 'node:http'
 import { InputError } from '../../core/base/errors.js'
 import { isLoopback, isSameOrigin, rejectionOf } from '../../panel/local-only.js'
+import { OWNER_HEADER } from './caller.js'
 
 export const TOKEN_HEADER = 'x-density-token'
 export const TOKEN_VARIABLE = 'DENSITY_PROXY_TOKEN'
@@ -21,6 +22,8 @@ export function refusalOf(
 ): [status: number, cause: string] | undefined {
   if (token === undefined ? rejectionOf(request) : !isSameOrigin(request))
     return [403, 'the request comes from another origin, or names a Host that is not this machine']
+  if ((request.headers[OWNER_HEADER]?.length ?? Infinity) < SHORTEST_TOKEN)
+    return [400, `the header ${OWNER_HEADER} must hold a secret of ${SHORTEST_TOKEN} characters or more`]
   const digest = (text: unknown): Buffer =>
     createHash('sha256')
       .update(String(text ?? ''))

@@ -1,12 +1,14 @@
 import { isUtf8 } from 'node:buffer'
 import { LRUCache } from 'lru-cache'
 import { isRecallTool } from '../../core/base/marker.js'
-import { servedAt } from '../../core/base/model-names.js'
+import { isDeepSeek, servedAt } from '../../core/base/model-names.js'
 import type { Engine } from '../../core/contract/engine.js'
-import type { HostSession } from '../../core/contract/host-session.js'
+import type { UsageReport } from '../../core/contract/events/history.js'
+import type { HostSession, RequestAccount, RequestFacts } from '../../core/contract/host-session.js'
 import type { Item } from '../../core/contract/item.js'
 import type { Route } from '../../core/contract/route.js'
 import type { Origin } from '../../core/contract/status.js'
+import { lastAnswerIn } from '../../formats/messages/answer.js'
 import { anthropic } from '../../formats/messages/anthropic.js'
 import { statedTtl } from '../../formats/messages/cache-ttl.js'
 import { chat } from '../../formats/messages/chat.js'
@@ -19,24 +21,42 @@ import type { Wire } from '../../formats/wire.js'
 import { fieldsOf, isWire, objectsIn, stringOf, textOf } from '../../formats/wire.js'
 import { type Named, sessionId } from './caller.js'
 import { splice } from './splice.js'
+import type { Heard } from './tap.js'
+import { ServerEdits } from './unread.js'
 
 export interface Api {
   readonly name: 'chat' | 'anthropic' | 'responses'
   readonly format: MessageFormat
   /** The field of the request that holds the history. */
   readonly field: string
+  readonly aside?: RequestFacts['aside']
 }
 
 const APIS: Record<string, Api> = {
   '/chat/completions': { name: 'chat', format: chat, field: 'messages' },
   '/messages': { name: 'anthropic', format: anthropic, field: 'messages' },
   '/responses': { name: 'responses', format: responses, field: 'input' },
+  '/messages/count_tokens': { name: 'anthropic', format: anthropic, field: 'messages', aside: 'count' },
+  '/responses/input_tokens': { name: 'responses', format: responses, field: 'input', aside: 'count' },
+  '/responses/compact': { name: 'responses', format: responses, field: 'input', aside: 'compaction' },
 }
 const REMEMBERED_CALLS = 2000
 
 export function apiAt(path: string): Api | undefined {
   return Object.entries(APIS).find(([ending]) => path.replace(/\/$/, '').endsWith(ending))?.[1]
 }
+
+/** What sets apart the requests that share a name and not a history. */
+interface Lane {
+  readonly hasTools: boolean
+  readonly canRecall: boolean
+}
+
+const LANES: readonly Lane[] = [
+  { hasTools: true, canRecall: true },
+  { hasTools: true, canRecall: false },
+  { hasTools: false, canRecall: false },
+]
 
 export interface Caller {
   readonly owner: string
@@ -46,13 +66,17 @@ export interface Caller {
 
 export interface Rewritten {
   readonly session: HostSession
+  readonly aside: Api['aside']
+  /** The body as it came, without its compression. */
+  readonly given: Buffer
   /** Nothing if the request goes out as it came. */
   readonly body: Buffer | undefined
   /** The causes of what was off in it. Nothing for a client's chore, such as finding a title, which has no tools. */
   readonly off: readonly string[] | undefined
   readonly tokens: { readonly raw: number; readonly sent: number }
-  /** Names the request in its usage, which may come after the session's next request. */
-  readonly request: string
+  readonly divergence: RequestAccount['divergence']
+  /** Enters the reply's usage in the ledger. */
+  book(usage: UsageReport, heard: Heard): Promise<void>
 }
 
 /** Turns the body of a model request into the one that goes upstream. */
@@ -76,7 +100,7 @@ export class Rewriter {
   /** Nothing for a body that is not such a request: the upstream will say what is wrong with it. */
   async rewrite(
     bytes: Buffer,
-    { name, format, field }: Api,
+    { name, format, field, aside }: Api,
     { owner, named, origin }: Caller,
   ): Promise<Rewritten | undefined> {
     const body = parse(bytes)
@@ -94,28 +118,36 @@ export class Rewriter {
       : { earlier: [], itemsByMessage: read }
     const items = flattened([earlier, ...itemsByMessage])
     const tools = toolNames(body.tools)
-    const [model, canRecall] = [stringOf(body.model), tools.some(isRecallTool)]
+    const identity = named?.name ?? body.conversation ?? openingOf(body, items)
     // Another tool list is another cache anyway. This keeps lossy rewrites from a request that cannot recall, and a
     // client's own chores, such as finding a title, from passing for a compaction.
-    const lane = [named?.agent, tools.length > 0, canRecall]
-    const session = this.#engine.session(
-      sessionId(owner, named?.name ?? body.conversation ?? openingOf(body, items), lane),
-      {
-        owner,
-        origin,
-        isSubagent: named?.isSubagent,
-        can: {
-          recall: canRecall,
-          edit: serverHolds ? 'new' : 'all',
-          // Without a name, the request after a compaction opens another session.
-          compactions: named !== undefined && !serverHolds ? 'inferred' : 'unseen',
-        },
+    const idOf = ({ hasTools, canRecall }: Lane): string =>
+      sessionId(owner, identity, [named?.agent, hasTools, canRecall])
+    const stated: Lane = { hasTools: tools.length > 0, canRecall: tools.some(isRecallTool) }
+    // While the store is down nothing new is decided, and the session itself reports it.
+    const lane = aside && !stated.hasTools ? await this.#lastLane(idOf).catch(() => LANES[0]) : stated
+    // Where the tools are not known, all that went out before goes out again, and nothing new needs recall.
+    const canRecall = lane?.canRecall ?? true
+    const session = this.#engine.session(idOf(lane ?? stated), {
+      owner,
+      origin,
+      isSubagent: named?.isSubagent,
+      can: {
+        recall: canRecall,
+        edit: serverHolds ? 'new' : 'all',
+        // Without a name, the request after a compaction opens another session.
+        compactions: named !== undefined && !serverHolds ? 'inferred' : 'unseen',
       },
-    )
-    const route = routeOf({ format: name, model, ...this.#route, ...statedTtl(messages, body) })
+    })
+    const route = routeOf({ format: name, model: stringOf(body.model), ...this.#route, ...statedTtl(messages, body) })
+    const serverEdits = new ServerEdits(isDeepSeek(route) ? {} : body, items)
     const { changes, account } = await session.request(items, route, {
       editsByLine: objectsIn(body.tools).some(declaresEditsByLine),
       prefixBound: bindingOf(format, messages, route),
+      answer: lastAnswerIn(messages),
+      hasRecall: lane !== undefined,
+      serverHides: serverEdits.mayHide,
+      aside,
     })
     if (!account) return undefined
     const elements = outgoing(format, messages, itemsByMessage, changes, earlier.length)
@@ -124,11 +156,36 @@ export class Rewriter {
     const patch = messages === given ? { elements } : { value: patched(messages, { elements }) }
     return {
       session,
+      aside,
+      given: bytes,
       off: tools.length > 0 || items.some(({ role }) => role === 'tool') ? account.sent.off : undefined,
       tokens: account.sent.tokens,
-      request: account.sent.checkpoints[0]?.[1] ?? '',
+      divergence: account.divergence,
+      book(usage, { applied, answer }): Promise<void> {
+        const unread = serverEdits.unread(account, changes, applied, usage.context ?? usage.input)
+        // It may come after the session's next request, so it names its own.
+        return session.usage({
+          ...usage,
+          ...(unread && { unread }),
+          ...(answer && { answer }),
+          request: account.sent.checkpoints[0]?.[1] ?? '',
+        })
+      },
       body: isSame ? undefined : splice(bytes, { fields: { [field]: patch } }),
     }
+  }
+
+  /** A count or a compaction need not repeat its conversation's tools, so it goes by those of the last request. */
+  async #lastLane(idOf: (lane: Lane) => string): Promise<Lane | undefined> {
+    const used = await Promise.all(
+      LANES.map(async lane => {
+        const { events } = await this.#engine.records.read(idOf(lane), 0)
+        return { lane, last: events.findLast(({ type }) => type === 'request-sent') }
+      }),
+    )
+    // A client's chores offer no tools, and may come later than its conversation's last step.
+    const rank = ({ lane, last }: (typeof used)[number]): number => (lane.hasTools ? (last?.at ?? 0) : 0)
+    return used.filter(({ last }) => last).sort((a, b) => rank(b) - rank(a))[0]?.lane
   }
 
   /** A result whose tool is not known may be protected, so it is left as it is. */

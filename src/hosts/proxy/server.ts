@@ -1,6 +1,6 @@
 import { once } from 'node:events'
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http'
-import type { AddressInfo } from 'node:net'
+import type { AddressInfo, Socket } from 'node:net'
 import { withDeadline } from '../../core/base/deadline.js'
 import { InputError, messageOf } from '../../core/base/errors.js'
 import type { Engine } from '../../core/contract/engine.js'
@@ -10,14 +10,18 @@ import { checkBinding, refusalOf } from './access.js'
 import { Announcer } from './announcer.js'
 import { decoded, readAll, TooLarge } from './bodies.js'
 import { namedSession, originOf, ownerOf } from './caller.js'
+import { Exchange } from './exchange.js'
 import { Metrics } from './metrics.js'
 import { type Api, apiAt, Rewriter, type Rewritten } from './rewrite.js'
 import { tap } from './tap.js'
+import { declineUpgrade, isWebSocket, responseOn, tunnel } from './tunnel.js'
 import { relay, Upstream } from './upstream.js'
 
 const OWN_ROUTES = '/density/'
 /** Longer than the idle time of common load balancers, which would otherwise reuse a connection as it closes. */
 const KEEP_ALIVE_MS = 75_000
+const NOT_COMPRESSED =
+  'a client opened a WebSocket. Its traffic passes through, and is neither compressed nor counted. Switch the client to HTTP to save tokens.'
 
 export interface ProxyOptions {
   readonly upstream: string
@@ -42,11 +46,15 @@ export class ProxyServer {
   readonly #engine: Engine
   readonly #options: ProxyOptions
   readonly #upstream: Upstream
+  readonly #exchange: Exchange
   readonly #rewriter: Rewriter
   readonly #metrics: Metrics
   readonly #server: Server
   readonly #serving = new Set<Promise<void>>()
   readonly #announcer = new Announcer()
+  /** The server lets go of a connection that asks for an upgrade. */
+  readonly #upgraded = new Set<Socket>()
+  #saidNotCompressed = false
   #draining = false
 
   constructor(engine: Engine, options: ProxyOptions) {
@@ -54,14 +62,19 @@ export class ProxyServer {
     this.#engine = engine
     this.#options = options
     this.#upstream = new Upstream(options.upstream)
+    this.#exchange = new Exchange(this.#upstream, ({ session, aside }, message) =>
+      aside ? options.tell(message) : engine.report(session.id, 'signed thinking', message),
+    )
     this.#rewriter = new Rewriter(engine, String(options.upstream), options.contextWindow)
     this.#metrics = new Metrics(engine)
-    this.#server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
-      const work = this.#serve(request, response).finally(() => {
-        this.#serving.delete(work)
-        this.#metrics.inFlight.set(this.#serving.size)
-      })
-      this.#metrics.inFlight.set(this.#serving.add(work).size)
+    this.#server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) =>
+      this.#take(request, response),
+    )
+    this.#server.on('upgrade', (request: IncomingMessage, socket: Socket, head: Buffer) => {
+      socket.unshift(head)
+      if (!isWebSocket(request)) return declineUpgrade(this.#server, request, socket)
+      this.#upgraded.add(socket.on('error', () => socket.destroy()).on('close', () => this.#upgraded.delete(socket)))
+      this.#take(request, responseOn(request, socket))
     })
   }
 
@@ -85,13 +98,23 @@ export class ProxyServer {
       this.#options.tell(`${this.#serving.size} request(s) were cut off`),
     )
     this.#server.closeAllConnections()
+    for (const socket of this.#upgraded) socket.destroy()
     await finished()
     this.#upstream.close()
+  }
+
+  #take(request: IncomingMessage, response: ServerResponse): void {
+    const work = this.#serve(request, response).finally(() => {
+      this.#serving.delete(work)
+      this.#metrics.inFlight.set(this.#serving.size)
+    })
+    this.#metrics.inFlight.set(this.#serving.add(work).size)
   }
 
   async #serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const [path = ''] = (request.url ?? '').split('?')
     const api = request.method === 'POST' ? apiAt(path) : undefined
+    const isUpgrade = this.#upgraded.has(request.socket)
     const { token, mostBytes } = this.#options
     if (this.#draining) response.setHeader('connection', 'close')
     try {
@@ -100,6 +123,9 @@ export class ProxyServer {
       if (refusal) return refuse(response, ...refusal)
       if (!path.startsWith('/') || /(?:[/\\]|%2f|%5c)(?:\.|%2e){2}(?:[/\\]|%2f|%5c|$)/i.test(path))
         return refuse(response, 400, 'the path must start with / and must not climb')
+      if (isUpgrade && path.startsWith(OWN_ROUTES))
+        return refuse(response, 400, `no route under ${OWN_ROUTES} takes a WebSocket`)
+      if (isUpgrade) return await this.#passWebSocket(request, response)
       if (Number(request.headers['content-length']) > mostBytes) throw new TooLarge()
       const body = await readAll(request, mostBytes)
       if (path.startsWith(OWN_ROUTES)) await this.#ownRoute(path.slice(OWN_ROUTES.length), request, body, response)
@@ -113,9 +139,20 @@ export class ProxyServer {
           `${this.#upstream.host} did not answer (${(error as NodeJS.ErrnoException).code ?? 'error'})`,
         )
     } finally {
-      const status = response.headersSent ? response.statusCode : 'cancelled'
-      if (!path.startsWith(OWN_ROUTES)) this.#metrics.requests.inc({ api: api?.name ?? 'other', status })
+      const status = response.headersSent || response.statusCode === 101 ? response.statusCode : 'cancelled'
+      const kind = isUpgrade ? 'websocket' : (api?.aside ?? api?.name ?? 'other')
+      if (!path.startsWith(OWN_ROUTES)) this.#metrics.requests.inc({ api: kind, status })
     }
+  }
+
+  async #passWebSocket(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const { reply, socket } = await this.#upstream.upgrade(request, response)
+    if (!socket) return relay({ reply }, response)
+    if (!this.#saidNotCompressed) this.#options.tell(NOT_COMPRESSED)
+    this.#saidNotCompressed = true
+    response.statusCode = 101
+    response.detachSocket(request.socket)
+    await tunnel(request.socket, reply, socket)
   }
 
   async #forward(
@@ -127,15 +164,15 @@ export class ProxyServer {
     const owner = ownerOf(request)
     const rewritten = api && (await this.#rewrite(request, body, api, owner))
     if (response.destroyed) return
-    const reply = await this.#upstream.send(request, body, rewritten?.body, response)
-    if (!rewritten || reply.statusCode !== 200) return relay(reply, response)
-    const [{ usage, output }] = await Promise.all([tap(reply), relay(reply, response)])
-    this.#rewriter.noteCalls(owner, output)
-    const counts = readUsage(usage)
+    const answer = await this.#exchange.ask(request, body, rewritten, response)
+    if (!rewritten || answer.reply.statusCode !== 200) return relay(answer, response)
+    const [heard] = await Promise.all([tap(answer.reply), relay(answer, response)])
+    this.#rewriter.noteCalls(owner, heard.output)
+    const counts = readUsage(heard.usage)
     if (!counts) return
     for (const kind of ['input', 'cacheRead', 'cacheWrite', 'output'] as const)
       this.#metrics.usage.inc({ kind }, counts[kind])
-    await rewritten.session.usage({ ...counts, request: rewritten.request })
+    if (!rewritten.aside) await rewritten.book(counts, heard)
   }
 
   /** Whatever goes wrong here, the request still goes out as it came. */
@@ -147,7 +184,7 @@ export class ProxyServer {
       plain && this.#rewriter.rewrite(plain, api, { owner, origin, named: namedSession(request) })
     )?.catch((error: unknown) => this.#engine.report(owner, 'proxy', error))
     stop()
-    if (!rewritten) return undefined
+    if (!rewritten || rewritten.aside) return rewritten || undefined
     for (const side of ['raw', 'sent'] as const) this.#metrics.estimated.inc({ side }, rewritten.tokens[side])
     const { session, off } = rewritten
     const news = off && this.#announcer.newsOf(session.id, origin, off, fixedLocale(this.#engine.policy()))

@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http'
 import { createParser } from 'eventsource-parser'
+import { answerDigest } from '../../formats/messages/answer.js'
 import type { Wire } from '../../formats/wire.js'
 import { fieldsOf, objectsIn } from '../../formats/wire.js'
 import { decoderFor } from './bodies.js'
@@ -11,20 +12,28 @@ export interface Heard {
   readonly usage: Wire
   /** The output items of a reply of the Responses API. */
   readonly output: readonly Wire[]
+  /** What Anthropic says that it cleared. */
+  readonly applied: readonly Wire[]
+  /** The digest of an answer of Anthropic's. */
+  readonly answer?: string | undefined
 }
 
 /** Listens to a reply on its way to the client. It resolves when the reply ends or breaks off, and never rejects. */
 export function tap(reply: IncomingMessage): Promise<Heard> {
-  let heard: Heard = { usage: {}, output: [] }
+  let heard: Heard = { usage: {}, output: [], applied: [] }
   const take = (json: string): void => {
     try {
-      const event = json.includes('"usage"') ? fieldsOf(JSON.parse(json)) : {}
-      const { usage, output } = fieldsOf(event.response ?? event.message ?? event)
+      const isWanted =
+        json.includes('"usage"') || (!heard.answer && /"(?:content_block_start|signature_delta)"/.test(json))
+      const event = isWanted ? fieldsOf(JSON.parse(json)) : {}
+      const { usage, output, context_management: managed } = fieldsOf(event.response ?? event.message ?? event)
       // Anthropic gives the input at the start, and the output, with nulls for the rest, at the end.
       const counts = Object.entries(fieldsOf(usage)).filter(([, count]) => count !== null)
       heard = {
         usage: { ...heard.usage, ...Object.fromEntries(counts) },
         output: output ? objectsIn(output) : heard.output,
+        applied: managed ? objectsIn(fieldsOf(managed).applied_edits) : heard.applied,
+        answer: heard.answer || answerDigest(objectsIn(event.content ?? [event.content_block, event.delta])),
       }
     } catch {
       // Not JSON, and so no usage.

@@ -1,8 +1,10 @@
 import http, { type IncomingMessage, type ServerResponse } from 'node:http'
 import https from 'node:https'
+import type { Socket } from 'node:net'
 import { pipeline } from 'node:stream/promises'
 import { InputError } from '../../core/base/errors.js'
 import { TOKEN_HEADER } from './access.js'
+import { OWNER_HEADER } from './caller.js'
 
 /** They describe one connection, and end with it. */
 const HOP_HEADERS = [
@@ -16,7 +18,8 @@ const HOP_HEADERS = [
   'transfer-encoding',
   'upgrade',
 ]
-const NOT_FORWARDED = ['host', 'content-length', 'expect', TOKEN_HEADER, 'x-density-session']
+const NOT_FORWARDED = ['host', 'content-length', 'expect', TOKEN_HEADER, OWNER_HEADER, 'x-density-session']
+const BETA_HEADER = 'anthropic-beta'
 /** Below the five seconds after which many servers close an idle connection: nothing is retried, so none may be stale. */
 const IDLE_MS = 4000
 
@@ -24,6 +27,14 @@ function passedOn({ rawHeaders, headers }: IncomingMessage, dropped: readonly st
   const named = (headers.connection ?? '').toLowerCase().split(/\s*,\s*/)
   const gone = new Set([...HOP_HEADERS, ...named, ...dropped])
   return rawHeaders.filter((_, index) => !gone.has((rawHeaders[index & ~1] as string).toLowerCase()))
+}
+
+export interface Answer {
+  readonly reply: IncomingMessage
+  /** Its body, if that has been read already. */
+  readonly bytes?: Buffer
+  /** Headers of ours, as names and values in turn. */
+  readonly headers?: readonly string[]
 }
 
 /** The one server that requests go to. */
@@ -47,33 +58,57 @@ export class Upstream {
     return this.#url.host
   }
 
-  /** Sends the request once. `changed` is a body of ours, which is not compressed. Ends the call if the client hangs up. */
+  /**
+   * Sends the request once. `changed` is a body of ours, which is not compressed, and `beta` one that it needs.
+   * Ends the call if the client hangs up.
+   */
   send(
     request: IncomingMessage,
     body: Buffer,
     changed: Buffer | undefined,
     response: ServerResponse,
+    beta?: string,
   ): Promise<IncomingMessage> {
-    const { pathname, search, host } = this.#url
-    const [target, sent] = [request.url as string, changed ?? body]
-    const query = search && `${target.includes('?') ? '&' : '?'}${search.slice(1)}`
+    const sent = changed ?? body
     const hasBody = sent.length > 0 || 'content-length' in request.headers
+    const betas = new Set([...String(request.headers[BETA_HEADER] ?? '').split(/\s*,\s*/), beta].filter(Boolean))
+    const replaced = [...(changed ? ['content-encoding', 'content-md5'] : []), ...(beta ? [BETA_HEADER] : [])]
     const headers = [
-      ...['Host', host],
-      ...passedOn(request, changed ? [...NOT_FORWARDED, 'content-encoding', 'content-md5'] : NOT_FORWARDED),
+      ...passedOn(request, [...NOT_FORWARDED, ...replaced]),
+      ...(beta ? [BETA_HEADER, [...betas].join()] : []),
       ...(hasBody ? ['Content-Length', String(sent.length)] : []),
     ]
     return new Promise((resolve, reject) => {
-      const options = {
-        method: request.method,
-        path: pathname.replace(/\/$/, '') + target + query,
-        headers,
-        agent: this.#agent,
-      }
-      const call = this.#client.request(this.#url, options, resolve).on('error', reject)
-      response.on('close', () => response.writableFinished || call.destroy())
-      call.end(sent)
+      this.#call(request, headers, this.#agent, response).on('response', resolve).on('error', reject).end(sent)
     })
+  }
+
+  /** Sends a WebSocket's handshake. If it is accepted, the connection comes with the reply. */
+  upgrade(request: IncomingMessage, response: ServerResponse): Promise<{ reply: IncomingMessage; socket?: Socket }> {
+    const headers = [...passedOn(request, NOT_FORWARDED), 'Connection', 'Upgrade', 'Upgrade', 'websocket']
+    return new Promise((resolve, reject) => {
+      this.#call(request, headers, false, response)
+        .on('response', reply => resolve({ reply }))
+        .on('upgrade', (reply, socket, head) => {
+          socket.unshift(head)
+          resolve({ reply, socket })
+        })
+        .on('error', reject)
+        .end()
+    })
+  }
+
+  #call(
+    { method, url = '' }: IncomingMessage,
+    headers: readonly string[],
+    agent: http.Agent | false,
+    response: ServerResponse,
+  ): http.ClientRequest {
+    const { pathname, search, host } = this.#url
+    const path = pathname.replace(/\/$/, '') + url + (search && `${url.includes('?') ? '&' : '?'}${search.slice(1)}`)
+    const call = this.#client.request(this.#url, { method, path, headers: ['Host', host, ...headers], agent })
+    response.on('close', () => response.writableFinished || call.destroy())
+    return call
   }
 
   close(): void {
@@ -82,9 +117,10 @@ export class Upstream {
 }
 
 /** Passes a reply on as it comes. If either side breaks off, so does the other, which is how the client can tell. */
-export async function relay(reply: IncomingMessage, response: ServerResponse): Promise<void> {
+export async function relay({ reply, bytes, headers = [] }: Answer, response: ServerResponse): Promise<void> {
   response.sendDate = false
-  response.writeHead(reply.statusCode ?? 502, reply.statusMessage, passedOn(reply, []))
+  response.writeHead(reply.statusCode ?? 502, reply.statusMessage, [...passedOn(reply, []), ...headers])
+  if (bytes) return void response.end(bytes)
   if (!reply.complete && reply.readableLength === 0) response.flushHeaders()
   await pipeline(reply, response).catch(() => undefined)
 }

@@ -1,4 +1,4 @@
-import { textsCitedBy } from '../../core/contract/events/cited.js'
+import { rootsIn, textsCitedBy } from '../../core/contract/events/cited.js'
 import type { SessionEvent } from '../../core/contract/events/session.js'
 import type { LogSlice } from '../../core/contract/services.js'
 import type { ManagedStore } from '../../core/contract/storage.js'
@@ -10,6 +10,9 @@ const stored = (session: string): string =>
   /^"|\0/.test(session) || !session.isWellFormed() ? JSON.stringify(session) : session
 const sessionOf = ({ session }: { session: string }): string =>
   session.startsWith('"') ? JSON.parse(session) : session
+
+/** Roots share the index of the texts that a row cites, under names that no text has. */
+const asCited = (root: string): string => `root:${root}`
 
 /** A row for each append. The primary key lets only one of two rivals have a version. */
 export class PostgresStore implements ManagedStore {
@@ -42,7 +45,12 @@ export class PostgresStore implements ManagedStore {
       `INSERT INTO density_events (session, version, events, cites) SELECT $1, $2::integer + 1, $3, $4
        WHERE $2 = 0 OR EXISTS (SELECT FROM density_events WHERE session = $1 AND version = $2)
        ON CONFLICT DO NOTHING RETURNING version`,
-      [stored(session), expected, JSON.stringify(events), events.flatMap(textsCitedBy)],
+      [
+        stored(session),
+        expected,
+        JSON.stringify(events),
+        [...events.flatMap(textsCitedBy), ...rootsIn(events).map(asCited)],
+      ],
     )
     return added.length > 0 ? expected + 1 : 'conflict'
   }
@@ -59,6 +67,13 @@ export class PostgresStore implements ManagedStore {
   async citing(id: string): Promise<string[]> {
     const sql = `SELECT session FROM density_events WHERE cites <> '{}' AND cites @> ARRAY[$1] GROUP BY session ORDER BY max(stored_at) DESC`
     return (await this.#database.query<{ session: string }>(sql, [id])).map(sessionOf)
+  }
+
+  async rooted(root: string): Promise<string[]> {
+    const sql = `SELECT session FROM density_events
+       WHERE session IN (SELECT session FROM density_events WHERE cites <> '{}' AND cites @> ARRAY[$1])
+       GROUP BY session ORDER BY max(stored_at) DESC`
+    return (await this.#database.query<{ session: string }>(sql, [asCited(root)])).map(sessionOf)
   }
 }
 

@@ -33,9 +33,17 @@ export function textsCitedBy(event: EventBody): string[] {
     case 'edit-measured':
     case 'edit-undone':
     case 'conversation-entered':
+    case 'history-rooted':
+    case 'history-adopted':
+    case 'history-diverged':
     case 'request-sent':
     case 'usage-reported':
     case 'warning-placed':
       return []
   }
+}
+
+/** The roots by which a store must find the session that has these events. */
+export function rootsIn(events: readonly EventBody[]): string[] {
+  return events.flatMap(event => (event.type === 'history-rooted' ? event.root : []))
 }

@@ -24,6 +24,8 @@ export interface HistoryEdited {
   readonly tokens: number
   /** Estimated tokens after. */
   readonly tokensAfter: number
+  /** It is a copy of another session's event, and is counted there. */
+  readonly inherited?: boolean
 }
 
 /** A long argument of a call that the model had made was archived, and replaced by a stub. */
@@ -41,6 +43,8 @@ export interface ArgumentStubbed
   readonly field: string
   /** Archive id of the stub. */
   readonly text: string
+  /** It is a copy of another session's event, and is counted there. */
+  readonly inherited?: boolean
 }
 
 /** An edit would have been made, had writing been on. It has the sizes of the real event, and no text. */
@@ -136,6 +140,12 @@ export interface UsageReported extends Usage {
   readonly cacheTtl?: CacheTtl
   /** The digest of the request's first checkpoint, if another request has gone out since. */
   readonly request?: string
+  /** A digest of what sets the reply apart from any other, by which a history that holds it finds this request. */
+  readonly answer?: string
+  /** The size of the context, where `input` sums several passes of the model over it. */
+  readonly context?: number
+  /** The part of the request's figures that is void, since the provider took it out before the model read it, or would have. */
+  readonly unread?: Pick<RequestSent, 'tokens' | 'prices' | 'forRecall'>
 }
 
 export type UsageReport = Omit<UsageReported, 'type'>

@@ -22,6 +22,8 @@ export interface PremisesChecked {
   readonly warning?: StoredWarning
   /** The extractors that failed. */
   readonly attempts: readonly Attempt[]
+  /** It is a copy of another session's event, and is counted there. */
+  readonly inherited?: boolean
 }
 
 /** What a session remembers of the words that compactions have hidden. It takes the place of what it remembered before. */
@@ -56,6 +58,8 @@ export interface WarningPlaced {
   readonly text: string
   /** The key of the item after which it stands from now on. Absent if the host keeps it in its own history, or it is withdrawn. */
   readonly after?: string
+  /** It is a copy of another session's event, and is counted there. */
+  readonly inherited?: boolean
 }
 
 /** For a host that reports no compactions, messages that may hold a premise were archived as they arrived. */

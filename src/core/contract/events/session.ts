@@ -4,6 +4,7 @@ import type { Attempt } from '../attempt.js'
 import type { Origin } from '../status.js'
 import type { Proposal } from '../strategies/proposal.js'
 import type { HistoryEvent } from './history.js'
+import type { KinEvent } from './kin.js'
 import type {
   AnchorsListed,
   CandidatesNoted,
@@ -49,6 +50,8 @@ export interface ResultFacts {
   readonly content?: ContentKind
   /** The tries that failed before the decision. */
   readonly attempts: readonly Attempt[]
+  /** It is a copy of another session's event, and is counted there. */
+  readonly inherited?: boolean
 }
 
 /** A proposal that passed the gate. */
@@ -173,6 +176,7 @@ export type EventBody =
   | Failed
   | TextsErased
   | HistoryEvent
+  | KinEvent
   | PremisesChecked
   | WordsCarried
   | NoticeWritten
@@ -185,6 +189,8 @@ export type EventBody =
  * Events hold digests and sizes, never conversation text. Later releases add types, so ignore those you do not know.
  */
 export type SessionEvent = EventBody & { readonly v: 1; readonly at: number }
+
+export const isInherited = (event: EventBody): boolean => 'inherited' in event
 
 /** One pointer stands for all of the result. */
 export function isPointer(decision: EntryDecision | undefined): boolean {

@@ -3,6 +3,7 @@ import { digestOf } from '../../base/text.js'
 import { isFault } from '../../contract/attempt.js'
 import type { RequestSent, Usage } from '../../contract/events/history.js'
 import type { SessionEvent } from '../../contract/events/session.js'
+import { isInherited } from '../../contract/events/session.js'
 import type { LedgerWindow } from '../../contract/ledger.js'
 import type { Route } from '../../contract/route.js'
 import { triggerOf } from '../../contract/route.js'
@@ -75,7 +76,7 @@ export function enter(windows: readonly LedgerWindow[], event: SessionEvent, ses
   ])
   const size =
     event.type === 'usage-reported'
-      ? event.input
+      ? (event.context ?? event.input)
       : event.type === 'request-sent'
         ? event.tokens.sent + event.tokens.schema
         : 0
@@ -98,6 +99,7 @@ function addUsage(sum: Usage | null, { input, cacheRead, cacheWrite, output }: U
 }
 
 function countsOf(event: SessionEvent): Counts {
+  if (isInherited(event)) return {}
   const failures = 'attempts' in event ? event.attempts.filter(isFault).length : 0
   switch (event.type) {
     case 'result-rewritten':
@@ -110,7 +112,11 @@ function countsOf(event: SessionEvent): Counts {
     case 'argument-stubbed':
       return { prunes: 1, pruneSaved: event.tokens - event.tokensAfter }
     case 'request-sent':
-      return { failures, ...requestCounts(event) }
+      return { failures, requests: 1, ...requestCounts(event) }
+    case 'usage-reported':
+      return Object.fromEntries(
+        Object.entries(event.unread ? requestCounts(event.unread) : {}).map(([key, count]) => [key, -count]),
+      )
     case 'model-asked':
       return {
         summaryTokens: event.tokens,
@@ -131,12 +137,11 @@ function countsOf(event: SessionEvent): Counts {
   }
 }
 
-function requestCounts({ tokens, prices, forRecall }: RequestSent): Counts {
+function requestCounts({ tokens, prices, forRecall }: Pick<RequestSent, 'tokens' | 'prices' | 'forRecall'>): Counts {
   const baselineTokens = forRecall ? 0 : tokens.raw - tokens.recall
   const baselineBill = forRecall ? 0 : billOf(baselineTokens, tokens.rawUncached, prices)
   const actual = tokens.sent + tokens.schema
   return {
-    requests: 1,
     schemaTokens: tokens.schema,
     noticeTokens: tokens.notice,
     baselineTokens,
