@@ -19,13 +19,11 @@ export async function compressFile(
   bytes: Buffer,
   tool: string | undefined,
   path: string | undefined,
-  model?: string,
 ): Promise<Compressed | undefined> {
   if (!isUtf8(bytes)) return undefined
   return engine.session(`cli-${randomUUID()}`).result({
     text: bytes.toString(),
     tool,
-    model,
     args: fileArguments(path),
   })
 }
