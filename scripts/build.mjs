@@ -49,40 +49,68 @@ const { metafile } = await build({
   outdir: 'dist/bin',
 })
 
-// See src/cli/cached-bundle.ts, which supplies `bundleUrl` and `importUrl`.
-await build({
-  ...command,
-  entryPoints: ['src/cli/compress-only.ts'],
-  outfile: 'dist/bin/compress.cjs',
-  format: 'cjs',
-  splitting: false,
-  banner: {},
-  supported: { 'dynamic-import': false },
-  define: { 'import.meta.url': 'bundleUrl' },
-  plugins: [
-    {
-      name: 'import-url',
-      setup: ({ onLoad }) =>
-        onLoad({ filter: /import-url\.ts$/ }, () => ({
-          contents: 'const given = importUrl; export { given as importUrl }',
-        })),
-    },
-  ],
+/** See src/cli/cached-bundle.ts, which supplies `bundleUrl` and `importUrl`. */
+async function buildCached(name, args, input) {
+  const outfile = `dist/bin/${name}.cjs`
+  await build({
+    ...command,
+    entryPoints: [`src/cli/${name}-only.ts`],
+    outfile,
+    format: 'cjs',
+    splitting: false,
+    banner: {},
+    supported: { 'dynamic-import': false },
+    define: { 'import.meta.url': 'bundleUrl' },
+    plugins: [
+      {
+        name: 'import-url',
+        setup: ({ onLoad }) =>
+          onLoad({ filter: /import-url\.ts$/ }, () => ({
+            contents: 'const given = importUrl; export { given as importUrl }',
+          })),
+      },
+    ],
+  })
+  // Only the functions that have run are in the bytecode, so it is saved after a run that reads a policy file.
+  const saveBytecode = `
+    import { writeFileSync } from 'node:fs'
+    import { pathToFileURL } from 'node:url'
+    import { runBundle } from './dist/lib/cli/cached-bundle.js'
+    process.argv.splice(1, Infinity, '${name}', ...${JSON.stringify(args)})
+    writeFileSync('${outfile}.cache', (await runBundle(pathToFileURL('${outfile}')))())`
+  const home = mkdtempSync(join(tmpdir(), 'density-build-'))
+  execFileSync(process.execPath, ['--input-type=module', '-e', saveBytecode], {
+    env: { DENSITY_HOME: home },
+    stdio: 'pipe',
+    input,
+  })
+  rmSync(home, { recursive: true })
+}
+await buildCached('compress', ['--config', 'strategies.yml', 'examples/samples/orders.json'])
+const hookRequests = readdirSync('examples/samples').map(name => {
+  const result = { tool_use_id: '1', text: readFileSync(`examples/samples/${name}`, 'utf8'), isError: false }
+  return JSON.stringify({
+    v: 1,
+    version: '',
+    op: 'result',
+    workspace: '.',
+    session: name,
+    canRecall: true,
+    failures: [],
+    result,
+  })
 })
-// Only the functions that have run are in the bytecode, so it is saved after a run that reads a policy file.
-const saveBytecode = `
-  import { writeFileSync } from 'node:fs'
-  import { pathToFileURL } from 'node:url'
-  import { runBundle } from './dist/lib/cli/cached-bundle.js'
-  process.argv.splice(1, Infinity, 'compress', '--config', 'strategies.yml', 'examples/samples/orders.json')
-  writeFileSync('dist/bin/compress.cjs.cache', (await runBundle(pathToFileURL('dist/bin/compress.cjs')))())`
-const home = mkdtempSync(join(tmpdir(), 'density-build-'))
-execFileSync(process.execPath, ['--input-type=module', '-e', saveBytecode], {
-  env: { DENSITY_HOME: home },
-  stdio: 'pipe',
-})
-rmSync(home, { recursive: true })
+await buildCached('claude-code-hook', [], hookRequests.join('\n'))
 chmodSync('dist/bin/density-guard.js', 0o755)
+
+// `install claude-code` copies this one file. Claude Code reads names from its text, so it is not minified.
+await build({
+  entryPoints: ['src/hosts/claude-code/mod/register.ts'],
+  outfile: 'dist/claude-code/register.js',
+  bundle: true,
+  format: 'esm',
+  logLevel: 'warning',
+})
 
 const panel = {
   bundle: true,

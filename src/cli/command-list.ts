@@ -27,6 +27,7 @@ const COMMANDS: Record<string, () => Promise<AddCommand>> = {
   proxy: async () => (await import('./commands/proxy.js')).addProxy,
   mcp: async () => (await import('./commands/mcp.js')).addMcp,
   bridge: async () => (await import('./commands/bridge.js')).addBridge,
+  'claude-code-hook': async () => (await import('./commands/claude-code-hook.js')).addClaudeCodeHook,
   dashboard: async () => (await import('./commands/dashboard.js')).addDashboard,
   'repair-session': async () => (await import('./commands/repair-session.js')).addRepairSession,
 }

@@ -1,4 +1,4 @@
-// The entry of the bundle that `cached-bundle.ts` runs.
+// The entry of a bundle that `cached-bundle.ts` runs.
 import { addCompress } from './commands/compress.js'
 import { runProgram } from './program.js'
 

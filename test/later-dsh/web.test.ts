@@ -42,7 +42,9 @@ test.each(LATER)(
     expect([stubsIn(resumed), toolNames(resumed)]).toEqual([expect.arrayContaining(stubsIn(before)), toolNames(before)])
 
     expect(await command('/anchor add door is red')).toMatchObject({ text: 'Added: door is red' })
-    expect((await command('/density')).text).toMatch(/^balanced: about \d+ tokens saved.* 0 failures\non: entry rewrites, recall, history edits, guard$/)
+    expect((await command('/density')).text).toMatch(
+      /^balanced: about \d+ tokens saved.* 0 failures\non: entry rewrites, recall, history edits, guard$/,
+    )
     await poll(isIdle).toBe(true)
     expect(await command('/compact')).toMatchObject({ kind: 'success' })
     expect(plainTexts(await web.turn(sessionId, 'Next.'))).toContainEqual(expect.stringMatching(/^⚠️.*legacy_id/s))

@@ -10,4 +10,5 @@ process.env.LANG = 'C.UTF-8'
 beforeEach(() => {
   process.env.DENSITY_HOME = scratch()
   process.env.DSH_HOME = scratch()
+  process.env.CLAUDE_CONFIG_DIR = scratch()
 })

@@ -41,6 +41,12 @@ export interface SessionSetup {
   readonly can?: Partial<Abilities>
 }
 
+/** What the host would show in place of an oversized result. It goes out unless a rewrite fits `mostChars`. */
+export interface Cut {
+  readonly text: string
+  readonly mostChars: number
+}
+
 /** What holds for one request only. */
 export interface RequestFacts {
   /** Signed reasoning binds what was sent before it: `now` if the history holds some, `later` if it may come to. */
@@ -119,7 +125,7 @@ export interface CommandAnswer {
 export interface HostSession extends HostTools {
   readonly id: string
   /** A tool result is about to reach the model. */
-  result(result: ToolResult): Promise<Compressed>
+  result(result: ToolResult, cut?: Cut): Promise<Compressed>
   /** A call is about to run. Gives what to answer instead, if it would write one of the session's stubs to a file. */
   refusalOf(call: Pick<ToolResult, 'tool' | 'args'>): Promise<string | undefined>
   /** A request is about to go out. `items` are the whole history, with its original results. */

@@ -36,11 +36,11 @@ const LIMITS = {
     stops: ['recall', 'edits'],
     en: [
       'the model has no density_recall tool, so only lossless rewrites happen',
-      'Give the agent that tool. `density-guard run` does, and the proxy serves it over MCP at /density/mcp.',
+      'Give the agent that tool, with no rule that denies it or asks first. `density-guard run` adds it, and the proxy serves it over MCP at /density/mcp.',
     ],
     zh: [
       '模型没有 density_recall 工具，因此只做无损改写',
-      '请把这个工具交给 agent。`density-guard run` 会自动完成；代理也在 /density/mcp 以 MCP 提供它。',
+      '请把这个工具交给 agent，且不要用规则禁止它或要求确认。`density-guard run` 会自动完成；代理也在 /density/mcp 以 MCP 提供它。',
     ],
   },
   'signed-thinking': {

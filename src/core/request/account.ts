@@ -1,4 +1,5 @@
 import { isRecallTool } from '../base/marker.js'
+import { MESSAGE_TOKENS } from '../base/tokens/counter.js'
 import type { RequestSent, RequestTokens } from '../contract/events/history.js'
 import { type Slot, sentTokens } from '../conversation/view.js'
 
@@ -13,6 +14,11 @@ export interface Totals {
   readonly savedBy: ReadonlyMap<string, number>
 }
 
+/** What the host would have sent without us. */
+function rawTokens({ known, decision }: Slot): number {
+  return decision?.type === 'result-rewritten' && decision.wasCut ? MESSAGE_TOKENS + decision.tokens : known.tokens
+}
+
 const noticeTokens = ({ after }: Slot): number => after.reduce((sum, notice) => sum + notice.tokens, 0)
 
 /** `earlier`, and the slots that it does not cover. */
@@ -25,12 +31,12 @@ export function totalsOf(slots: readonly Slot[], earlier: Totals | undefined): T
     const slot = slots[index] as Slot
     const { known, decision, editedBy, before } = slot
     if (known.item.isOurs) tokens.notice += known.tokens
-    else tokens.raw += known.tokens
+    else tokens.raw += rawTokens(slot)
     tokens.notice += noticeTokens(slot)
     tokens.sent += sentTokens(slot) + noticeTokens(slot)
     if (isRecall(slot)) tokens.recall += known.tokens
     if (decision?.type === 'result-measured') tokens.wouldSave += decision.tokens - decision.tokensAfter
-    if (decision?.type === 'result-rewritten') credit(decision.strategy, known.tokens - (editedBy ?? slot).tokens)
+    if (decision?.type === 'result-rewritten') credit(decision.strategy, rawTokens(slot) - (editedBy ?? slot).tokens)
     if (editedBy) credit(editedBy.strategy, editedBy.tokens - slot.tokens)
     for (const { strategy, saved } of slot.stubs) credit(strategy, saved)
     if (before) credit(before.strategy, -before.tokens)
@@ -47,7 +53,7 @@ export function account(
 ): Pick<RequestSent, 'tokens' | 'savedBy' | 'forRecall'> {
   const rawUncached = slots
     .slice(cached.raw)
-    .reduce((sum, slot) => sum + (isRecall(slot) || slot.known.item.isOurs ? 0 : slot.known.tokens), 0)
+    .reduce((sum, slot) => sum + (isRecall(slot) || slot.known.item.isOurs ? 0 : rawTokens(slot)), 0)
   const sentUncached = slots
     .slice(cached.sent)
     .reduce((sum, slot) => sum + sentTokens(slot) + noticeTokens(slot), cached.sent === 0 ? schema : 0)

@@ -113,6 +113,8 @@ async function inherit(
   if (state.parent === undefined || state.lastRequest) return []
   const parent = await storedState(runtime.store, state.parent)
   const shared = known
+    // A host that only restores may have taken them over before its first request.
+    .filter(({ key }) => !state.decisions.has(key))
     .flatMap(({ key }) =>
       [parent.decisions.get(key) ?? [], parent.edits.get(key) ?? [], parent.stubbedArguments.get(key) ?? []].flat(),
     )

@@ -10,7 +10,8 @@ import type { Frame } from './frame.js'
 export async function reminder(frame: Frame): Promise<NoticeWritten | undefined> {
   const { state, runtime, request, known } = frame
   // Where the server holds the history, a notice would have no lasting place.
-  if (runtime.policy.guard !== 'warn' || frame.failure || request.can.edit === 'new') return undefined
+  const hasNoPlace = request.can.edit === 'new' && !request.can.keepChanges
+  if (runtime.policy.guard !== 'warn' || frame.failure || hasNoPlace) return undefined
   // Where we only see requests, one that comes again is a client's retry, and gets the same bytes.
   if (frame.may.watch && frame.lineage.isRetry) return undefined
   const { carried } = state

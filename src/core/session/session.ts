@@ -10,6 +10,7 @@ import type {
   Abilities,
   CommandAnswer,
   Compaction,
+  Cut,
   HostSession,
   PreparedRequest,
   RequestFacts,
@@ -25,6 +26,7 @@ import type { AnchorAnswer, RecallAnswer, ToolDefinition } from '../contract/too
 import { recallTool } from '../contract/tools.js'
 import type { Guarded } from '../contract/warnings.js'
 import { Conversation } from '../conversation/conversation.js'
+import { asCut } from '../entry/cut.js'
 import { passUndecided } from '../entry/decide.js'
 import { resultArrived } from '../entry/result-arrived.js'
 import { keyed } from '../entry/tool-result.js'
@@ -76,13 +78,14 @@ export class PipelineSession implements HostSession {
     this.#linked = setup.parent === undefined ? undefined : this.#link(setup.parent)
   }
 
-  async result({ text, tool, args, model, callId }: ToolResult): Promise<Compressed> {
+  async result({ text, tool, args, model, callId }: ToolResult, cut?: Cut): Promise<Compressed> {
     const goesByModel = this.#core.runtime().policy.rules.some(rule => rule.models)
     const misnamed = Object.entries({ tool, ...(goesByModel && { model }) }).find(
       ([, name]) => typeof (name ?? '') !== 'string',
     )
     const result = keyed({ text, args, tool: misnamed ? '' : (tool ?? '') }, callId ?? randomUUID())
-    const asGiven = (): Compressed => passUndecided(result, 'rejected', { count: estimateTokens })
+    const counter = { count: estimateTokens }
+    const asGiven = (): Compressed => asCut(passUndecided(result, 'rejected', counter), cut, counter)
     if (misnamed) {
       // No rule of the policy can be applied to it, and one of them might protect it.
       this.#core.pipeline.report(
@@ -94,6 +97,7 @@ export class PipelineSession implements HostSession {
     }
     const arrival = {
       result,
+      cut,
       canRecall: this.#can.recall,
       model: typeof model === 'string' ? model : undefined,
       conversation: this.#setup.userText,

@@ -53,7 +53,7 @@ const BODIES: Record<EventBody['type'], SchemaObject> = {
   'result-measured': record({ ...result, ...rewrite }, sight),
   'result-rewritten': record(
     { ...result, ...rewrite, original: archiveId, rewrite: archiveId },
-    { ...sight, target: text },
+    { ...sight, target: text, wasCut: { const: true } },
   ),
   recalled: record({ tokens: count }, { original: archiveId, hits: count }),
   'locale-chosen': record({ locale: { enum: ['zh', 'en'] } }),

@@ -92,6 +92,8 @@ export interface ResultRewritten extends ResultFacts, RewriteFacts {
   readonly rewrite: string
   /** For a pointer, the key of the result that it points to. */
   readonly target?: string
+  /** The host would have shown only a part of the original, and `tokens` are those of that part. */
+  readonly wasCut?: true
 }
 
 /** The model asked for an original. */

@@ -1,0 +1,5 @@
+// The entry of a bundle that `cached-bundle.ts` runs.
+import { addClaudeCodeHook } from './commands/claude-code-hook.js'
+import { runProgram } from './program.js'
+
+export const finished: Promise<void> = runProgram([addClaudeCodeHook])
