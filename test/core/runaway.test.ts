@@ -106,7 +106,7 @@ test('a compaction may keep more messages than a call can have arguments', () =>
 
 test('a transcript that is nested deeper than the stack is refused', () => {
   const action = long('[', 50_000) + long(']', 50_000)
-  const line = `{"type":"response_item","payload":{"type":"function_call","action":${action}}}`
+  const line = `{"type":"response_item","payload":{"type":"local_shell_call","action":${action}}}`
   expect(() => read(jsonl(codexLog('ok')) + line)).toThrow(InputError)
 })
 

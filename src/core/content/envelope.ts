@@ -39,7 +39,7 @@ const OPENINGS: readonly RegExp[] = [
   /Ran (?:allowlisted )?command:\n```bash\n(?<command>[\s\S]{0,20000}?)\n```\n+/y,
   /(?:Executed code block\.|Result:|(?:Command|Execution) (?:timed out|interrupted|killed)[^\n]*)\n+/y,
   /(?:(?:Error: )?Exit code:? -?\d+|Process exited with code -?\d+|Wall time: [^\n]*|Chunk ID: \w+)\n/y,
-  /Script (?:completed|failed)\n|Wall time [\d.]+ seconds\n/y,
+  /Script (?:completed|failed)\n|Wall time [\d.]+ seconds\n|Warning: truncated output \(original token count: \d+\)\n/y,
   /(?:Original token count: \d+|Total output lines: \d+|Output:|\[Below is the output of the previous command\.\])\n/y,
 ]
 
@@ -188,7 +188,9 @@ function streamsOf(text: string, { from, to }: Span): Streams {
 
 /** The lines of a result's wrapping that say how its command ended. */
 export function exitStatusOf(text: string): string {
-  const { head, tail } = peel(text)
+  const { head, tail, quoted } = peel(text)
+  const field = quoted ? /"(?:exit_?code|exitCode|returncode)": ?-?\d+/.exec(head + tail) : null
+  if (field) return field[0]
   const isStatus = (line: string): boolean =>
     /exit(?:ed with)? code|^Return code|timed out|killed by signal|interrupted/i.test(line) &&
     (CLOSING.test(line) || /^(?:Error: Exit|Command )/.test(line))

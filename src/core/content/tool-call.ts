@@ -1,3 +1,5 @@
+import { commandsOf } from './scripts.js'
+
 /** What a call's arguments say about its result. Hosts name their tools freely, so this goes by common habits. */
 export interface CallFacts {
   /** The file that the arguments name, whatever is done to it. */
@@ -34,7 +36,8 @@ export function describeCall(tool: string, args: unknown): CallFacts {
     return /^-\w*c$/.test(words[1] ?? '') ? words.at(-1) : words.join(' ')
   }
   const isEditor = EDITOR_TOOL.test(tool)
-  const command = textAt(COMMAND_KEYS)
+  const given = textAt(COMMAND_KEYS)
+  const command = given !== undefined && given === args ? (commandsOf(tool, given) ?? given) : given
   return {
     path: textAt(PATH_KEYS),
     command: isEditor ? undefined : command,

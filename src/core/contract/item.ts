@@ -1,3 +1,4 @@
+import { digestOf } from '../base/text.js'
 import { Document } from '../content/document.js'
 
 /** A call that the assistant made. */
@@ -35,6 +36,9 @@ export interface Item {
   /** The host does not show it, and it may hold a secret, so a compaction does not archive it. */
   readonly isSecret?: boolean
 }
+
+/** The text of an item that is a summary which only its provider can read. */
+export const encryptedSummary = (content: string): string => `[encrypted summary ${digestOf(content).slice(0, 12)}]`
 
 /** The strings in a call's arguments, one to a line, as the model meant them and not as JSON escapes them. */
 export function argumentText({ args }: ToolCall): string {

@@ -3,11 +3,12 @@ import { isRecallTool } from '../base/marker.js'
 import { isBinary } from '../base/text.js'
 import type { ContentKind } from '../content/classify.js'
 import { jsonOf } from '../content/json/parse.js'
+import { namesOf } from '../content/scripts.js'
 import type { Attempt } from '../contract/attempt.js'
 import { isFault } from '../contract/attempt.js'
 import type { SkipReason } from '../contract/events/session.js'
 import type { Policy } from '../contract/policy.js'
-import { matchesAny } from '../policy/rules.js'
+import { matchesTool } from '../policy/rules.js'
 import type { Circumstances, EntryRules } from './circumstances.js'
 import type { Screened } from './rewrite.js'
 import { rewrite } from './rewrite.js'
@@ -23,7 +24,7 @@ const SMALL_CHARS = 600
 const SMALL_TOKENS = 150
 
 export function isProtected(tool: string, policy: Policy): boolean {
-  return isRecallTool(tool) || matchesAny(policy.protectedTools, tool)
+  return namesOf(tool).some(isRecallTool) || matchesTool(policy.protectedTools, tool)
 }
 
 /** Decides what becomes of a result. Stores nothing. */

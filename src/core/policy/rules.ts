@@ -1,4 +1,5 @@
 import { defaultsOf } from '../base/options.js'
+import { namesOf } from '../content/scripts.js'
 import type { Policy } from '../contract/policy.js'
 import type { Route } from '../contract/route.js'
 import type { Rule, StrategySettings } from '../contract/settings.js'
@@ -31,8 +32,12 @@ export function matchesAny(patterns: readonly string[], name: string): boolean {
   })
 }
 
+export function matchesTool(patterns: readonly string[], tool: string): boolean {
+  return namesOf(tool).some(name => matchesAny(patterns, name))
+}
+
 export function applies({ tools, models }: Rule, { tool, route: { provider, model } }: Occasion): boolean {
-  if (tools && (tool === undefined || !matchesAny(tools, tool))) return false
+  if (tools && (tool === undefined || !matchesTool(tools, tool))) return false
   if (!models) return true
   const names = model === undefined ? [] : [model, model.slice(model.lastIndexOf('/') + 1), `${provider}/${model}`]
   const patterns = models.map(pattern => pattern.toLowerCase())
@@ -52,7 +57,7 @@ export function settingsFor(strategy: Strategy, policy: Policy, occasion: Occasi
   const given = refinements.reduce<StrategySettings>(mergeSettings, policy.strategies[strategy.name] ?? {})
   const { enabled = strategy.enabled ?? true, priority = strategy.priority, options, tools } = given
   const isBeyond = POLICY_LEVELS.indexOf(strategy.policy ?? 'quality') > POLICY_LEVELS.indexOf(policy.policy)
-  const isOutside = tools && occasion.tool !== undefined && !matchesAny(tools, occasion.tool)
+  const isOutside = tools && occasion.tool !== undefined && !matchesTool(tools, occasion.tool)
   const off = !enabled ? 'disabled' : isBeyond ? 'policy' : isOutside ? 'tools' : undefined
   return { off, priority, options: { ...defaultsOf(strategy.options), ...options } }
 }

@@ -42,6 +42,7 @@ const HOST_SUMMARY = startOfLine(
   'The conversation history before this point was compacted',
   '\\[Conversation compacted via',
   '<compacted-summary>',
+  '\\[encrypted summary \\w{12}\\]$',
 )
 /** Claude Code joins the next prompt to its summary's message, after one of these. */
 const SUMMARY_END =

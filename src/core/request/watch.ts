@@ -92,7 +92,9 @@ async function changesSinceLast(frame: Frame, asked: ModelAsked[]): Promise<Even
   // Only now is it sure that the session went on from the summary, and that this was no request on the side.
   if (grew) return noted(gone)
   const opening = unseenOpening(known, state)
-  if (frame.lineage.resumes || !isCompaction(known, gone, opening, state)) {
+  // Codex keeps the user's messages, so that nothing which was archived need be gone.
+  const announced = known.slice(shared).findLast(entry => isNewSummary(entry, state))
+  if (frame.lineage.resumes || !(announced || isCompaction(known, gone, opening, state))) {
     // Carried words and anchors outlast an undo, and get a new place.
     const strays = [...state.warnings].filter(
       ([id, after]) => after !== undefined && !keys.has(after) && !state.carried.notices.has(id),
@@ -100,9 +102,9 @@ async function changesSinceLast(frame: Frame, asked: ModelAsked[]): Promise<Even
     return [...noted(gone), ...strays.map(([text]): EventBody => ({ type: 'warning-placed', text }))]
   }
   // The user's next message is unseen too.
-  const summary = opening.find(({ item }) => holdsHostSummary(item.text)) ?? opening.find(talksOfSummary) ?? opening[0]
+  const summary = announced ?? opening.find(talksOfSummary) ?? opening[0]
   const order = [...state.candidates.keys()]
-  const earlier = new Set(order.slice(0, order.indexOf(gone[0] as string)))
+  const earlier = new Set(gone[0] === undefined ? order : order.slice(0, order.indexOf(gone[0])))
   const kept = known.filter(entry => entry !== summary)
   const compaction = {
     hidden: await archived(gone, frame),
@@ -117,6 +119,12 @@ async function archived(keys: readonly string[], { state, runtime }: Frame): Pro
   const held = await Promise.all(keys.map(key => runtime.archive.get(state.candidates.get(key) as string)))
   return held.flatMap(entry => (entry.status === 'found' ? (JSON.parse(entry.text) as Item[]) : []))
 }
+
+const isNewSummary = ({ item, key }: Known, { candidates, summaries }: SessionState): boolean =>
+  (item.role === 'user' || item.role === 'system') &&
+  holdsHostSummary(item.text) &&
+  !candidates.has(key) &&
+  !summaries.has(summaryDigest(item.text))
 
 const talksOfSummary = ({ item }: Known): boolean => SUMMARY_TALK.test(item.text.slice(0, OPENING_CHARS))
 

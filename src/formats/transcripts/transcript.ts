@@ -10,6 +10,8 @@ export interface Said {
   readonly at: number | undefined
   /** What the recording had said of the model by then. */
   readonly route?: Route
+  /** A subagent took it over from its parent, and so made no request for it. */
+  readonly isInherited?: boolean
 }
 
 /** The host replaced `hidden` by a summary. `history` is what the model saw afterwards. */
@@ -45,11 +47,12 @@ export class Recording {
   readonly steps: (Said | RecordedCompaction)[] = []
   route: Route = {}
   skippedLines = 0
+  isInheriting = false
   history: Wire[] = []
 
   say(item: Item, time?: unknown): Wire {
     const message = toChatMessage(item)
-    this.steps.push({ message, at: timeOf(time), route: this.route })
+    this.steps.push({ message, at: timeOf(time), route: this.route, ...(this.isInheriting && { isInherited: true }) })
     this.history.push(message)
     return message
   }

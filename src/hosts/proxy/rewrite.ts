@@ -12,8 +12,10 @@ import { lastAnswerIn } from '../../formats/messages/answer.js'
 import { anthropic } from '../../formats/messages/anthropic.js'
 import { statedTtl } from '../../formats/messages/cache-ttl.js'
 import { chat } from '../../formats/messages/chat.js'
+import { asksForCompaction } from '../../formats/messages/compaction-request.js'
 import { declaresEditsByLine } from '../../formats/messages/declared-tools.js'
 import type { MessageFormat } from '../../formats/messages/format.js'
+import { toolsInInput } from '../../formats/messages/input-tools.js'
 import { bindingOf, flattened, outgoing, routeOf } from '../../formats/messages/prepare.js'
 import { responses } from '../../formats/messages/responses.js'
 import { patched } from '../../formats/patch.js'
@@ -84,10 +86,17 @@ export class Rewriter {
   readonly #engine: Engine
   /** What holds for every request, since there is one upstream. */
   readonly #route: Route
+  readonly #limitsOf: ((model: string) => Route) | undefined
   /** Where the server holds the history, a result arrives without its call. A cache: without it the result passes. */
   readonly #calls = new LRUCache<string, Item>({ max: REMEMBERED_CALLS })
 
-  constructor(engine: Engine, upstream: string, contextWindow: number | undefined) {
+  constructor(
+    engine: Engine,
+    upstream: string,
+    contextWindow: number | undefined,
+    limitsOf?: (model: string) => Route,
+  ) {
+    this.#limitsOf = limitsOf
     this.#engine = engine
     this.#route = { ...servedAt(upstream), ...(contextWindow && { contextWindow }) }
   }
@@ -100,10 +109,11 @@ export class Rewriter {
   /** Nothing for a body that is not such a request: the upstream will say what is wrong with it. */
   async rewrite(
     bytes: Buffer,
-    { name, format, field, aside }: Api,
+    { name, format, field, aside: byPath }: Api,
     { owner, named, origin }: Caller,
   ): Promise<Rewritten | undefined> {
     const body = parse(bytes)
+    const aside = byPath ?? (name === 'responses' && asksForCompaction(body) ? 'compaction' : undefined)
     const given = body[field]
     const messages = name === 'responses' && typeof given === 'string' ? [{ role: 'user', content: given }] : given
     if (!Array.isArray(messages) || !messages.every(message => isWire(message) && !format.isForeign(message)))
@@ -117,7 +127,7 @@ export class Rewriter {
       ? this.#withTheirCalls(read, owner)
       : { earlier: [], itemsByMessage: read }
     const items = flattened([earlier, ...itemsByMessage])
-    const tools = toolNames(body.tools)
+    const tools = toolNames([...objectsIn(body.tools), ...(name === 'responses' ? toolsInInput(messages) : [])])
     const identity = named?.name ?? body.conversation ?? openingOf(body, items)
     // Another tool list is another cache anyway. This keeps lossy rewrites from a request that cannot recall, and a
     // client's own chores, such as finding a title, from passing for a compaction.
@@ -139,7 +149,14 @@ export class Rewriter {
         compactions: named !== undefined && !serverHolds ? 'inferred' : 'unseen',
       },
     })
-    const route = routeOf({ format: name, model: stringOf(body.model), ...this.#route, ...statedTtl(messages, body) })
+    const model = stringOf(body.model)
+    const route = routeOf({
+      format: name,
+      model,
+      ...this.#route,
+      ...this.#limitsOf?.(model),
+      ...statedTtl(messages, body),
+    })
     const serverEdits = new ServerEdits(isDeepSeek(route) ? {} : body, items)
     const { changes, account } = await session.request(items, route, {
       editsByLine: objectsIn(body.tools).some(declaresEditsByLine),

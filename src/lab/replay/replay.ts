@@ -13,7 +13,7 @@ import { readCompaction } from '../../formats/messages/compaction.js'
 import type { Prepared } from '../../formats/messages/prepare.js'
 import { outgoing } from '../../formats/messages/prepare.js'
 import { patched } from '../../formats/patch.js'
-import type { Transcript } from '../../formats/transcripts/transcript.js'
+import type { Said, Transcript } from '../../formats/transcripts/transcript.js'
 import type { Wire } from '../../formats/wire.js'
 import { HostTerms, type Supposing } from './host-terms.js'
 import { Meter } from './meter.js'
@@ -66,8 +66,10 @@ export interface ReplayTools {
   readonly onRequest?: ((request: Prepared<Wire> & { readonly summaryTokens: number }) => void) | undefined
 }
 
+const isAnswer = ({ message, isInherited }: Said): boolean => message.role === 'assistant' && !isInherited
+
 export function requestsIn({ steps }: Transcript): number {
-  return steps.filter(step => 'message' in step && step.message.role === 'assistant').length
+  return steps.filter(step => 'message' in step && isAnswer(step)).length
 }
 
 /** What is costly to learn of a recording's messages, for the trial of the next policy. */
@@ -124,7 +126,7 @@ export async function replaySession(
       ;[history, items, needs, compacted] = [[...step.history], step.history.map(itemOf), new Needs(), true]
       continue
     }
-    if (step.message.role === 'assistant') {
+    if (isAnswer(step)) {
       const { route, ...facts } = terms.of(step)
       const { changes, tools: offered, account } = await session.request(items, route, facts)
       if (!account) throw new Error(`request ${steps.length + 1} failed, so the replay has no figures`)

@@ -109,8 +109,12 @@ function isAnsweredAgain(index: number, entries: readonly HistoryEntry[], { answ
   const { question, viewed, command } = factsOf(entry)
   const isRerun = command !== undefined && viewed.length === 0
   const least = isRerun ? -1 : entry.item.text.length * LEAST_SIZE_OF_A_SUCCESSOR
-  const isAnswer = (later: number): boolean =>
-    later > index && stands(entries, later) && (entries[later] as HistoryEntry).item.text.length > least
+  const isAnswer = (later: number): boolean => {
+    const { item, call } = entries[later] as HistoryEntry
+    // A script gives several results to one call, and none takes the place of another.
+    const isSibling = call !== undefined && call === entry.call
+    return later > index && !isSibling && stands(entries, later) && item.text.length > least
+  }
   return answers.get(question)?.findLast(isAnswer) !== undefined
 }
 
