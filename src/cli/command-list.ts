@@ -24,6 +24,7 @@ const COMMANDS: Record<string, () => Promise<AddCommand>> = {
   trust: async () => (await import('./commands/trust.js')).addTrust,
   install: async () => (await import('./commands/install.js')).addInstall,
   doctor: async () => (await import('./commands/doctor.js')).addDoctor,
+  run: async () => (await import('./commands/run.js')).addRun,
   proxy: async () => (await import('./commands/proxy.js')).addProxy,
   mcp: async () => (await import('./commands/mcp.js')).addMcp,
   bridge: async () => (await import('./commands/bridge.js')).addBridge,

@@ -86,6 +86,7 @@ export async function withEngine<T>(
   flags: PolicyFlags,
   work: (engine: Assembly) => Promise<T>,
   options: GuardOptions = {},
+  tellFailure: (line: string) => void = tell,
 ): Promise<T> {
   const engine = await compose(guardOptions(flags, options), {
     preset: 'recommended',
@@ -97,7 +98,7 @@ export async function withEngine<T>(
     const line = `${part} failed: ${message}`
     if (performance.now() - (toldAt.get(line) ?? -Infinity) < REPEAT_MS) return
     toldAt.set(line, performance.now())
-    tell(line)
+    tellFailure(line)
   })
   try {
     return await work(engine)

@@ -9,12 +9,11 @@ import { fieldsOf, objectsIn, type Wire } from '../../formats/wire.js'
 import { TRIAL_MS } from '../setup/bridge-trial.js'
 import { type Finding, problem } from '../setup/finding.js'
 import { judge, SAMPLE, sampleSession, type Trial } from '../setup/sample.js'
-import { configFolder, installedMod, PLUGIN_NAME } from './install.js'
+import { configFolder, installedMod, PLUGIN_ID, PLUGIN_NAME } from './install.js'
 import type { Asked, Context, Operation, Reply } from './protocol.js'
 import { TESTED_VERSION, versionWarning } from './versions.js'
 
 const PART = 'claude-code'
-const PLUGIN_ID = `${PLUGIN_NAME}@skills-dir`
 const SERVER = `mcp__${PLUGIN_NAME}`
 const RECALL_RULES: readonly unknown[] = ['mcp__*', SERVER, `${SERVER}__*`, `${SERVER}__${RECALL_TOOL}`]
 const REINSTALL = 'Run `density-guard install claude-code`.'

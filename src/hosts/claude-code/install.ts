@@ -6,6 +6,7 @@ import { packageFile, packageVersion } from '../../files/package-root.js'
 import { writePrivately } from '../../files/private-files.js'
 
 export const PLUGIN_NAME = 'density-guard'
+export const PLUGIN_ID: string = `${PLUGIN_NAME}@skills-dir`
 const MOD = 'hooks/register.js'
 const FIRST_LINE = '// Written by `density-guard install claude-code`.\n'
 /** Claude Code writes these into a plugin's folder, for editors. */

@@ -24,10 +24,14 @@ export function refusalOf(
     return [403, 'the request comes from another origin, or names a Host that is not this machine']
   if ((request.headers[OWNER_HEADER]?.length ?? Infinity) < SHORTEST_TOKEN)
     return [400, `the header ${OWNER_HEADER} must hold a secret of ${SHORTEST_TOKEN} characters or more`]
+  const isKnown = token === undefined || isSecret(request.headers[TOKEN_HEADER], token)
+  return isKnown ? undefined : [401, `the header ${TOKEN_HEADER} must hold the proxy's token`]
+}
+
+export function isSecret(given: unknown, secret: string): boolean {
   const digest = (text: unknown): Buffer =>
     createHash('sha256')
       .update(String(text ?? ''))
       .digest()
-  const isKnown = token === undefined || timingSafeEqual(digest(request.headers[TOKEN_HEADER]), digest(token))
-  return isKnown ? undefined : [401, `the header ${TOKEN_HEADER} must hold the proxy's token`]
+  return timingSafeEqual(digest(given), digest(secret))
 }

@@ -1,10 +1,11 @@
 import { once } from 'node:events'
-import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http'
+import { type Agent, createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http'
 import type { AddressInfo, Socket } from 'node:net'
 import { withDeadline } from '../../core/base/deadline.js'
 import { InputError, messageOf } from '../../core/base/errors.js'
 import type { Engine } from '../../core/contract/engine.js'
 import { fixedLocale } from '../../core/contract/policy.js'
+import type { Route } from '../../core/contract/route.js'
 import { readUsage } from '../../formats/messages/usage.js'
 import { checkBinding, refusalOf } from './access.js'
 import { Announcer } from './announcer.js'
@@ -19,7 +20,7 @@ import { relay, Upstream } from './upstream.js'
 
 const OWN_ROUTES = '/density/'
 /** Longer than the idle time of common load balancers, which would otherwise reuse a connection as it closes. */
-const KEEP_ALIVE_MS = 75_000
+export const KEEP_ALIVE_MS = 75_000
 const NOT_COMPRESSED =
   'a client opened a WebSocket. Its traffic passes through, and is neither compressed nor counted. Switch the client to HTTP to save tokens.'
 
@@ -32,6 +33,13 @@ export interface ProxyOptions {
   readonly contextWindow: number | undefined
   /** The client's working folder, where we started it. */
   readonly folder?: string
+  /** The owner of all sessions, in place of each request's credential. */
+  readonly owner?: string
+  readonly limitsOf?: ((model: string) => Route) | undefined
+  /** The way to the upstream, if that is not direct. */
+  readonly agent?: Agent | undefined
+  /** Says nothing of a session in which all is on. */
+  readonly isQuiet?: boolean
   tell(message: string): void
 }
 
@@ -61,21 +69,18 @@ export class ProxyServer {
     checkBinding(options.host, options.token)
     this.#engine = engine
     this.#options = options
-    this.#upstream = new Upstream(options.upstream)
+    this.#upstream = new Upstream(options.upstream, options.agent)
     this.#exchange = new Exchange(this.#upstream, ({ session, aside }, message) =>
       aside ? options.tell(message) : engine.report(session.id, 'signed thinking', message),
     )
-    this.#rewriter = new Rewriter(engine, String(options.upstream), options.contextWindow)
+    this.#rewriter = new Rewriter(engine, String(options.upstream), options.contextWindow, options.limitsOf)
     this.#metrics = new Metrics(engine)
     this.#server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) =>
-      this.#take(request, response),
+      this.take(request, response),
     )
-    this.#server.on('upgrade', (request: IncomingMessage, socket: Socket, head: Buffer) => {
-      socket.unshift(head)
-      if (!isWebSocket(request)) return declineUpgrade(this.#server, request, socket)
-      this.#upgraded.add(socket.on('error', () => socket.destroy()).on('close', () => this.#upgraded.delete(socket)))
-      this.#take(request, responseOn(request, socket))
-    })
+    this.#server.on('upgrade', (request: IncomingMessage, socket: Socket, head: Buffer) =>
+      this.upgrade(this.#server, request, socket, head),
+    )
   }
 
   /** Returns its URL. */
@@ -103,7 +108,19 @@ export class ProxyServer {
     this.#upstream.close()
   }
 
-  #take(request: IncomingMessage, response: ServerResponse): void {
+  /** Takes a request for an upgrade that `server` has let go of. */
+  upgrade(server: Server, request: IncomingMessage, socket: Socket, head: Buffer): void {
+    socket.unshift(head)
+    if (!isWebSocket(request)) {
+      declineUpgrade(server, request, socket)
+      return
+    }
+    this.#upgraded.add(socket.on('error', () => socket.destroy()).on('close', () => this.#upgraded.delete(socket)))
+    this.take(request, responseOn(request, socket))
+  }
+
+  /** Serves a request, also one that came in at another server's port. */
+  take(request: IncomingMessage, response: ServerResponse): void {
     const work = this.#serve(request, response).finally(() => {
       this.#serving.delete(work)
       this.#metrics.inFlight.set(this.#serving.size)
@@ -161,7 +178,7 @@ export class ProxyServer {
     api: Api | undefined,
     response: ServerResponse,
   ): Promise<void> {
-    const owner = ownerOf(request)
+    const owner = this.#options.owner ?? ownerOf(request)
     const rewritten = api && (await this.#rewrite(request, body, api, owner))
     if (response.destroyed) return
     const answer = await this.#exchange.ask(request, body, rewritten, response)
@@ -188,7 +205,7 @@ export class ProxyServer {
     for (const side of ['raw', 'sent'] as const) this.#metrics.estimated.inc({ side }, rewritten.tokens[side])
     const { session, off } = rewritten
     const news = off && this.#announcer.newsOf(session.id, origin, off, fixedLocale(this.#engine.policy()))
-    if (news) this.#options.tell(news)
+    if (news && !(this.#options.isQuiet && off.length === 0)) this.#options.tell(news)
     return rewritten
   }
 

@@ -42,8 +42,10 @@ export class Upstream {
   readonly #url: URL
   readonly #client: typeof http | typeof https
   readonly #agent: http.Agent
+  /** Through a network proxy. */
+  readonly #way: http.Agent | undefined
 
-  constructor(address: string) {
+  constructor(address: string, way?: http.Agent) {
     const url = URL.canParse(address) ? new URL(address) : undefined
     if (!url || !/^https?:$/.test(url.protocol))
       throw new InputError('--upstream must be a URL that starts with http:// or https://')
@@ -51,7 +53,8 @@ export class Upstream {
       throw new InputError('--upstream must hold no password; each client sends its own key')
     this.#url = url
     this.#client = url.protocol === 'https:' ? https : http
-    this.#agent = new this.#client.Agent({ keepAlive: true, timeout: IDLE_MS })
+    this.#way = way
+    this.#agent = way ?? new this.#client.Agent({ keepAlive: true, timeout: IDLE_MS })
   }
 
   get host(): string {
@@ -87,7 +90,7 @@ export class Upstream {
   upgrade(request: IncomingMessage, response: ServerResponse): Promise<{ reply: IncomingMessage; socket?: Socket }> {
     const headers = [...passedOn(request, NOT_FORWARDED), 'Connection', 'Upgrade', 'Upgrade', 'websocket']
     return new Promise((resolve, reject) => {
-      this.#call(request, headers, false, response)
+      this.#call(request, headers, this.#way ?? false, response)
         .on('response', reply => resolve({ reply }))
         .on('upgrade', (reply, socket, head) => {
           socket.unshift(head)
