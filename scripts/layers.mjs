@@ -13,7 +13,7 @@ const CORE = [
 const EDGES = ['stores', 'config', 'sinks', 'models']
 const ROOT = ['storage.ts', 'compose.ts', 'engines.ts']
 const ASSEMBLED = [...CORE, 'strategies', 'files', ...EDGES, 'formats', ...ROOT]
-const TOOLS = ['lab', 'upkeep', 'testing']
+const TOOLS = ['lab', 'upkeep', 'testing', 'kit']
 
 const inOrder = (layers, base = []) => layers.map((layer, nth) => [layer, [...base, ...layers.slice(0, nth)]])
 

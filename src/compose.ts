@@ -76,6 +76,8 @@ export interface HostOptions {
   readonly lenient?: boolean
   /** A trial on recorded input: the policy file is read once, and the user's sinks are not fed. */
   readonly trial?: boolean
+  /** Feed them in a trial too. */
+  readonly feedsSinks?: boolean
   /** The built-in strategies, if not all. */
   readonly builtIns?: readonly Strategy[]
 }
@@ -127,7 +129,8 @@ export async function compose(options: GuardOptions, host: HostOptions = {}): Pr
     onDisk && policy.store === 'files'
       ? [metricsSink(metricsFolder(home), store), ledgerSink(policy.ledgerDir, store)]
       : []
-  const own = host.trial ? [] : first.parts.sinks.flatMap(sink => bindSink(sink, policy, archive) ?? [])
+  const own =
+    host.trial && !host.feedsSinks ? [] : first.parts.sinks.flatMap(sink => bindSink(sink, policy, archive) ?? [])
   for (const sink of [...derived, ...own]) container.bind(KEYS.sink).toConstantValue(sink)
 
   const lasting = {

@@ -1,4 +1,5 @@
 import { defineStrategy } from 'density-guard'
+import { mayPrune } from 'density-guard/kit'
 
 // Of a tool whose every answer outdates the last, keeps only the newest. The core archives the others behind stubs.
 export default defineStrategy({
@@ -8,14 +9,14 @@ export default defineStrategy({
   options: {
     tool: { type: 'string', default: 'browser_snapshot', description: 'The tool whose old results go.' },
   },
-  refine({ entries, plan }, { options }) {
-    const isPlanned = index => plan.some(edit => edit.index === index || (edit.from <= index && index < edit.to))
-    const mayGo = ({ status, locked, pointers }) => status === 'shown' && !locked && pointers.length === 0
+  refine(input, { options }) {
+    const { entries, plan } = input
     const outdated = [...entries.keys()]
       .filter(index => entries[index].call?.tool === options.tool)
       .slice(0, -1)
-      .filter(index => mayGo(entries[index]) && !isPlanned(index))
+      .filter(index => mayPrune(input, index))
     if (outdated.length === 0) return undefined
-    return [...plan, ...outdated.map(index => ({ form: 'stub', index, preview: '', keepLast: 1 }))]
+    const stub = index => ({ form: 'stub', index, preview: '', keepLast: 1, reason: 'a newer one came' })
+    return [...plan, ...outdated.map(stub)]
   },
 })

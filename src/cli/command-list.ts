@@ -21,6 +21,7 @@ const COMMANDS: Record<string, () => Promise<AddCommand>> = {
   import: async () => (await import('./commands/transfer.js')).addImport,
   init: async () => (await import('./commands/init.js')).addInit,
   'new-strategy': async () => (await import('./commands/new-strategy.js')).addNewStrategy,
+  'new-sink': async () => (await import('./commands/new-strategy.js')).addNewSink,
   trust: async () => (await import('./commands/trust.js')).addTrust,
   install: async () => (await import('./commands/install.js')).addInstall,
   doctor: async () => (await import('./commands/doctor.js')).addDoctor,

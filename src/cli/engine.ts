@@ -2,10 +2,11 @@ import { type Command, InvalidArgumentError, Option } from 'commander'
 import { LRUCache } from 'lru-cache'
 import type { Assembly } from '../compose.js'
 import { compose, type GuardOptions } from '../compose.js'
+import { settingsWith } from '../config/dotted.js'
 import { PRICE_TABLES } from '../core/base/cost.js'
 import type { Locale } from '../core/base/locale.js'
 import type { Policy } from '../core/contract/policy.js'
-import type { PolicyLevel, Preset, Settings } from '../core/contract/settings.js'
+import type { PolicyLevel, Preset } from '../core/contract/settings.js'
 import { KEY_SCHEMAS } from '../core/policy/schema.js'
 import { tell } from './io.js'
 
@@ -13,7 +14,9 @@ import { tell } from './io.js'
 const REPEAT_MS = 60_000
 
 export interface PolicyFlags {
-  readonly config?: string
+  /** `false` reads no file and no variable. */
+  readonly config?: string | false
+  readonly set?: readonly string[]
   readonly store?: string
   readonly preset?: Preset
   readonly policy?: PolicyLevel
@@ -58,11 +61,18 @@ export function portOption(fallback: number): Option {
   return numberOption('--port <number>', 'the port; 0 picks a free one', fallback, 65_535)
 }
 
+export function setOption(): Option {
+  return new Option('--set <key=value>', 'a value of the policy, by its dotted key; may be repeated').argParser(
+    (given, earlier: readonly string[] = []) => [...earlier, given],
+  )
+}
+
 /** For commands that read what is stored. */
 export function withConfigFlags(command: Command): Command {
   return command
     .option('--config <file>', 'the policy file (default: strategies.yml here, else in the home folder)')
     .option('--store <url>', '"files", or a postgres:// URL')
+    .addOption(setOption())
     .addOption(localeOption())
 }
 
@@ -73,24 +83,29 @@ export function withPolicyFlags(command: Command): Command {
     .addOption(choiceOption('--policy <level>', 'how much a rewrite may lose', 'policy'))
 }
 
-export function guardOptions(
-  { config, store, preset, policy, locale }: PolicyFlags,
+/** A flag of its own is stronger than `--set`. */
+export async function guardOptions(
+  { config, set, store, preset, policy, locale }: PolicyFlags,
   options: GuardOptions,
-): GuardOptions {
-  const settings = { extends: preset, store, policy, locale, ...options.settings } as Settings
+): Promise<GuardOptions> {
+  // The YAML reader takes long to load.
+  const assigned = set ? set.map((await import('../config/yaml-file.js')).readAssignment) : []
+  const flags = Object.entries({ extends: preset, store, policy, locale, ...options.settings })
+  const settings = settingsWith(Object.fromEntries([...assigned, ...flags.filter(([, value]) => value !== undefined)]))
   return { ...options, settings, ...(config !== undefined && { configFile: config }) }
 }
 
 /** Runs a command's work on an engine that starts from `recommended`, and closes it. */
 export async function withEngine<T>(
-  flags: PolicyFlags,
+  flags: PolicyFlags & { readonly sinks?: boolean },
   work: (engine: Assembly) => Promise<T>,
   options: GuardOptions = {},
   tellFailure: (line: string) => void = tell,
 ): Promise<T> {
-  const engine = await compose(guardOptions(flags, options), {
+  const engine = await compose(await guardOptions(flags, options), {
     preset: 'recommended',
     trial: options.storage === 'memory',
+    feedsSinks: flags.sinks === true,
   })
   for (const notice of engine.notices) tell(notice)
   const toldAt = new LRUCache<string, number>({ max: 100 })

@@ -51,8 +51,10 @@ function locateModule(specifier: string, base: string): string {
 function lendThisPackage(): void {
   if (isLent) return
   isLent = true
+  // A package can import itself by its name.
+  const inside = JSON.stringify(pathToFileURL(packageFile('package.json')).href)
   const hook = `export const resolve = (name, context, next) => next(name, context).catch(error =>
-    name === '${PACKAGE}' ? next(${JSON.stringify(pathToFileURL(packageFile('dist/lib/index.js')).href)}, context) : Promise.reject(error))`
+    name.split('/')[0] === '${PACKAGE}' ? next(name, { ...context, parentURL: ${inside} }) : Promise.reject(error))`
   register(`data:text/javascript,${encodeURIComponent(hook)}`)
 }
 

@@ -44,6 +44,17 @@ export function readPolicyFile(path: string): { given: unknown; locate: Locate }
   }
 }
 
+/** `key=value` from the command line, with the value written as in the file. @throws InputError */
+export function readAssignment(text: string): [key: string, value: unknown] {
+  const [, key, written] = /^([\w-]+(?:\.[\w-]+)*)=(.+)$/s.exec(text) ?? []
+  if (key === undefined || written === undefined)
+    throw new InputError(`--set ${text}: write key=value, as in --set strategies.pruner.options.keep=8`)
+  const document = parseDocument(written, YAML_OPTIONS)
+  const cause = document.errors[0]?.message ?? (document.toJS() === null ? 'it has no value' : undefined)
+  if (cause) throw new InputError(`--set ${text}: ${cause}`)
+  return [key, document.toJS()]
+}
+
 export function readPolicyText(path: string): string {
   try {
     return withoutBom(decodeWritten(readFileSync(path), 'it')).replace(/\r\n?/g, '\n')

@@ -1,4 +1,4 @@
-// All that a built-in strategy may use of the core, listed by hand. It is not part of the public API.
+// All that a built-in strategy may use of the core, listed by hand. Only what src/kit takes up is public.
 
 export { addTo, tally } from './base/groups.js'
 export { type Locale, say } from './base/locale.js'

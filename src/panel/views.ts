@@ -1,4 +1,4 @@
-import { isFault } from '../core/contract/attempt.js'
+import { describeFault, isFault } from '../core/contract/attempt.js'
 import type { SessionEvent } from '../core/contract/events/session.js'
 import { statusLines } from '../core/contract/limits.js'
 import type { Policy } from '../core/contract/policy.js'
@@ -55,10 +55,10 @@ export function timelineView(events: readonly SessionEvent[]): PanelTimeline {
 type Row = Pick<PanelDecision, 'outcome' | 'subject' | 'cause'> & Partial<PanelDecision>
 
 function rowsOf(event: SessionEvent): Row[] {
-  const faults = ('attempts' in event ? event.attempts.filter(isFault) : []).map(({ strategy, verdict, detail }) => ({
+  const faults = ('attempts' in event ? event.attempts.filter(isFault) : []).map(attempt => ({
     outcome: 'failure',
-    subject: strategy,
-    cause: `${verdict}: ${detail}`,
+    subject: attempt.strategy,
+    cause: describeFault(attempt),
   }))
   const own = rowOf(event)
   return own ? [...faults, own] : faults

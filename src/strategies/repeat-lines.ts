@@ -1,5 +1,5 @@
 import type { Draft, Row, Run, Source, Strategy } from '../core/kit.js'
-import { defineComposer, wholeNumber } from '../core/kit.js'
+import { defineComposer, tunable, wholeNumber } from '../core/kit.js'
 
 /** A pointer to unnumbered text quotes its first and last line, so they must tell a reader something. */
 const TELLING = /[\p{L}\d]{2}/u
@@ -13,7 +13,7 @@ export const repeatLines: Strategy = defineComposer({
   name: 'repeat-lines',
   priority: 30,
   needs: ['tokens'],
-  options: { minTokens: wholeNumber(70, 'The least that a run must hold to become a pointer.', 40) },
+  options: { minTokens: tunable(wholeNumber(70, 'The least that a run must hold to become a pointer.', 40), 40, 150) },
   compose(draft, { options, services }) {
     const { rows, sources } = draft
     const runs: Run[] = []

@@ -9,6 +9,7 @@ import type { EntryStrategy } from '../core/contract/strategies/entry.js'
 import type { Strategy } from '../core/contract/strategies/strategy.js'
 import { examine, keyed } from '../core/entry/tool-result.js'
 import { admit } from '../core/gate/gate.js'
+import { Rejection } from '../core/gate/rejection.js'
 import { checkParts, METHODS } from '../core/policy/parts.js'
 import { given, type Setup } from './given.js'
 import { CONVERSATION, RESULTS, VARIANTS } from './samples.js'
@@ -68,7 +69,8 @@ export async function checkConformance(strategy: Strategy, options: ConformanceO
         throw new Error('it is not deterministic: the same input got another answer')
       firstAnswers.set(name, answers)
     } catch (error) {
-      if (!faults.has(name)) faults.set(name, messageOf(error))
+      if (!faults.has(name))
+        faults.set(name, [messageOf(error), (error instanceof Rejection && error.cure) || []].flat().join('. '))
     }
   }
   const acted = [...firstAnswers.values()].flat(2).some(answer => answer !== undefined && answer !== null)

@@ -1,6 +1,3 @@
-import { AssertionError } from 'node:assert'
-import { devNull } from 'node:os'
-import { compose } from '../compose.js'
 import { renderItems } from '../core/contract/item.js'
 import type { ToolResult } from '../core/contract/result.js'
 import type { Model } from '../core/contract/services.js'
@@ -8,10 +5,11 @@ import type { Settings } from '../core/contract/settings.js'
 import { skipReasonText } from '../core/contract/skip-reasons.js'
 import type { Strategy } from '../core/contract/strategies/strategy.js'
 import { chat } from '../formats/messages/chat.js'
-import { openSession, type Session } from '../hosts/library/session.js'
+import type { Session } from '../hosts/library/session.js'
 import { BUILT_IN_STRATEGIES } from '../strategies/built-in.js'
 import { type Outcome, outcomeOf } from './outcome.js'
 import type { Step } from './steps.js'
+import { inTrial } from './trial.js'
 
 /** How a strategy is set up for a test. */
 export interface Setup {
@@ -43,25 +41,11 @@ export function given(strategy: Strategy, { options = {}, beside = [], settings 
   if (unknown) throw new TypeError(`"${unknown}" is no built-in strategy`)
   const builtIns = BUILT_IN_STRATEGIES.filter(({ name }) => name !== strategy?.name && beside.includes(name))
 
-  const inSession = async (work: (session: Session) => Promise<Outcome>): Promise<Outcome> => {
+  const inSession = (work: (session: Session) => Promise<Outcome>): Promise<Outcome> => {
     const enabled = Object.fromEntries(builtIns.map(({ name }) => [name, { enabled: true }]))
     const strategies = { ...enabled, ...settings.strategies, [strategy?.name]: { enabled: true, options } }
-    const base = { locale: 'en', prices: 'none', policy: 'aggressive', anchorsFile: devNull } as const
-    const engine = await compose(
-      {
-        configFile: false,
-        storage: 'memory',
-        strategies: [strategy],
-        services: { model },
-        settings: { ...base, ...settings, strategies },
-      },
-      { preset: 'recommended', builtIns },
-    )
-    const failures: string[] = []
-    engine.on('failure', ({ part, message }) => failures.push(`${part} ${message}`))
-    const outcome = await work(openSession(engine, 'test', {})).finally(() => engine.close())
-    if (failures.length > 0) throw new AssertionError({ message: failures.join('\n') })
-    return outcome
+    const own = { strategies: [strategy], services: { model } }
+    return inTrial({ ...own, settings: { policy: 'aggressive', ...settings, strategies } }, builtIns, work)
   }
   return {
     whenToolReturns: (input, call) =>

@@ -58,7 +58,7 @@ describe('modules', () => {
   test('one that throws is named with its file and line, and the built-ins still run', () => {
     const cwd = workspaceWith('strategies:\n  typo: { module: ./typo.mjs }')
     expect(cli(['compress', '--config', 'strategies.yml'], { cwd, input: serviceLog() }).err).toMatch(
-      /threw: line is not defined \(typo.mjs:2\)\nlog-stats: /,
+      /threw: line is not defined \(typo.mjs:2\) \(in .\/typo.mjs\)\nlog-stats: /,
     )
   })
 

@@ -40,7 +40,7 @@ describe('a bad edit', () => {
     const requests = await requestsOf(session, [user('Go.'), ...times(7, i => shell(`job${i}`)).flat()].slice(0, 13))
     expect(results(requests.at(-1).messages).map(isStub)).toEqual([true, false, true, true, true, true])
     expect(failures).toEqual([
-      'rejected: the stub of entry 4 (bash) was dropped: it holds 1 figure(s) or identifier(s) that the source does not',
+      'rejected: the stub of entry 4 (bash) was dropped: it holds 1 figure(s) or identifier(s) that the source does not. Copy numbers and names as they stand there, and add no counts of your own',
     ])
   })
 
@@ -61,7 +61,9 @@ describe('a bad edit', () => {
     expect(
       results((await session.prepare([user('Go.'), ...shell('a'), ...chores(1)], CHAT)).messages).map(isStub),
     ).toEqual([true, false])
-    expect(failures).toEqual(['rejected: the removal from entry 1 to 3 was dropped: it overlaps another edit'])
+    expect(failures).toEqual([
+      'rejected: the removal from entry 1 to 3 was dropped: it overlaps another edit. Skip the entries that "plan" has already',
+    ])
   })
 
   test('of a pointer keeps its target in sight', async () => {

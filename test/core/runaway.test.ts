@@ -78,7 +78,9 @@ test('a plan that removes very many calls is checked to its last edit', () => {
   const entry = (role, call) => ({ item: { role, text: '' }, status: 'shown', pointers: [], call })
   const entries = times(200_001, i => (i % 2 ? entry('tool', { index: i - 1 }) : entry('assistant')))
   const plan = times(100_000, i => ({ form: 'removal', from: 2 * i, to: i < 99_999 ? 2 * i + 2 : 2 * i + 1 }))
-  expect([...checkPlan(plan, entries).dropped]).toEqual([[plan.at(-1), 'it parts a call from its result']])
+  expect([...checkPlan(plan, entries).dropped]).toMatchObject([
+    [plan.at(-1), { message: 'it parts a call from its result' }],
+  ])
 })
 
 test.each([

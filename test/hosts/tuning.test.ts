@@ -1,30 +1,12 @@
-import { execFileSync } from 'node:child_process'
-import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { parse } from 'yaml'
 import { editedPolicy } from '../../src/lab/tuning/policy-text.js'
-import { cli, ROOT } from '../support/cli.js'
+import { cli } from '../support/cli.js'
+import { json, sessions, transcript } from '../support/past.js'
 import { scratch } from '../support/scratch.js'
-import { answer, output, step, user } from '../support/sessions.js'
 import { serviceLog, times } from '../support/texts.js'
-
-const json = (args, options) => JSON.parse(cli([...args, '--json'], options).out)
-
-/** With `reach`, each call names something from the result so many steps back. */
-function transcript(name, steps, reach = 0) {
-  const told = n => `the ticket for ${name} number ${n} is waiting in the blue tray`
-  const calls = times(steps, n =>
-    step(
-      'bash',
-      { command: reach && n >= reach ? told(n - reach) : `report ${n}` },
-      `${output(name + n, 20)}\n${told(n)}\n${output(name + n, 10)}`,
-    ),
-  )
-  return JSON.stringify([user('Go.'), ...calls.flat(), answer('Done.')])
-}
-const sessions = reachOf =>
-  Object.fromEntries(times(6, n => [`past/${n}.json`, transcript('abcdef'[n], 30 - n, reachOf(n))]))
 
 test('strategies gives the order, and for each value the line, variable, flag, preset or rule that set it', () => {
   const cwd = scratch({
@@ -83,6 +65,48 @@ test('compare gives for each policy what replay gives', () => {
   })
 })
 
+test('compare takes the names of presets, which stand apart from the policy in force', () => {
+  const cwd = scratch({ ...sessions(() => 0), 'strategies.yml': 'protectedTools: [bash]' })
+  const { a, b } = json(['compare', 'density', 'recommended', 'past', '--prices', 'none'], { cwd })
+  expect([a.total.tokensSaved, b.total.tokensSaved > 30]).toEqual([0, true])
+})
+
+test('--set takes values as the file does, over the file and under a flag', () => {
+  const cwd = scratch({ 'strategies.yml': 'strategies: { pruner: { options: { keep: 4, horizon: 9 } } }' })
+  const sets = [
+    'strategies.pruner.options.keep=8',
+    'protectedTools=[a, b]',
+    'guard=off',
+    'mirror=yes',
+    'policy=aggressive',
+  ]
+  const { policy, strategies } = json(['strategies', ...sets.flatMap(set => ['--set', set]), '--policy', 'quality'], {
+    cwd,
+  })
+  expect(['protectedTools', 'guard', 'mirror', 'policy'].map(key => policy[key].value)).toEqual([
+    ['a', 'b'],
+    'off',
+    true,
+    'quality',
+  ])
+  expect(strategies.find(({ name }) => name === 'pruner').settings).toMatchObject({
+    'options.keep': { value: 8 },
+    'options.horizon': { value: 9 },
+  })
+  expect(cli(['compress', '--set', 'mode=shadow'], { input: serviceLog() }).out).toBe(serviceLog())
+})
+
+test.each([
+  ['keep', 'write key=value'],
+  ['mode=', 'write key=value'],
+  ['mode=~', 'it has no value'],
+  ['protectedTools=[a', '--set protectedTools=[a: '],
+  ['strategies.pruner.options.kep=3', 'the nearest valid name is "keep"'],
+  ['__proto__.mode=safe', 'unknown key'],
+])('--set %s is refused with its cause', (set, cause) => {
+  expect(cli(['stats', '--set', set])).toMatchObject({ status: 2, err: expect.stringContaining(cause) })
+})
+
 test('compare and tune replay under --context-window, as replay does', () => {
   const cwd = scratch({ ...sessions(() => 0), 'a.yml': 'prices: deepseek' })
   const window = ['--context-window', '8000']
@@ -101,7 +125,7 @@ describe('tune', () => {
   test('writes a commented policy beside the one in force, which replays as it promised', () => {
     const cwd = scratch({ ...sessions(() => 0), 'strategies.yml': MINE })
     expect(cli(['tune', 'past', '--trials', '3'], { cwd }).out).toMatch(
-      /bill saved\n.*W[\s\S]*P[\s\S]*2 held back +winner[\s\S]*keep: 5 → 3/,
+      /bill saved\n.*W[\s\S]*P[\s\S]*2 held back +winner[\s\S]*keep: 5 → 3[\s\S]*no effect until you move it/,
     )
     expect(readFileSync(join(cwd, 'strategies.yml'), 'utf8')).toBe(MINE)
     expect(readFileSync(join(cwd, 'strategies.tuned.yml'), 'utf8')).toMatch(
@@ -119,6 +143,27 @@ describe('tune', () => {
     const cwd = scratch({ ...sessions(reachOf), 'strategies.yml': MINE })
     expect(json(['tune', 'past', '--trials', '2'], { cwd })).toMatchObject({ verdict, written: null })
     expect(existsSync(join(cwd, 'strategies.tuned.yml'))).toBe(false)
+  })
+
+  test('names the test that the winner failed, and writes it with --always, where it has no effect', () => {
+    const cwd = scratch(sessions(n => (n % 3 === 1 ? 7 : 0)))
+    const flags = ['--trials', '1', '--prices', 'none', '--set', 'strategies.diff.priority=7', '--always']
+    expect(cli(['tune', 'past', ...flags], { cwd }).out).toMatch(
+      /held back, the winner starves .* over the limit of 5%\. The present policy fails that test too.*\n.*no effect/,
+    )
+    const written = readFileSync(join(cwd, 'strategies.tuned.yml'), 'utf8')
+    expect([written.includes('did NOT pass'), existsSync(join(cwd, 'strategies.yml'))]).toEqual([true, false])
+    expect(parse(written).strategies).toMatchObject({ diff: { priority: 7 }, pruner: { options: { keep: 3 } } })
+  })
+
+  test('spends no trial on the pruner where the model signs its thinking, and says so', () => {
+    const signed = Object.entries(sessions(() => 0)).map(([name, text]) => [
+      name,
+      `{"model":"claude-opus-5-5","messages":${text}}`,
+    ])
+    const cwd = scratch(Object.fromEntries(signed))
+    expect(JSON.stringify(json(['tune', 'past'], { cwd }).trials)).not.toContain('pruner')
+    expect(cli(['tune', 'past', '--force'], { cwd }).out).toContain('In 4 of the 4 searched sessions the model signs')
   })
 
   test('counts copies of one session once, and says that this is too little', () => {
@@ -150,25 +195,4 @@ test.each([
     strategies: { ...before.strategies, pruner: { ...before.strategies?.pruner, enabled: false } },
   })
   for (const comment of text.match(/#[^\r\n]*/g) ?? []) expect(edited).toContain(comment)
-})
-
-describe('new-strategy', () => {
-  test('writes a strategy of each phase whose test passes, and which the policy loads once trusted', () => {
-    const cwd = scratch()
-    mkdirSync(join(cwd, 'node_modules'))
-    symlinkSync(ROOT, join(cwd, 'node_modules/density-guard'))
-    for (const phase of ['entry', 'history', 'anchors'])
-      expect(cli(['new-strategy', `our-${phase}`, '--phase', phase], { cwd }).err).toContain('density-guard trust')
-    expect(execFileSync(process.execPath, ['--test'], { cwd, encoding: 'utf8' })).toMatch(/pass 8\n.*fail 0/)
-    cli(['trust'], { cwd })
-    expect(json(['strategies'], { cwd }).strategies.filter(({ name }) => name.startsWith('our-'))).toHaveLength(3)
-  })
-
-  test('starts from the home folder’s policy, which the new file would hide, and refuses a bad or taken name', () => {
-    const [cwd, home] = [scratch(), scratch({ 'strategies.yml': 'protectedTools: [vault]\narchiveDir: kept' })]
-    const run = name => cli(['new-strategy', name], { cwd, env: { DENSITY_HOME: home } }).status
-    expect(['mine', 'mine', 'diff', '../up'].map(run)).toEqual([0, 2, 2, 2])
-    const { protectedTools, archiveDir } = parse(readFileSync(join(cwd, 'strategies.yml'), 'utf8'))
-    expect([protectedTools, join(cwd, archiveDir)]).toEqual([['vault'], join(home, 'kept')])
-  })
 })

@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { ROOT } from '../support/cli.js'
 import { scratch } from '../support/scratch.js'
+import { answer, code, read, user } from '../support/sessions.js'
 import { freshClone, gitSnapshot } from '../support/snapshot.js'
 import { recordsJson } from '../support/texts.js'
 
@@ -14,6 +15,21 @@ const env = () =>
     Object.entries(process.env).filter(([name]) => !/^npm_(?!config_(registry|cache|userconfig))/i.test(name)),
   )
 const run = (cwd, command, ...args) => execFileSync(command, args, { cwd, env: env(), encoding: 'utf8', stdio: 'pipe' })
+
+function compile(project, file) {
+  const flags = [
+    '--strict',
+    '--target',
+    'es2023',
+    '--module',
+    'nodenext',
+    '--typeRoots',
+    `${ROOT}node_modules/@types`,
+    '--types',
+    'node',
+  ]
+  run(project, process.execPath, `${ROOT}node_modules/typescript/bin/tsc`, ...flags, file)
+}
 
 function expectWorkingInstall(spec) {
   const project = scratch({
@@ -46,20 +62,37 @@ function expectWorkingInstall(spec) {
   command('init')
   expect(command('compress', 'parts.out')).toContain('table of 30 rows')
   expect(command('measure', 'parts.out')).toContain('json-csv')
-  run(
-    project,
-    process.execPath,
-    `${ROOT}node_modules/typescript/bin/tsc`,
-    '--strict',
-    '--module',
-    'nodenext',
-    '--typeRoots',
-    `${ROOT}node_modules/@types`,
-    '--types',
-    'node',
-    'use.ts',
-  )
+  compile(project, 'use.ts')
   expect(run(project, process.execPath, 'use.js')).toContain('table of 30 rows')
+}
+
+/** The source of a built-in, compiled against the public exports alone, does what the built-in does. */
+function expectBuiltInFromOutside(tarball) {
+  const source = readFileSync(`${ROOT}src/strategies/repeat-lines.ts`, 'utf8')
+    .replace(/(import type \{.*), Strategy \}/, "import type { Strategy } from 'density-guard'\n$1 }")
+    .replaceAll('../core/kit.js', 'density-guard/kit')
+    .replace("name: 'repeat-lines'", "name: 'outside'")
+  const file = code('cart')
+  const project = scratch({
+    'package.json': '{"type":"module"}',
+    'outside.ts': source,
+    'own.yml': 'strategies: { repeat-lines: { enabled: no }, outside: { module: ./outside.js } }',
+    'past.json': JSON.stringify([
+      user('Go.'),
+      ...read('cart.js', file),
+      ...read('cart.js', `${file}\nend()`),
+      answer('Done.'),
+    ]),
+  })
+  run(project, 'npm', 'install', '--no-audit', '--no-fund', '--prefer-offline', tarball)
+  compile(project, 'outside.ts')
+  const requestsUnder = (...flags) => {
+    run(project, 'node_modules/.bin/density-guard', 'replay', 'past.json', '--requests', 'out.jsonl', ...flags)
+    return readFileSync(join(project, 'out.jsonl'), 'utf8')
+  }
+  expect(requestsUnder('--config', 'own.yml')).toContain('[= ')
+  expect(requestsUnder('--config', 'own.yml')).toBe(requestsUnder())
+  expect(readFileSync(join(project, 'node_modules/density-guard/docs/fields.md'), 'utf8')).toContain('### HistoryEntry')
 }
 
 /** Runs each shell block, saves each file, and looks for each shown output in what was last printed. */
@@ -87,6 +120,7 @@ test('a fresh clone starts with one command, what it packs runs elsewhere, and t
   expect(run(clone, 'npm', 'start')).toMatch(/table of 10 rows.*\[统计\].*density_recall #density-/s)
   const tarball = run(clone, 'npm', 'pack', '--silent').trim().split('\n').at(-1)
   expectWorkingInstall(join(clone, tarball))
+  expectBuiltInFromOutside(join(clone, tarball))
   followTutorial(join(clone, tarball))
 })
 

@@ -1,44 +1,58 @@
+import { statSync } from 'node:fs'
 import type { Command } from 'commander'
 import type { Assembly } from '../../compose.js'
 import type { PriceSetting } from '../../core/base/cost.js'
 import { type Locale, say } from '../../core/base/locale.js'
 import { loadExactCounter } from '../../core/base/tokens/exact.js'
+import type { Preset } from '../../core/contract/settings.js'
+import { KEY_SCHEMAS } from '../../core/policy/schema.js'
 import { remembering } from '../../lab/replay/meter.js'
 import { ReplayClock, replaySession } from '../../lab/replay/replay.js'
 import { caveat, type ReplayReport, reportOf, type SessionReport, sessionReport } from '../../lab/replay/report.js'
+import { switchedOffIn } from '../../lab/replay/switched-off.js'
 import { formatPercent, formatTable } from '../../lab/table.js'
 import {
   contextWindowOption,
   localeOption,
   type PolicyFlags,
   pricesOption,
+  setOption,
   terminalLocale,
   withEngine,
 } from '../engine.js'
 import { print, printJson } from '../io.js'
 import { eachTranscript, transcriptFiles } from '../transcript-files.js'
 
-interface Flags extends Pick<PolicyFlags, 'locale'> {
+interface Flags extends Pick<PolicyFlags, 'locale' | 'set'> {
   readonly prices?: PriceSetting
   readonly contextWindow?: number
   readonly json?: boolean
 }
 
+const PRESETS = KEY_SCHEMAS.extends.enum ?? []
+
+/** A preset stands alone, without the user's file or variables. A file of its name comes first. */
+function policyNamed(name: string): PolicyFlags {
+  const isPreset = PRESETS.includes(name) && !statSync(name, { throwIfNoEntry: false })?.isFile()
+  return isPreset ? { config: false, preset: name as Preset } : { config: name }
+}
+
 export function addCompare(program: Command): void {
   program
     .command('compare')
-    .description('replay recorded sessions under two policy files, side by side; stores nothing')
-    .argument('<a>', 'a policy file')
+    .description('replay recorded sessions under two policies, side by side; stores nothing')
+    .argument('<a>', `a policy file, or a preset: ${PRESETS.join(', ')}`)
     .argument('<b>', 'another')
     .argument('[transcripts...]', 'files or folders (default: standard input)')
     .addOption(pricesOption())
     .addOption(contextWindowOption())
+    .addOption(setOption())
     .addOption(localeOption())
     .option('--json', 'print both reports as JSON')
     .action(async (a: string, b: string, paths: string[], { prices, contextWindow, json, ...flags }: Flags) => {
       const clock = new ReplayClock()
-      const under = (config: string, work: (engine: Assembly) => Promise<void>): Promise<void> =>
-        withEngine({ ...flags, config }, work, {
+      const under = (policy: string, work: (engine: Assembly) => Promise<void>): Promise<void> =>
+        withEngine({ ...flags, ...policyNamed(policy) }, work, {
           storage: 'memory',
           services: { clock },
           settings: prices ? { prices } : {},
@@ -94,5 +108,8 @@ function format(a: ReplayReport, b: ReplayReport, locale: Locale): string {
     [say(locale, 'total', '合计'), ...figures(a.total, b.total)],
     [say(locale, 'worst session', '最差会话'), '', '', ...[a, b].map(({ total }) => formatPercent(total.worstBill))],
   ]
-  return `${formatTable(rows, 1)}\n${caveat(locale)}\n`
+  const warnings = [a, b].flatMap((report, side) =>
+    switchedOffIn(report.sessions, locale).map(line => `${'AB'[side]}: ${line}\n`),
+  )
+  return `${warnings.join('')}${formatTable(rows, 1)}\n${caveat(locale)}\n`
 }

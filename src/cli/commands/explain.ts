@@ -1,38 +1,47 @@
 import { isUtf8 } from 'node:buffer'
+import { existsSync } from 'node:fs'
 import type { Command } from 'commander'
 import type { Assembly } from '../../compose.js'
 import { InputError } from '../../core/base/errors.js'
+import { LIMITS } from '../../core/base/limits.js'
 import { detectLocale, type Locale, say } from '../../core/base/locale.js'
 import { shorten, splitLines } from '../../core/base/text.js'
 import { rewritesEntries } from '../../core/contract/policy.js'
 import { keyed } from '../../core/entry/tool-result.js'
 import { formatTable } from '../../lab/table.js'
 import { type Explanation, explain, type Try } from '../../lab/tuning/explain.js'
-import { type PolicyFlags, terminalLocale, withEngine, withPolicyFlags } from '../engine.js'
+import { contextWindowOption, pricesOption, terminalLocale, withEngine, withPolicyFlags } from '../engine.js'
+import { asTranscript, explainStored, explainTranscript, type SessionFlags } from '../explain-session.js'
 import { explainSkip, fileArguments, refuseOverLimit } from '../file-result.js'
 import { print, printJson, readInput } from '../io.js'
 import { whyOff } from './strategies.js'
 
 const PREVIEW = { lines: 12, chars: 160 }
 
-interface Flags extends PolicyFlags {
+interface Flags extends SessionFlags {
   readonly tool?: string
   readonly model?: string
   readonly full?: boolean
-  readonly json?: boolean
 }
 
 export function addExplain(program: Command): void {
   withPolicyFlags(program.command('explain'))
-    .description('show what each strategy makes of one tool result, and why it wins or loses; stores nothing')
-    .argument('[file]', 'the tool result (default: standard input)')
-    .option('--tool <name>', 'the tool that produced it')
+    .description('tell a session step by step, or show what each strategy makes of one tool result; stores nothing')
+    .argument('[file]', 'a transcript, the id of a stored session, or a tool result (default: standard input)')
+    .option('--tool <name>', 'take the input for a result of this tool')
     .option('--model <name>', 'the model that would read it')
     .option('--full', 'print each rewrite whole')
+    .addOption(pricesOption())
+    .addOption(contextWindowOption())
     .option('--json', 'print the report as JSON')
     .action(async (file: string | undefined, flags: Flags) => {
+      const maySession = flags.tool === undefined
+      if (maySession && file !== undefined && file !== '-' && !existsSync(file)) return explainStored(file, flags)
+      const bytes = await readInput(file, maySession ? LIMITS.transcriptBytes : undefined)
+      const transcript = maySession && asTranscript(bytes)
+      if (transcript) return explainTranscript(transcript, file ?? '-', flags)
       const work = async ({ runtime }: Assembly): Promise<void> => {
-        const [bytes, { policy }, { tool, model }] = [await readInput(file), runtime, flags]
+        const [{ policy }, { tool, model }] = [runtime, flags]
         if (!isUtf8(bytes))
           throw new InputError(`${file ?? 'the input'} is not UTF-8 text, so it always passes unchanged`)
         const result = keyed({ text: bytes.toString(), tool, args: fileArguments(file) }, '')

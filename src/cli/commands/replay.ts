@@ -17,6 +17,7 @@ import {
   type SessionReport,
   sessionReport,
 } from '../../lab/replay/report.js'
+import { switchedOffIn } from '../../lab/replay/switched-off.js'
 import { formatTable } from '../../lab/table.js'
 import {
   contextWindowOption,
@@ -33,6 +34,7 @@ interface Flags extends PolicyFlags {
   readonly prices?: PriceSetting
   readonly contextWindow?: number
   readonly requests?: string
+  readonly sinks?: boolean
   readonly json?: boolean
   readonly html?: string | true
 }
@@ -44,6 +46,7 @@ export function addReplay(program: Command): void {
     .addOption(pricesOption())
     .addOption(contextWindowOption())
     .option('--requests <file>', 'write each request as a line of JSON')
+    .option('--sinks', "feed the policy's own sinks with the replay's events")
     .option('--json', 'print the report as JSON')
     .option('--html [file]', 'write the report as a page with charts (default: standard output)')
     .action(async (paths: string[], flags: Flags) => {
@@ -61,7 +64,10 @@ export function addReplay(program: Command): void {
         if (typeof html === 'string') writing(html, () => writeFileSync(html, reportPage(report, locale)))
         if (html === true) print(reportPage(report, locale))
         else if (flags.json) printJson(report)
-        else print(`${formatTable(reportRows(report, locale), 2)}\n${reportNotes(report, locale).join('\n')}\n`)
+        else
+          print(
+            `${[...switchedOffIn(report.sessions, locale), formatTable(reportRows(report, locale), 2), ...reportNotes(report, locale)].join('\n')}\n`,
+          )
       }
       await withEngine(flags, work, {
         storage: 'memory',
@@ -81,7 +87,7 @@ async function replayAll(
   files: readonly TranscriptFile[],
   engine: Assembly,
   clock: ReplayClock,
-  { requests: requestsFile, contextWindow }: Flags,
+  { requests: requestsFile, contextWindow, sinks }: Flags,
 ): Promise<ReplayReport> {
   const counter = await loadExactCounter()
   const output =
@@ -93,7 +99,9 @@ async function replayAll(
     const unreadable = await eachTranscript(files, async (transcript, file, onStep) => {
       const tools = { engine, clock, counter: remembering(counter), onStep, onRequest, contextWindow }
       const replay = await replaySession(transcript, tools)
-      sessions.push(sessionReport(file, transcript, replay, await replayOtherwise(transcript, replay, tools)))
+      // A second replay would tell the sinks of a session that never was.
+      const otherwise = sinks ? undefined : await replayOtherwise(transcript, replay, tools)
+      sessions.push(sessionReport(file, transcript, replay, otherwise))
     })
     return reportOf(sessions, unreadable)
   } finally {

@@ -1,7 +1,7 @@
 import { existsSync, writeFileSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import { type Command, Option } from 'commander'
-import type { Assembly } from '../../compose.js'
+import type { Assembly, GuardOptions } from '../../compose.js'
 import { POLICY_FILE } from '../../config/load.js'
 import type { PriceSetting } from '../../core/base/cost.js'
 import { InputError } from '../../core/base/errors.js'
@@ -36,6 +36,7 @@ interface Flags extends PolicyFlags {
   readonly prices?: PriceSetting
   readonly contextWindow?: number
   readonly out?: string
+  readonly always?: boolean
   readonly force?: boolean
   readonly json?: boolean
 }
@@ -50,24 +51,21 @@ export function addTune(program: Command): void {
     .addOption(pricesOption())
     .addOption(contextWindowOption())
     .option('--out <file>', `where to write (default: ${POLICY_FILE}, or ${TUNED_FILE} beside the policy in force)`)
+    .option('--always', `write the winner even if it fails a test (default: to ${TUNED_FILE})`)
     .option('--force', 'replace an existing file')
     .option('--json', 'print the report as JSON')
     .action(async (paths: string[], flags: Flags) => {
       const options = { storage: 'memory', settings: flags.prices ? { prices: flags.prices } : {} } as const
-      await withEngine(flags, engine => run(paths, flags, engine, guardOptions(flags, options)), options)
+      await withEngine(flags, async engine => run(paths, flags, engine, await guardOptions(flags, options)), options)
     })
 }
 
-async function run(
-  paths: readonly string[],
-  flags: Flags,
-  engine: Assembly,
-  options: ReturnType<typeof guardOptions>,
-): Promise<void> {
+async function run(paths: readonly string[], flags: Flags, engine: Assembly, options: GuardOptions): Promise<void> {
   const loaded = engine.loaded()
   const locale = terminalLocale(loaded.policy)
   // A running host would take up an edit of the policy in force at once, before anyone has read it.
-  const out = resolve(flags.out ?? (loaded.file ? join(dirname(loaded.file), TUNED_FILE) : POLICY_FILE))
+  const inForceAt = resolve(loaded.file ?? POLICY_FILE)
+  const out = resolve(flags.out ?? (loaded.file || flags.always ? join(dirname(inForceAt), TUNED_FILE) : inForceAt))
   if (existsSync(out) && !flags.force) throw new InputError(`${out} exists already; --force replaces it`)
   if (!existsSync(dirname(out))) throw new InputError(`there is no folder ${dirname(out)}`)
   const all: Transcript[] = []
@@ -98,15 +96,15 @@ async function run(
     contextWindow: flags.contextWindow,
     onProgress: progress.show,
   }).finally(progress.end)
-  const written = tuning.verdict === 'better' ? out : null
+  const written = tuning.verdict === 'better' || flags.always ? out : null
   if (written) {
-    const policy = editedPolicy(
-      loaded.file,
-      dirname(out),
-      tunedEdits(tuning, options.settings ?? {}, loaded.parts.strategies),
-    )
+    // Rules from a flag come after those of the file, and do not replace them.
+    const flagged = { ...options.settings, ...(options.settings?.rules && { rules: loaded.policy.rules }) }
+    const policy = editedPolicy(loaded.file, dirname(out), tunedEdits(tuning, flagged, loaded.parts.strategies))
     writing(out, () => writeFileSync(out, tunedHeader(tuning, goal, policy) + policy))
   }
-  if (flags.json) printJson({ ...tuning, goal, written })
-  else print(tuningText(tuning, goal, written, locale))
+  // A workspace's file hides the home folder's.
+  const place = out === resolve(POLICY_FILE) && flags.config === undefined ? out : inForceAt
+  if (flags.json) printJson({ ...tuning, goal, written, inForce: written === place })
+  else print(tuningText(tuning, goal, written ? { path: written, inForceAt: place } : undefined, locale))
 }

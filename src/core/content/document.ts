@@ -19,7 +19,9 @@ export interface Call {
 
 /** A line without its gutter, and the number that stood there. */
 export interface Row {
+  /** The line. */
   readonly text: string
+  /** Its number, if the result shows one. */
   readonly number?: number
 }
 
@@ -60,7 +62,8 @@ export class Document {
 
   /** A row for each written line. Gutters come off also where only stretches of the text are numbered. */
   get rows(): readonly Row[] {
-    this.#rows ??= this.#readRows()
+    // Composers get them, and pointers are checked against them.
+    this.#rows ??= Object.freeze(this.#readRows().map(row => Object.freeze(row)))
     return this.#rows
   }
 

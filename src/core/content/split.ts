@@ -3,7 +3,9 @@ import { firstWholeHunk } from './diff-hunks.js'
 
 /** Lines from `from` up to but not including `to`. */
 export interface Lines {
+  /** The index of the first. */
   readonly from: number
+  /** The index after the last. */
   readonly to: number
 }
 

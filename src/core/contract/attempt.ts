@@ -10,10 +10,18 @@ export interface Attempt {
   readonly detail?: string
   /** The place in the strategy's plan of the one edit that was dropped, counted from 0. */
   readonly edit?: number
+  /** The module that the policy loaded the strategy from. */
+  readonly file?: string
+  /** What its author can do about a rejection. */
+  readonly cure?: string
 }
 
 export function isFault({ verdict }: Attempt): boolean {
   return verdict === 'rejected' || verdict === 'threw' || verdict === 'overran'
+}
+
+export function describeFault({ verdict, detail, cure, file }: Attempt): string {
+  return `${verdict}: ${detail}${cure ? `. ${cure}` : ''}${file ? ` (in ${file})` : ''}`
 }
 
 export function countsAgainstStrategy(attempt: Attempt): boolean {

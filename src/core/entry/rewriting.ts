@@ -12,7 +12,7 @@ import type { Composition, Part } from '../gate/assemble.js'
 import { assemble, shownRows } from '../gate/assemble.js'
 import { admit } from '../gate/gate.js'
 import { layoutOf } from '../gate/layout.js'
-import { checkRuns } from '../gate/pointers.js'
+import { checkRefinement } from '../gate/pointers.js'
 import type { ActiveStrategy } from '../policy/registry.js'
 import type { Circumstances, EntryRules } from './circumstances.js'
 import type { Contest, Passed } from './contest.js'
@@ -114,14 +114,18 @@ export class Rewriting {
       ask: ({ strategy, context }) => {
         const shown = shownRows(this.#composition)
         const editsByLine = document.call.editsByLine || this.#now.editsByLine === true || sources?.editsByLine === true
-        draft = { rows: document.rows, isOpen: row => shown[row] === true, sources, editsByLine }
+        draft = Object.freeze({
+          rows: document.rows,
+          isOpen: (row: number) => shown[row] === true,
+          sources,
+          editsByLine,
+        })
         return isComposer(strategy) ? strategy.compose(draft, context) : undefined
       },
       take: (refinement: Refinement | undefined, { strategy }): undefined => {
         if (!refinement || ('every' in refinement && !draft.rows.some((row, at) => row.number && draft.isOpen(at))))
           return
-        if ('runs' in refinement) checkRuns(refinement.runs, draft)
-        const saved = this.#take({ ...this.#composition, ...refinement })
+        const saved = this.#take({ ...this.#composition, ...checkRefinement(refinement, draft) })
         if (saved > 0)
           this.#shares.push({ strategy: strategy.name, kind: 'runs' in refinement ? 'pointer' : 'exact', saved })
       },

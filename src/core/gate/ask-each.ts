@@ -29,7 +29,7 @@ export async function askEach<Active extends ActiveStrategy, Answer>(
       if (outcome === 'enough') break
       if (outcome) attempts.push({ strategy, ...outcome })
     } catch (error) {
-      attempts.push(failedAttempt(strategy, error))
+      attempts.push(failedAttempt(active, error))
     }
   }
   return attempts
@@ -46,7 +46,7 @@ async function consult<T>(work: () => T | Promise<T>, deadlineMs: number): Promi
   return answer
 }
 
-function failedAttempt(strategy: string, error: unknown): Attempt {
+function failedAttempt(active: ActiveStrategy, error: unknown): Attempt {
   const verdict = error instanceof Rejection ? 'rejected' : error instanceof DeadlineError ? 'overran' : 'threw'
   // A module that the policy loaded is known by the query on its URL.
   const frame =
@@ -54,5 +54,11 @@ function failedAttempt(strategy: string, error: unknown): Attempt {
       ? /([^/\s]{1,200})\?changed=[\d.]+(:\d+)/.exec(String((error as Error)?.stack).slice(-4000))
       : null
   const place = frame?.slice(1).join('')
-  return { strategy, verdict, detail: shorten(messageOf(error), 200) + (place ? ` (${place})` : '') }
+  return { ...blame(active, error), verdict, detail: shorten(messageOf(error), 200) + (place ? ` (${place})` : '') }
+}
+
+/** Whose fault it is, and what they can do. */
+export function blame({ strategy, file }: ActiveStrategy, error: unknown): Pick<Attempt, 'strategy' | 'file' | 'cure'> {
+  const cure = error instanceof Rejection && error.cure
+  return { strategy: strategy.name, ...(file && { file }), ...(cure && { cure }) }
 }

@@ -34,7 +34,7 @@ export interface Subject {
 export function admit(proposal: Proposal, { input, envelope, twin }: Subject, marker: string): string {
   const layout = layoutOf(proposal, input)
   const body = render(layout, input, innerTail(envelope), twin)
-  demand(!isBinary(body), 'it is not well-formed text')
+  demand(!isBinary(body), 'it is not well-formed text', 'Cut text between characters, and leave out NUL')
   const inner = `${marker}\n${body}`
   const text = wrap(envelope, inner)
   for (const piece of layout.pieces) {
@@ -43,6 +43,7 @@ export function admit(proposal: Proposal, { input, envelope, twin }: Subject, ma
       demand(
         piece.target !== undefined && piece.target === input.identicalTo,
         'its target is not identical and in sight',
+        'Point only at "identicalTo"',
       )
     if (piece.as === 'generated') {
       checkGenerated(piece.text, input.text)
@@ -94,13 +95,17 @@ function checkDecoding(text: string, { kind }: LosslessProposal, { input, envelo
   )
 }
 
-function checkHardFacts(shown: string, hidden: readonly string[], { content }: EntryInput): void {
+function checkHardFacts(shown: string, hidden: readonly string[], { content, lines }: EntryInput): void {
   // In source code and data, a line that names an error does not report one.
   if (content === 'code' || content === 'json') return
   const isShown = finder(shown, hardFacts)
   for (const line of new Set(hidden)) {
     const cleaned = clean(line, CLEANUPS)
     if (!isErrorLine(cleaned)) continue
-    demand(hardFacts(cleaned).every(isShown), 'it drops a path, command, version or URL that stands on an error line')
+    if (hardFacts(cleaned).every(isShown)) continue
+    throw new Rejection(
+      `it drops a path, command, version or URL that stands on an error line, lines[${lines.indexOf(line)}]`,
+      'Keep that line, or propose nothing',
+    )
   }
 }

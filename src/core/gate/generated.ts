@@ -7,7 +7,11 @@ export function checkGenerated(text: string, source: string): void {
   if (claimed.length === 0) return
   const known = new Set(details(source))
   const invented = claimed.filter(detail => !known.has(detail) && !standsIn(source, detail))
-  demand(invented.length === 0, `it holds ${invented.length} figure(s) or identifier(s) that the source does not`)
+  demand(
+    invented.length === 0,
+    `it holds ${invented.length} figure(s) or identifier(s) that the source does not`,
+    'Copy numbers and names as they stand there, and add no counts of your own',
+  )
 }
 
 /** A part of a longer name counts, but 18 is not in 180, nor 5 in 2.5. */

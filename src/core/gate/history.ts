@@ -17,7 +17,7 @@ import { demand, Rejection } from './rejection.js'
 export interface CheckedPlan {
   readonly kept: readonly Edit[]
   /** Each edit that was dropped, with the rule that it broke. */
-  readonly dropped: ReadonlyMap<Edit, string>
+  readonly dropped: ReadonlyMap<Edit, Rejection>
 }
 
 /**
@@ -29,7 +29,7 @@ export function checkPlan(
   entries: readonly HistoryEntry[],
   alsoCheck: (edit: Edit) => void = () => undefined,
 ): CheckedPlan {
-  const dropped = new Map<Edit, string>()
+  const dropped = new Map<Edit, Rejection>()
   const leaving = new Map<number | string, Edit>()
   const keepsPairs = pairingOf(entries)
   const passes = (edit: Edit, check: () => void): boolean => {
@@ -38,7 +38,7 @@ export function checkPlan(
       return true
     } catch (error) {
       if (!(error instanceof Rejection)) throw error
-      dropped.set(edit, error.message)
+      dropped.set(edit, error)
       return false
     }
   }
@@ -46,7 +46,11 @@ export function checkPlan(
     passes(edit, () => {
       checkEdit(edit, entries, keepsPairs)
       alsoCheck(edit)
-      demand(!placesOf(edit).some(place => leaving.has(place)), 'it overlaps another edit')
+      demand(
+        !placesOf(edit).some(place => leaving.has(place)),
+        'it overlaps another edit',
+        'Skip the entries that "plan" has already',
+      )
       for (const place of placesOf(edit)) leaving.set(place, edit)
     }),
   )
@@ -56,7 +60,13 @@ export function checkPlan(
     kept = kept.filter(edit => {
       const isFree = pointersAt(edit, entries).every(pointer => leaving.has(pointer))
       if (!isFree) for (const place of placesOf(edit)) leaving.delete(place)
-      return passes(edit, () => demand(isFree, 'it hides the target of a pointer that stays'))
+      return passes(edit, () =>
+        demand(
+          isFree,
+          'it hides the target of a pointer that stays',
+          'Stub the entries in its "pointers" too, or leave it',
+        ),
+      )
     })
   }
   const summary = kept.find(edit => edit.form === 'summary')
@@ -64,7 +74,7 @@ export function checkPlan(
     edit =>
       edit.form !== 'summary' ||
       passes(edit, () => {
-        demand(edit === summary, 'the plan has a summary already')
+        demand(edit === summary, 'the plan has a summary already', 'Take the earlier one out of the plan')
         checkSummary(edit, entries, leaving)
       }),
   )
@@ -87,7 +97,11 @@ function shownArgument({ index, argument }: StubEdit, entries: readonly HistoryE
 }
 
 function checkEdit(edit: Edit, entries: readonly HistoryEntry[], keepsPairs: Pairing): void {
-  demand(['stub', 'removal', 'card', 'summary'].includes(edit?.form), 'it has no known form')
+  demand(
+    ['stub', 'removal', 'card', 'summary'].includes(edit?.form),
+    'it has no known form',
+    'Give it the "form" stub, removal, card or summary',
+  )
   checkNumbers(edit)
   if (edit.form === 'summary') return
   if (edit.form === 'stub') checkStub(edit, entries)
@@ -95,20 +109,37 @@ function checkEdit(edit: Edit, entries: readonly HistoryEntry[], keepsPairs: Pai
   demand(
     (edit.form === 'stub' ? [edit.index] : indexesOf(edit)).every(index => !entries[index]?.locked),
     'it edits a pinned or protected item',
+    'Skip the entries that are "locked"',
   )
 }
 
 function checkStub(edit: StubEdit, entries: readonly HistoryEntry[]): void {
   const entry = entries[edit.index]
-  demand(entry?.item.role === 'tool', 'it stubs something that is no result in sight')
+  demand(
+    entry?.item.role === 'tool',
+    'it stubs something that is no result in sight',
+    'Stub only entries with a "call" and the "status" shown or pointer',
+  )
   if (edit.argument !== undefined) {
-    demand(shownArgument(edit, entries), 'it stubs an argument that is not among the entry\'s "arguments"')
-    demand(edit.lines === undefined, 'a stub of an argument keeps no lines')
+    demand(
+      shownArgument(edit, entries),
+      'it stubs an argument that is not among the entry\'s "arguments"',
+      'Name the "field" of one of those',
+    )
+    demand(edit.lines === undefined, 'a stub of an argument keeps no lines', 'Leave "lines" out')
   } else {
     // A stub may give way to a shorter one, unless others refer to the summary that it holds.
     const isPlainStub = entry.status === 'stub' && !entry.stub?.startsWith(SUMMARY_OPENING)
-    demand(isInSight(entry) || isPlainStub, 'it stubs something that is no result in sight')
-    demand(entry.item.text.isWellFormed(), 'it stubs a result that cannot be archived')
+    demand(
+      isInSight(entry) || isPlainStub,
+      'it stubs something that is no result in sight',
+      'Stub only entries with a "call" and the "status" shown or pointer',
+    )
+    demand(
+      entry.item.text.isWellFormed(),
+      'it stubs a result that cannot be archived',
+      'Skip texts that are not well-formed Unicode',
+    )
     if (edit.lines !== undefined) checkLines(edit.lines, documentOf(entry).written.length)
   }
   checkText([edit.preview, edit.facts ?? ''], [entry])
@@ -119,6 +150,7 @@ function checkLines(lines: NonNullable<StubEdit['lines']>, count: number): void 
   demand(
     borders.every((at, nth) => Number.isInteger(at) && at > (borders[nth - 1] ?? -1) && at <= count),
     'the lines that it keeps are not ranges of the result, in order and apart',
+    'Give pairs [from, to], counted from 0, and join those that touch',
   )
 }
 
@@ -126,7 +158,11 @@ function checkLines(lines: NonNullable<StubEdit['lines']>, count: number): void 
 function checkNumbers(edit: Edit): void {
   const places = edit.form === 'summary' ? edit.indexes : edit.form === 'stub' ? [edit.index] : [edit.from, edit.to]
   const keepLast = edit.form === 'summary' ? 0 : (edit.keepLast ?? 0)
-  demand(Array.isArray(places) && places.every(Number.isInteger), 'its place is not a whole number')
+  demand(
+    Array.isArray(places) && places.every(Number.isInteger),
+    'its place is not a whole number',
+    'A stub takes "index", a removal or card "from" and "to", and a summary "indexes"',
+  )
   demand(Number.isFinite(keepLast) && keepLast >= 0, '"keepLast" must be a number, 0 or more')
 }
 
@@ -144,18 +180,32 @@ export function pairingOf(entries: readonly HistoryEntry[]): Pairing {
 }
 
 function checkSpan({ form, from, to, text }: SpanEdit, entries: readonly HistoryEntry[], keepsPairs: Pairing): void {
-  demand(entries[from] && entries[to] && from < to, 'a span is empty, or reaches the end of the history')
+  demand(
+    entries[from] && entries[to] && from < to,
+    'a span is empty, or reaches the end of the history',
+    'Keep "to" above "from" and below the number of entries',
+  )
   const span = entries.slice(from, to)
   demand(
     span.every(({ item }) => item.role === 'assistant' || item.role === 'tool'),
     'it takes out a user or system message',
+    'End the span before that message',
   )
   demand(
     span.every(({ status }) => status !== 'carded'),
     'it edits what a card has replaced',
+    'Skip the entries with the "status" carded',
   )
-  demand(!span.some(({ item }) => item.hasAttachment), 'it takes out an image or another part that cannot be archived')
-  demand(keepsPairs(from, to), 'it parts a call from its result')
+  demand(
+    !span.some(({ item }) => item.hasAttachment),
+    'it takes out an image or another part that cannot be archived',
+    'Skip the items with "hasAttachment"',
+  )
+  demand(
+    keepsPairs(from, to),
+    'it parts a call from its result',
+    'Start the span at "call.index", and end it after the last result of that entry',
+  )
   if (form === 'card') checkText([text], span)
 }
 
@@ -172,10 +222,12 @@ function checkSummary(
   demand(
     forms.size === 1 && (forms.has('stub') || forms.has('removal')),
     'it summarises results that are not all stubs, one of them new, or all removed',
+    'Plan their stubs or removals too',
   )
   demand(
     indexes.every((index, i) => i === 0 || index > (indexes[i - 1] as number)),
     'the results of its summary are out of order',
+    'Sort "indexes"',
   )
   checkText(
     [text],
@@ -187,6 +239,7 @@ export function checkText(parts: readonly unknown[], about: readonly HistoryEntr
   demand(
     parts.every(part => typeof part === 'string' && !isBinary(part)),
     'it has no well-formed text',
+    'Give "preview" or "text" as a string, which may be empty',
   )
   const calls = about.flatMap(({ call }) =>
     call ? [`${call.tool} ${call.args}`, renderItems([{ role: 'assistant', text: '', calls: [call] }])] : [],

@@ -39,13 +39,17 @@ export function layoutOf(proposal: Proposal, { lines }: EntryInput): Layout {
     case 'exact':
     case 'same-values': {
       const { kind, codec, text } = proposal
-      demand(CODECS.get(codec)?.kind === kind, `it names no codec of the kind ${kind}`)
+      demand(
+        CODECS.get(codec)?.kind === kind,
+        `it names no codec of the kind ${kind}`,
+        'Propose an excerpt, since only the built-in codecs can be decoded',
+      )
       return { pieces: [{ ...all, as: 'coded', kind, codec, text }] }
     }
     case 'pointer':
       return { pieces: [{ ...all, as: 'pointer', target: proposal.target }] }
     case 'generated':
-      demand(typeof proposal.text === 'string', 'it has no text')
+      demand(typeof proposal.text === 'string', 'it has no text', 'Give "text" as a string')
       return { pieces: [{ ...all, as: 'generated', text: proposal.text }] }
     case 'excerpt':
       return { excerpt: styleOf(proposal), pieces: piecesOf(proposal, lines) }
@@ -58,21 +62,25 @@ function styleOf({ gaps, cleanups, statistics }: ExcerptProposal): ExcerptStyle 
   demand(
     (cleanups ?? []).every(cleanup => CLEANUPS.includes(cleanup)),
     'it names an unknown clean-up',
+    `Choose among ${CLEANUPS.join(', ')}`,
   )
   return { gaps: gaps === 'count' ? gaps : 'range', cleanups: cleanups ?? [], statistics }
 }
 
 function piecesOf({ keep, gaps }: ExcerptProposal, lines: readonly string[]): Piece[] {
+  demand(Array.isArray(keep), 'its "keep" is no list', 'Give the indexes of the lines that stay')
   const pieces: Piece[] = []
   let next = 0
   for (const entry of keep) {
     const { index, note, spans }: KeptLine = typeof entry === 'number' ? { index: entry } : entry
-    demand(
-      typeof index === 'number' && typeof lines[index] === 'string',
-      'it keeps a line that the source does not have; "keep" takes indexes into "lines", from 0',
-    )
-    demand(index >= next, 'its lines are out of order')
-    demand(!spans || gaps !== 'count', 'it cuts into a line of a diff')
+    if (typeof index !== 'number' || typeof lines[index] !== 'string')
+      throw new Rejection(
+        `it keeps a line that the source does not have, at keep[${keep.indexOf(entry)}]`,
+        '"keep" takes indexes into "lines", from 0',
+      )
+    if (index < next)
+      throw new Rejection(`its lines are out of order, at lines[${index}]`, 'Sort "keep", and name each line once')
+    demand(!spans || gaps !== 'count', 'it cuts into a line of a diff', 'Leave "spans" out')
     pieces.push(...gapsOf(lines, next, index))
     next = index + 1
     pieces.push({ from: index, to: next, as: 'kept', note, spans })

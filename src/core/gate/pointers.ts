@@ -3,29 +3,54 @@ import { say } from '../base/locale.js'
 import { markerName } from '../base/marker.js'
 import { shorten } from '../base/text.js'
 import type { Row } from '../content/document.js'
-import type { Draft, Run, SourceName } from '../contract/strategies/composer.js'
+import type { Draft, Refinement, Run, SourceName } from '../contract/strategies/composer.js'
 import { demand } from './rejection.js'
 
 export const POINTER_OPENING = '[= '
 const QUOTED_CHARS = 32
 
 /** @throws Rejection unless each run is shown word for word in a source that is in sight. */
-export function checkRuns(runs: readonly Run[], { rows, isOpen, sources }: Draft): void {
+function checkRuns(runs: readonly Run[], { rows, isOpen, sources }: Draft): void {
   let next = 0
   for (const { from, to, source, at } of runs) {
-    demand(from >= next && to > from && to <= rows.length, 'its runs are out of order')
-    demand(sources?.get(source.key, source.name.field) === source, 'it points at something that is not in sight')
+    demand(
+      [from, to, at].every(Number.isInteger) && from >= next && to > from && to <= rows.length,
+      'its runs are out of order',
+      'Sort them, and let none overlap',
+    )
+    demand(
+      sources?.get(source.key, source.name.field) === source,
+      'it points at something that is not in sight',
+      'Take each "source" from "sources" as it is',
+    )
     for (let row = from; row < to; row++) {
       const there = at + row - from
       const isSame = isOpen(row) && source.shows(there) && source.rows[there]?.text === rows[row]?.text
-      demand(isSame, 'it points at lines that are not shown word for word')
+      demand(isSame, 'it points at lines that are not shown word for word', 'Ask "isOpen" and "shows" for each row')
     }
     demand(
       isUnbroken(rows.slice(from, to)) && isUnbroken(source.rows.slice(at, at + to - from)),
       'a run spans a gap in the line numbers',
+      'End the run at the gap',
     )
     next = to
   }
+}
+
+/** What a composer gave, checked and with nothing else in it. @throws Rejection */
+export function checkRefinement(refinement: Refinement, draft: Draft): Refinement {
+  if ('runs' in refinement) {
+    checkRuns(refinement.runs, draft)
+    return { runs: refinement.runs }
+  }
+  const { every } = refinement
+  demand(
+    Number.isInteger(every) && every >= 2,
+    'it gives neither "runs" nor a usable "every"',
+    'Make "every" a whole number from 2 up',
+  )
+  demand(!draft.editsByLine, 'it leaves out line numbers that the tools edit by', 'Return nothing under "editsByLine"')
+  return { every }
 }
 
 function isUnbroken(rows: readonly Row[]): boolean {

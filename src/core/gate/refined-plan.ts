@@ -15,7 +15,11 @@ export function checkRefined(
   const checkTools = (edit: Edit): void => {
     const isOwn = (place: number | string): boolean =>
       planned.has(place) || !tools || !isOutside(tools, entries[Number.parseInt(`${place}`, 10)] as HistoryEntry)
-    demand(placesOf(edit).every(isOwn), 'it edits a tool that the policy keeps from it')
+    demand(
+      placesOf(edit).every(isOwn),
+      'it edits a tool that the policy keeps from it',
+      'Skip the entries that are "locked"',
+    )
   }
   const inOrder = refined.toSorted((a, b) => Number(given.has(b)) - Number(given.has(a)))
   const { kept, dropped } = checkPlan(inOrder, entries, checkTools)

@@ -68,9 +68,17 @@ function clip(line: string, spans: NonNullable<KeptLine['spans']>, { locale }: E
   const omitted = (count: number): string => (count > 0 ? say(locale, `[… ${count} chars]`, `[… ${count} 字符]`) : '')
   let [shown, next] = ['', 0]
   for (const span of spans) {
-    demand(span.every(Number.isInteger), 'a span of a line is not a pair of offsets')
+    demand(
+      span.every(Number.isInteger),
+      'a span of a line is not a pair of offsets',
+      'Give [from, to] as whole numbers',
+    )
     const [from, to] = [characterBoundary(line, span[0]), characterBoundary(line, span[1])]
-    demand(from >= next && to >= from && to <= line.length, 'the spans of a line are out of order')
+    demand(
+      from >= next && to >= from && to <= line.length,
+      'the spans of a line are out of order',
+      'Sort them, and keep them within the line',
+    )
     shown += omitted(from - next) + line.slice(from, to)
     next = to
   }
@@ -78,7 +86,11 @@ function clip(line: string, spans: NonNullable<KeptLine['spans']>, { locale }: E
 }
 
 function oneLine(text: string): string {
-  demand(typeof text === 'string' && !/[\r\n]/.test(text), 'a remark of its own runs over several lines')
+  demand(
+    typeof text === 'string' && !/[\r\n]/.test(text),
+    'a remark of its own runs over several lines',
+    'Take the line breaks out of "note" and "statistics"',
+  )
   return text
 }
 

@@ -12,6 +12,8 @@ import { type Occasion, settingsFor } from './rules.js'
 export interface ActiveStrategy<Kind extends Strategy = Strategy> {
   readonly strategy: Kind
   readonly priority: number
+  /** The module that the policy loaded it from. */
+  readonly file?: string | undefined
   /** For a history strategy, the only tools whose results it may edit with these settings. */
   readonly tools?: ReadonlySet<string>
   readonly context: StrategyContext<Record<string, unknown>, keyof StrategyServices>
@@ -75,7 +77,7 @@ export class Registry {
       options: deepFrozen(options),
       services: Object.freeze(Object.fromEntries(services)),
     })
-    return { strategy, priority, context }
+    return { strategy, priority, context, file: this.#policy.strategies[strategy.name]?.module }
   }
 }
 

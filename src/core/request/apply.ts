@@ -10,7 +10,7 @@ import type { Coverage } from '../conversation/wording.js'
 import { cardText, stubText, summaryText } from '../conversation/wording.js'
 import { pointersAt } from '../gate/history.js'
 import { stubArgument } from './argument-stubs.js'
-import { storeEdit } from './edit-texts.js'
+import { reasonOf, storeEdit } from './edit-texts.js'
 import type { Frame, Step } from './frame.js'
 import type { Plan } from './plan.js'
 
@@ -30,6 +30,7 @@ interface Work {
   readonly strategy: string
   readonly indexes: readonly number[]
   readonly keepLast: number
+  readonly reason?: string
   /** The text that goes in the items' place, if any does. */
   readonly write: ((marker: string) => string) | undefined
   /** It belongs to a summary, or holds a pointer whose target leaves, so what it saves alone does not count. */
@@ -93,6 +94,7 @@ function workOf(edits: Plan['edits'], entries: readonly HistoryEntry[], { slots 
       strategy,
       indexes: indexesOf(edit),
       keepLast: edit.keepLast ?? 0,
+      ...reasonOf(edit),
       paysAsAGroup: indexesOf(edit).some(index => pointers.has(index)),
     }
     if (form !== 'stub')
@@ -110,7 +112,7 @@ function workOf(edits: Plan['edits'], entries: readonly HistoryEntry[], { slots 
 /** Stores both texts of an edit, and returns the event that cites them. Nothing if the edit would not save. */
 async function archived(
   frame: Frame,
-  { form, strategy, keepLast, write, paysAsAGroup }: Work,
+  { form, strategy, keepLast, reason, write, paysAsAGroup }: Work,
   slots: readonly Slot[],
 ): Promise<{ event: HistoryEdited | TextsErased; text?: string | undefined } | undefined> {
   const sizeOf = (text: string | undefined): number =>
@@ -134,6 +136,7 @@ async function archived(
     keepLast,
     tokens: before,
     tokensAfter: sizeOf(text),
+    ...(reason && { reason }),
   }
   return { event, text }
 }

@@ -8,7 +8,7 @@ import { placeOfCall } from '../conversation/known.js'
 import type { Slot } from '../conversation/view.js'
 import { isStubbed, withArgumentStub } from '../conversation/view.js'
 import { argumentStubText } from '../conversation/wording.js'
-import { loadEdit, storeEdit } from './edit-texts.js'
+import { loadEdit, reasonOf, storeEdit } from './edit-texts.js'
 import type { Frame, Step } from './frame.js'
 
 /** Stubs one argument of a result's call. Gives the index of the item that made the call, and its new slot if the stub saves. */
@@ -42,6 +42,7 @@ export async function stubArgument(
     keepLast: edit.keepLast ?? 0,
     tokens,
     tokensAfter: counter.count(text),
+    ...reasonOf(edit),
   }
   return { index, event, slot: withArgumentStub(caller, event, text) }
 }

@@ -1,4 +1,5 @@
 import { SHORTEST_ID, writeMarker } from '../base/marker.js'
+import { shorten } from '../base/text.js'
 import type { HistoryEdited } from '../contract/events/history.js'
 import { unlessErased } from '../contract/storage.js'
 import type { Frame } from './frame.js'
@@ -46,4 +47,11 @@ export async function loadEdit(
   }
   if (!texts.has(id)) await unlessFailing(load(), frame)
   return texts.get(id)
+}
+
+const MOST_REASON_CHARS = 200
+
+/** The gate does not look at a reason, so it may be anything. */
+export function reasonOf({ reason }: { readonly reason?: unknown }): { reason?: string } {
+  return typeof reason === 'string' && reason !== '' ? { reason: shorten(reason, MOST_REASON_CHARS) } : {}
 }

@@ -4,7 +4,7 @@ import { triggerOf } from '../contract/route.js'
 import type { Edit, HistoryEntry, HistoryInput } from '../contract/strategies/history.js'
 import type { View } from '../conversation/view.js'
 import { sentTokens } from '../conversation/view.js'
-import { askEach } from '../gate/ask-each.js'
+import { askEach, blame } from '../gate/ask-each.js'
 import { checkRefined, describeEdit, isOutside } from '../gate/refined-plan.js'
 import { demand } from '../gate/rejection.js'
 import { entriesOf } from './entries.js'
@@ -60,14 +60,15 @@ async function refineInTurn(
       const services = strategy.needs?.includes('model') ? { ...context.services, model } : context.services
       return strategy.refine(input, { ...context, services })
     },
-    take(refined: readonly Edit[] | undefined, { strategy, tools }): undefined {
+    take(refined: readonly Edit[] | undefined, active): undefined {
       if (!refined) return
-      demand(Array.isArray(refined), 'its plan is no list')
+      const { strategy, tools } = active
+      demand(Array.isArray(refined), 'its plan is no list', 'Return [...plan, ...yourEdits], or nothing')
       const { kept, dropped } = checkRefined(refined, [...edits.keys()], facts.entries, tools)
       for (const [edit, why] of dropped) {
-        const detail = `${describeEdit(edit, facts.entries)} was dropped: ${why}`
+        const detail = `${describeEdit(edit, facts.entries)} was dropped: ${why.message}`
         if (!state.dropped.has(`${strategy.name} ${detail}`))
-          drops.push({ strategy: strategy.name, verdict: 'rejected', detail, edit: refined.indexOf(edit) })
+          drops.push({ ...blame(active, why), verdict: 'rejected', detail, edit: refined.indexOf(edit) })
       }
       edits = new Map(kept.map(edit => [Object.freeze(edit), edits.get(edit) ?? strategy.name]))
     },

@@ -18,7 +18,7 @@ function record(required: Fields, optional: Fields = {}): SchemaObject {
 const counts = (...names: string[]): Fields => Object.fromEntries(names.map(name => [name, count]))
 const attempts = {
   type: 'array',
-  items: record({ strategy: text, verdict: { enum: VERDICTS } }, { detail: text, edit: count }),
+  items: record({ strategy: text, verdict: { enum: VERDICTS } }, { detail: text, edit: count, file: text, cure: text }),
 }
 const result: Fields = { key: text, tool: text, digest: archiveId, bytes: count, tokens: count, attempts }
 const rewrite: Fields = { strategy: text, kind: text, tokensAfter: count }
@@ -61,8 +61,11 @@ const BODIES: Record<EventBody['type'], SchemaObject> = {
   'session-named': record({
     origin: record({ host: text }, { folder: text, name: text, agent: text, untestedVersion: text }),
   }),
-  'history-edited': record({ ...span, ...edit, original: archiveId }, { text: archiveId, tool: text }),
-  'argument-stubbed': record({ ...argument, ...edit, key: text, tool: text, original: archiveId, text: archiveId }),
+  'history-edited': record({ ...span, ...edit, original: archiveId }, { text: archiveId, tool: text, reason: text }),
+  'argument-stubbed': record(
+    { ...argument, ...edit, key: text, tool: text, original: archiveId, text: archiveId },
+    { reason: text },
+  ),
   'edit-measured': record({ ...span, ...edit }, { tool: text, argument: record(argument) }),
   'edit-undone': record({ key: text }),
   'conversation-entered': record(counts('id'), counts('from', 'requests')),

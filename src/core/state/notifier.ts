@@ -1,5 +1,5 @@
 import { EventEmitter } from 'eventemitter3'
-import { FAULTS_BEFORE_SWITCH_OFF, isFault } from '../contract/attempt.js'
+import { describeFault, FAULTS_BEFORE_SWITCH_OFF, isFault } from '../contract/attempt.js'
 import type { SessionEvent } from '../contract/events/session.js'
 import { isInherited } from '../contract/events/session.js'
 import type { Listener, Notifications } from '../contract/notifications.js'
@@ -35,9 +35,10 @@ export class Notifier {
     if (event.type === 'result-passed' || event.type === 'result-measured' || event.type === 'result-rewritten') {
       this.emit('decision', event, session)
     }
-    for (const { strategy, verdict, detail } of 'attempts' in event ? event.attempts.filter(isFault) : []) {
+    for (const attempt of 'attempts' in event ? event.attempts.filter(isFault) : []) {
+      const { strategy } = attempt
       const end = (faults.get(strategy) ?? 0) >= FAULTS_BEFORE_SWITCH_OFF ? '; it is now off for this session' : ''
-      this.emit('failure', { part: `strategy ${strategy}`, message: `${verdict}: ${detail}${end}` }, session)
+      this.emit('failure', { part: `strategy ${strategy}`, message: describeFault(attempt) + end }, session)
     }
   }
 }

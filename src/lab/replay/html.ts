@@ -2,6 +2,7 @@ import { type Locale, say } from '../../core/base/locale.js'
 import { formatPercent } from '../table.js'
 import type { ReplayStep } from './replay.js'
 import { type ReplayReport, reportNotes, reportRows } from './report.js'
+import { switchedOffIn } from './switched-off.js'
 
 const STYLE = `
 :root { color-scheme: light dark; --line: #8884; --raw: #8a93a3; --sent: #2f6fed; --edit: #1a9c6b; --bad: #e0483e; }
@@ -73,7 +74,10 @@ export function reportPage(report: ReplayReport, locale: Locale): string {
   const notes = [...reportNotes(report, locale), ...report.unreadable.map(({ cause }) => cause)].map(
     note => `<p>${escaped(note)}</p>`,
   )
+  const warnings = switchedOffIn(report.sessions, locale).map(
+    line => `<p class="bad" role="alert">${escaped(line)}</p>`,
+  )
   return `<!doctype html>
 <html lang="${locale}"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>${title}</title><style>${STYLE}</style></head>
-<body><h1>${title}</h1><table>${rows.join('\n')}</table>\n${[...notes, ...sections].join('\n')}</body></html>\n`
+<body><h1>${title}</h1>${warnings.join('')}<table>${rows.join('\n')}</table>\n${[...notes, ...sections].join('\n')}</body></html>\n`
 }

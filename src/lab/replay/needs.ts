@@ -23,7 +23,7 @@ function phrasesIn(text: string): string[] {
 }
 
 /** A phrase that a step used, with the indexes of the results that had told it. */
-type Need = readonly [phrase: string, results: readonly number[]]
+export type Need = readonly [phrase: string, results: readonly number[]]
 
 /** They do not depend on the policy, so trials of several policies share them. */
 const needsByStep = new WeakMap<Item, readonly Need[]>()
@@ -36,10 +36,10 @@ export class Needs {
   #learnt = 0
 
   /** `items` are the history before `step`, and `changes` how it went out. */
-  judge(items: readonly Item[], changes: readonly Change[], step: Item): 'none' | 'met' | 'starved' {
+  judge(items: readonly Item[], changes: readonly Change[], step: Item): { isNeedy: boolean; missed: Need[] } {
     const needs = needsByStep.get(step) ?? this.#needsOf(items, step)
     needsByStep.set(step, needs)
-    if (needs.length === 0) return 'none'
+    if (needs.length === 0) return { isNeedy: false, missed: [] }
     const changeAt = new Map(changes.map(change => [change.index, change]))
     const isWhole = (index: number): boolean => {
       const { kind, removed, calls } = changeAt.get(index) ?? {}
@@ -51,7 +51,7 @@ export class Needs {
     }
     const inSight = ([phrase, results]: Need): boolean =>
       results.some(isWhole) || items.findLastIndex((item, index) => shows(phrase, item, index)) !== -1
-    return needs.every(inSight) ? 'met' : 'starved'
+    return { isNeedy: true, missed: needs.filter(need => !inSight(need)) }
   }
 
   #needsOf(items: readonly Item[], step: Item): Need[] {

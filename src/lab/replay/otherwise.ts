@@ -27,11 +27,11 @@ function whatElse({ format }: Transcript, { signer, steps }: SessionReplay): Sup
 export async function replayOtherwise(
   transcript: Transcript,
   first: SessionReplay,
-  tools: ReplayTools,
+  { engine, clock, counter, contextWindow }: ReplayTools,
 ): Promise<Otherwise | undefined> {
   const supposing = whatElse(transcript, first)
   if (!supposing) return undefined
-  const second = await replaySession(transcript, { ...tools, supposing, onStep: () => {}, onRequest: undefined })
+  const second = await replaySession(transcript, { engine, clock, counter, contextWindow, supposing, onStep: () => {} })
   return second.tokens.after === first.tokens.after ? undefined : { supposing, ...savingsOf(second) }
 }
 

@@ -2,12 +2,15 @@ import { randomUUID } from 'node:crypto'
 import type { Assembly } from '../../compose.js'
 import { hasExpired } from '../../core/base/cost.js'
 import type { TokenCounter } from '../../core/base/tokens/counter.js'
+import type { SessionEvent } from '../../core/contract/events/session.js'
 import type { Change } from '../../core/contract/host-session.js'
 import type { Item } from '../../core/contract/item.js'
 import type { Clock } from '../../core/contract/services.js'
 import type { LostPremise } from '../../core/contract/strategies/anchors.js'
 import { Conversation } from '../../core/conversation/conversation.js'
+import type { Known } from '../../core/conversation/known.js'
 import { Memo } from '../../core/request/memo.js'
+import { type SwitchedOff, switchedOff } from '../../core/state/ledger/status.js'
 import { chat } from '../../formats/messages/chat.js'
 import { readCompaction } from '../../formats/messages/compaction.js'
 import type { Prepared } from '../../formats/messages/prepare.js'
@@ -17,7 +20,7 @@ import type { Said, Transcript } from '../../formats/transcripts/transcript.js'
 import type { Wire } from '../../formats/wire.js'
 import { HostTerms, type Supposing } from './host-terms.js'
 import { Meter } from './meter.js'
-import { Needs } from './needs.js'
+import { type Need, Needs } from './needs.js'
 import { sentText } from './sent-text.js'
 
 /** A starved step is charged as if the agent had recalled this much, in one more request. */
@@ -43,6 +46,7 @@ export interface SessionReplay {
   readonly steps: readonly ReplayStep[]
   /** The model whose signed thinking ruled out history edits. */
   readonly signer?: string
+  readonly switchedOff: readonly SwitchedOff[]
 }
 
 /** The recording's own time, so that a pause in it lets the cache go cold. */
@@ -63,6 +67,9 @@ export interface ReplayTools {
   readonly contextWindow?: number | undefined
   readonly supposing?: Supposing
   onStep(share: number): void
+  /** After each request: its history, and what the reply needed of that and did not see. */
+  readonly onNeeds?: (history: readonly Known[], missed: readonly Need[]) => void
+  readonly onEnd?: (events: readonly SessionEvent[]) => void
   readonly onRequest?: ((request: Prepared<Wire> & { readonly summaryTokens: number }) => void) | undefined
 }
 
@@ -83,7 +90,7 @@ const learnt = new WeakMap<Transcript, Learnt>()
 /** Takes a recording through the real pipeline. Each request is made from the messages before it, and no others. */
 export async function replaySession(
   transcript: Transcript,
-  { engine, clock, counter, contextWindow, supposing, onStep, onRequest }: ReplayTools,
+  { engine, clock, counter, contextWindow, supposing, onStep, onRequest, onNeeds, onEnd }: ReplayTools,
 ): Promise<SessionReplay> {
   const { steps: recorded } = transcript
   const session = engine.session(randomUUID(), { can: { edit: supposing === 'plugin-only' ? 'new' : 'all' } })
@@ -154,22 +161,27 @@ export async function replaySession(
           ? after.add(unchanged + 1, sentTexts(items, changes, unchanged), sent.prices, isCold)
           : after.add(0, [schemas, ...sentTexts(items, changes, 0)], sent.prices, isCold)
       tools = schemas.join()
-      const verdict = needs.judge(items, changes, itemOf(step.message))
+      const { isNeedy, missed } = needs.judge(items, changes, itemOf(step.message))
+      const starved = missed.length > 0
+      onNeeds?.(known.conversation.index(items), missed)
       const { cached, uncached } = sent.prices
       const recall = size * cached + RECALL_TOKENS * (uncached + cached * (requests - steps.length - 1))
-      after.bill += modelTokens + (verdict === 'starved' ? recall : 0)
+      after.bill += modelTokens + (starved ? recall : 0)
       after.tokens += modelTokens
-      if (verdict !== 'none') needySteps++
+      if (isNeedy) needySteps++
       for (const [strategy, saved] of Object.entries(sent.savedBy))
         savedBy.set(strategy, (savedBy.get(strategy) ?? 0) + saved)
-      steps.push({ raw, sent: size, edited, compacted, starved: verdict === 'starved' })
+      steps.push({ raw, sent: size, edited, compacted, starved })
       ;[compacted, lastRequestAt] = [false, clock.time]
     }
     history.push(step.message)
     items.push(itemOf(step.message))
     clock.time = Math.max(clock.time, step.at ?? 0)
   }
+  const { events } = await engine.records.read(session.id, 0)
+  onEnd?.(events)
   return {
+    switchedOff: switchedOff(events),
     tokens: { before: before.tokens, after: after.tokens },
     bill: { before: Math.round(before.bill), after: Math.round(after.bill) },
     needySteps,

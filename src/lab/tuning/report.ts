@@ -1,12 +1,15 @@
+import { leavesOf } from '../../config/dotted.js'
 import { type Locale, say } from '../../core/base/locale.js'
 import type { Settings } from '../../core/contract/settings.js'
 import type { Strategy } from '../../core/contract/strategies/strategy.js'
 import { caveat } from '../replay/report.js'
+import { switchedOffIn } from '../replay/switched-off.js'
 import { formatPercent, formatTable } from '../table.js'
 import { tradeOffChart } from './chart.js'
 import type { PolicyEdit } from './policy-text.js'
 import type { Goal, Score } from './search.js'
 import type { Tuning } from './tune.js'
+import { verdictLines, type Written } from './verdict.js'
 
 /** With fewer, one starved step moves the figure by more than two points. */
 const FEW_NEEDY_STEPS = 50
@@ -17,9 +20,7 @@ export function tunedEdits(
   flags: Settings,
   strategies: readonly Strategy[],
 ): PolicyEdit[] {
-  const given = Object.entries(flags).filter(
-    ([key, value]) => value !== undefined && key !== 'locale' && key !== 'store',
-  )
+  const given = leavesOf(flags).filter(({ path }) => path[0] !== 'locale' && path[0] !== 'store')
   const changes = Object.entries(winner.changes).map(([key, value]): PolicyEdit => {
     const path = key.split('.')
     const meaning = strategies.find(({ name }) => name === path[1])?.options?.[path[3] ?? '']?.description ?? ''
@@ -31,49 +32,29 @@ export function tunedEdits(
   })
   // The policy may say the same with the other key, and the two must agree.
   const cards = winner.changes['strategies.turn-cards.enabled']
-  if (cards !== undefined) given.push(['surface', cards])
-  return [...given.map(([key, value]) => ({ path: [key], value })), ...changes]
+  if (cards !== undefined) given.push({ path: ['surface'], value: cards })
+  return [...given, ...changes]
 }
 
 export function tunedHeader(
-  { searched, heldBack, present, winner }: Tuning,
+  { verdict, searched, heldBack, present, winner }: Tuning,
   { maxStarved }: Goal,
   policy: string,
 ): string {
   const figures = ({ billSaved, tokensSaved, starved }: Score): string =>
     `bill saved ${formatPercent(billSaved)}, tokens saved ${formatPercent(tokensSaved)}, starved steps ${formatPercent(starved)}`
+  const judged = winner.heldBack ? `${heldBack} others` : 'the same'
   return [
-    `# Tuned by \`density-guard tune\` on ${searched} sessions, with at most ${maxStarved}% of steps starved. Replays of ${heldBack} others:`,
-    `#   before: ${figures(present.heldBack as Score)}`,
-    `#   after:  ${figures(winner.heldBack as Score)}`,
+    ...(verdict === 'better' ? [] : ['# This policy did NOT pass the tests of tuning. It is here to be looked at.']),
+    `# Tuned by \`density-guard tune\` on ${searched} sessions, with a limit of ${maxStarved}% of steps starved. Replays of ${judged}:`,
+    `#   before: ${figures(present.heldBack ?? present.searched)}`,
+    `#   after:  ${figures(winner.heldBack ?? winner.searched)}`,
     '',
     '',
   ].join(policy.includes('\r') ? '\r\n' : '\n')
 }
 
-function verdictOf({ verdict, winner }: Tuning, { maxStarved }: Goal, written: string | null, locale: Locale): string {
-  if (verdict === 'better')
-    return say(
-      locale,
-      `The winner holds on the sessions that were held back. Written to ${written}`,
-      `最优策略在留出的会话上同样成立。已写入 ${written}`,
-    )
-  if (verdict === 'not-confirmed')
-    return say(
-      locale,
-      'Nothing beats the present policy: on the sessions that were held back, the winner of the search gains nothing or passes the limit. Nothing was written.',
-      '没有策略胜过当前策略：搜索出的最优策略在留出的会话上没有收益或超出上限。未写入文件。',
-    )
-  return winner.searched.starved > maxStarved
-    ? say(
-        locale,
-        `No policy that was tried starves at most ${maxStarved}% of steps. Nothing was written.`,
-        `试过的策略都无法把缺料步骤控制在 ${maxStarved}% 以内。未写入文件。`,
-      )
-    : say(locale, 'Nothing beats the present policy. Nothing was written.', '没有策略胜过当前策略。未写入文件。')
-}
-
-export function tuningText(tuning: Tuning, goal: Goal, written: string | null, locale: Locale): string {
+export function tuningText(tuning: Tuning, goal: Goal, written: Written | undefined, locale: Locale): string {
   const { present, winner, replaced } = tuning
   const sets = {
     searched: say(locale, `${tuning.searched} searched`, `${tuning.searched} 个用于搜索`),
@@ -103,10 +84,11 @@ export function tuningText(tuning: Tuning, goal: Goal, written: string | null, l
     `其中只有 ${needySteps} 步用到了之前的结果，缺料步骤的数字不太可靠。\n`,
   )
   return [
+    ...switchedOffIn(tuning.faults, locale),
     tradeOffChart(tuning, goal, locale),
     formatTable([header.split('|'), ...rows], 2),
     ...(changes.length > 0 ? [changes.join('')] : []),
-    `${needySteps < FEW_NEEDY_STEPS ? doubt : ''}${verdictOf(tuning, goal, written, locale)}\n`,
+    `${needySteps < FEW_NEEDY_STEPS ? doubt : ''}${verdictLines(tuning, goal, written, locale).join('\n')}\n`,
     `${caveat(locale)}\n`,
   ].join('\n')
 }

@@ -1,11 +1,7 @@
+import type { Changes } from '../../config/dotted.js'
 import type { Policy } from '../../core/contract/policy.js'
-import type { Settings } from '../../core/contract/settings.js'
 import type { Strategy } from '../../core/contract/strategies/strategy.js'
 import { settingsFor } from '../../core/policy/rules.js'
-import { fieldsOf } from '../../formats/wire.js'
-
-/** Values by the dotted path of their key in the policy. */
-export type Changes = Readonly<Record<string, unknown>>
 
 export interface Score {
   /** Percent, of all sessions together. */
@@ -16,6 +12,8 @@ export interface Score {
   readonly needySteps: number
   /** The strategies that took anything off a request. */
   readonly atWork: readonly string[]
+  /** How many of the sessions could have no history edits, since their model signs its thinking. */
+  readonly signed: number
 }
 
 export interface Goal {
@@ -67,15 +65,6 @@ export function knobsOf(policy: Policy, strategies: readonly Strategy[], atWork:
     { key: 'strategies.turn-cards.enabled', present: cards, values: [!cards] },
     { key: 'mode', present: policy.mode, values: policy.mode === 'safe' ? ['balanced'] : ['safe'] },
   ]
-}
-
-export function settingsWith(changes: Changes, base: Settings = {}): Settings {
-  const set = (node: unknown, [key, ...rest]: readonly string[], value: unknown): unknown =>
-    key === undefined ? value : { ...fieldsOf(node), [key]: set(fieldsOf(node)[key], rest, value) }
-  return Object.entries(changes).reduce<unknown>(
-    (node, [key, value]) => set(node, key.split('.'), value),
-    base,
-  ) as Settings
 }
 
 /** Turns one knob at a time and keeps what helps, round after round, until nothing does or the trials are used up. */

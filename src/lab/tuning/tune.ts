@@ -1,13 +1,15 @@
 import { compose, type GuardOptions } from '../../compose.js'
+import { type Changes, settingsWith } from '../../config/dotted.js'
 import type { LoadedPolicy } from '../../config/load.js'
 import { digestOf } from '../../core/base/text.js'
 import type { TokenCounter } from '../../core/base/tokens/counter.js'
 import { estimateTokens } from '../../core/base/tokens/estimate.js'
 import { rewritesEntries } from '../../core/contract/policy.js'
+import type { SwitchedOff } from '../../core/state/ledger/status.js'
 import type { Transcript } from '../../formats/transcripts/transcript.js'
 import { remembering } from '../replay/meter.js'
 import { ReplayClock, replaySession, requestsIn, type SessionReplay } from '../replay/replay.js'
-import { type Changes, type Goal, isBetter, knobsOf, type Score, search, settingsWith, type Trial } from './search.js'
+import { type Goal, isBetter, knobsOf, type Score, search, type Trial } from './search.js'
 
 export const LEAST_DATA = { transcripts: 4, requests: 100 } as const
 /** Neither changes the bill much, and one would call a model in every trial. */
@@ -35,6 +37,23 @@ export interface Tuning {
   readonly winner: { readonly changes: Changes; readonly searched: Score; readonly heldBack?: Score }
   /** The value that each change replaces. */
   readonly replaced: Changes
+  /** The tests that the winner failed, on the sessions that decided the verdict. */
+  readonly failed: readonly FailedTest[]
+  /** For each searched session, under the present policy. */
+  readonly faults: readonly { readonly switchedOff: readonly SwitchedOff[] }[]
+}
+
+export interface FailedTest {
+  /** `starved`: it is over the limit. `gain`: it saves no more than the present policy. */
+  readonly test: 'starved' | 'gain'
+  readonly on: 'searched' | 'heldBack'
+  readonly presentToo: boolean
+}
+
+function failedTests(winner: Score, present: Score, goal: Goal, on: FailedTest['on']): FailedTest[] {
+  const isOver = ({ starved }: Score): boolean => starved > goal.maxStarved
+  if (isOver(winner)) return [{ test: 'starved', on, presentToo: isOver(present) }]
+  return isBetter(winner, present, goal) ? [] : [{ test: 'gain', on, presentToo: false }]
 }
 
 /** Copies of one recording count once, or one could be judged on what was searched. */
@@ -63,6 +82,7 @@ function scoreOf(replays: readonly SessionReplay[]): Score {
       needySteps,
     ),
     needySteps,
+    signed: replays.filter(({ signer }) => signer !== undefined).length,
     atWork: [...new Set(replays.flatMap(({ savedBy }) => Object.keys(savedBy)))],
   }
 }
@@ -82,6 +102,7 @@ export async function tune({
   const [searched, heldBack] = [ordered.filter((_, nth) => nth % 3 !== 1), ordered.filter((_, nth) => nth % 3 === 1)]
   const [exact, tokens] = [remembering(counter), remembering({ count: estimateTokens })]
   let runs = 0
+  let faults: Tuning['faults'] | undefined
 
   const evaluate = async (changes: Changes, set: readonly Transcript[] = searched): Promise<Score> => {
     const clock = new ReplayClock()
@@ -99,6 +120,7 @@ export async function tune({
     }
     await engine.close()
     runs++
+    faults ??= replays.map(({ switchedOff }) => ({ switchedOff }))
     return scoreOf(replays)
   }
 
@@ -109,7 +131,7 @@ export async function tune({
   // A policy that starves nothing may be one whose pruner never runs.
   const knobs = knobsOf({ ...policy, ...start.changes }, parts.strategies, [
     ...start.score.atWork,
-    ...(policy.mode === 'safe' ? [] : ['pruner']),
+    ...(policy.mode === 'safe' || start.score.signed === searched.length ? [] : ['pruner']),
   ])
   const { best, trials } = await search(start, knobs, goal, mostTrials, changes =>
     evaluate({ ...start.changes, ...changes }),
@@ -125,21 +147,26 @@ export async function tune({
     heldBack: heldBack.length,
     trials: [...new Set([present, ...trials])],
     replaced,
+    faults: faults ?? [],
   }
-  if (!isBetter(best.score, present.score, goal) || best.score.starved > goal.maxStarved)
+  const inSearch = failedTests(best.score, present.score, goal, 'searched')
+  if (inSearch.length > 0)
     return {
       ...found,
       verdict: 'nothing-better',
+      failed: inSearch,
       present: { searched: present.score },
       winner: { changes, searched: best.score },
     }
 
   const [before, after] = [await evaluate({}, heldBack), await evaluate(changes, heldBack)]
+  // A winner that was sought to starve less need not save more.
   const wasOverLimit = present.score.starved > goal.maxStarved
-  const holds = after.starved <= goal.maxStarved && (wasOverLimit || isBetter(after, before, goal))
+  const failed = failedTests(after, before, goal, 'heldBack').filter(({ test }) => test !== 'gain' || !wasOverLimit)
   return {
     ...found,
-    verdict: holds ? 'better' : 'not-confirmed',
+    verdict: failed.length === 0 ? 'better' : 'not-confirmed',
+    failed,
     present: { searched: present.score, heldBack: before },
     winner: { changes, searched: best.score, heldBack: after },
   }

@@ -1,8 +1,9 @@
 import type { Edit, HistoryEntry, Strategy, StubEdit } from '../../core/kit.js'
 import { defineStrategy, oneOf, tunable, wholeNumber, yesOrNo } from '../../core/kit.js'
 import { whatPays } from './batch.js'
-import { Batch } from './candidate.js'
+import { Batch, type Candidate } from './candidate.js'
 import { underPressure } from './pressure.js'
+import { reasonFor } from './reasons.js'
 import { removals, slidingStubs } from './sliding.js'
 import { stubsWithFacts } from './stubs.js'
 import { candidatesIn } from './survey.js'
@@ -60,9 +61,10 @@ export const pruner: Strategy = defineStrategy({
       : whatPays(candidates.old, input, { ...options, inflow: candidates.coming / keepLast }))
       batch.add(candidate)
     const { members } = batch
-    return members.length === 0
-      ? undefined
-      : withKeepLast(stubsWithFacts(members, entries, timeline, options.previewChars, locale))
+    if (!members[0]) return undefined
+    const start = members[0].place
+    const why = (member: Candidate): string => reasonFor(member, forced.length > 0, start, input)
+    return withKeepLast(stubsWithFacts(members, entries, timeline, options.previewChars, locale, why))
   },
 })
 

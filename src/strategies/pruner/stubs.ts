@@ -69,6 +69,7 @@ export function stubsWithFacts(
   timeline: Timeline,
   previewChars: number,
   locale: Locale,
+  why: (member: Candidate) => string,
 ): StubEdit[] {
   const { holders, inStubs } = nameIndexOf(entries, timeline)
   const leaving = new Set(batch.map(({ index, argument }) => argument ?? index))
@@ -102,5 +103,8 @@ export function stubsWithFacts(
     const facts = [...outcome, ...listOf(namesIn(entry), [shown, ...outcome].join('\n'))].join('\n')
     return { form: 'stub', index, preview, facts, ...(lines && { lines }) }
   }
-  return batch.toReversed().map(stubOf).reverse()
+  return batch
+    .toReversed()
+    .map(member => ({ ...stubOf(member), reason: why(member) }))
+    .reverse()
 }

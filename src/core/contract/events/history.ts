@@ -26,11 +26,13 @@ export interface HistoryEdited {
   readonly tokensAfter: number
   /** It is a copy of another session's event, and is counted there. */
   readonly inherited?: boolean
+  /** Why, if the strategy said. */
+  readonly reason?: string
 }
 
 /** A long argument of a call that the model had made was archived, and replaced by a stub. */
 export interface ArgumentStubbed
-  extends Pick<HistoryEdited, 'strategy' | 'original' | 'keepLast' | 'tokens' | 'tokensAfter'> {
+  extends Pick<HistoryEdited, 'strategy' | 'original' | 'keepLast' | 'tokens' | 'tokensAfter' | 'reason'> {
   /** The event's tag. */
   readonly type: 'argument-stubbed'
   /** The key of the item that made the call. */

@@ -21,8 +21,11 @@ export interface SourceName {
 export interface Source {
   /** The key of the result, also for an argument of its call. */
   readonly key: string
+  /** How a pointer names it. */
   readonly name: SourceName
+  /** Its lines. */
   readonly rows: readonly Row[]
+  /** It went out as a rewrite. */
   readonly isRewritten: boolean
   /** Changes when a pointer to it would have to. */
   readonly version: string
@@ -34,6 +37,7 @@ export interface Source {
 export interface Sources {
   /** Where a line is shown, the nearest first. Short lines are not looked up. */
   placesOf(text: string): { readonly source: Source; readonly row: number }[]
+  /** A result by its key, or with `field` an argument of its call. */
   get(key: string, field?: string): Source | undefined
   /** A call has changed a file by line number. */
   readonly editsByLine: boolean
@@ -41,12 +45,15 @@ export interface Sources {
 
 /** Rows that equal those of `source` from `at` on. */
 export interface Run extends Lines {
+  /** Where they are shown. */
   readonly source: Source
+  /** The index of the first of them among its rows. */
   readonly at: number
 }
 
 /** A result, as the strategies before have left it. */
 export interface Draft {
+  /** Its lines. */
   readonly rows: readonly Row[]
   /** The row is still shown word for word. */
   isOpen(row: number): boolean
@@ -61,10 +68,11 @@ export type Refinement = { readonly runs: readonly Run[] } | { readonly every: n
 
 /** Shortens what the other entry strategies leave of a result, editable files included, and hides no text. */
 export interface Composer<Schemas = OptionSchemas> extends StrategyBase<Schemas, 'tokens'> {
+  /** Returns what to leave out, or nothing. */
   compose(draft: Draft, context: StrategyContext<OptionsOf<Schemas>, 'tokens'>): Refinement | undefined
 }
 
-/** To the policy and the registry, a composer is an entry strategy that proposes nothing by itself. */
+/** Declares a composer. To the policy it is an entry strategy, which runs after those that propose. */
 export function defineComposer<const Schemas extends OptionSchemas>(composer: Composer<Schemas>): Strategy {
   return { ...composer, phase: 'entry', propose: () => undefined } as unknown as Strategy
 }

@@ -74,6 +74,8 @@ export interface StubEdit {
   readonly lines?: readonly (readonly [number, number])[]
   /** If a rewind leaves fewer results than this after it, the edit is undone. */
   readonly keepLast?: number
+  /** Why, in a few words for `explain`. It is stored, so it should quote nothing of the conversation. */
+  readonly reason?: string
 }
 
 /** Takes out the entries from `from` up to but not including `to`. No call may be parted from its result. */
@@ -88,6 +90,8 @@ export interface SpanEdit {
   readonly text?: string
   /** If a rewind leaves fewer results than this after it, the edit is undone. */
   readonly keepLast?: number
+  /** Why, in a few words for `explain`. It is stored, so it should quote nothing of the conversation. */
+  readonly reason?: string
 }
 
 /** Says what some results held that are stubs or removed. It stands in the first new stub, or where the first call was. */
@@ -123,6 +127,7 @@ export function indexesOf(edit: Edit): number[] {
     : Array.from({ length: edit.to - edit.from }, (_, offset) => edit.from + offset)
 }
 
+/** The model can read the entry: whole, as it was rewritten, or through a pointer. */
 export function isInSight({ status }: HistoryEntry): boolean {
   return status === 'shown' || status === 'pointer'
 }

@@ -1,5 +1,5 @@
 import { type Locale, say } from '../../base/locale.js'
-import { countsAgainstStrategy, FAULTS_BEFORE_SWITCH_OFF } from '../../contract/attempt.js'
+import { countsAgainstStrategy, describeFault, FAULTS_BEFORE_SWITCH_OFF } from '../../contract/attempt.js'
 import type { SessionEvent } from '../../contract/events/session.js'
 import type { Limit } from '../../contract/limits.js'
 import { onAndOff } from '../../contract/limits.js'
@@ -18,7 +18,12 @@ export function statusOf(events: readonly SessionEvent[], locale: Locale): Sessi
     ...(link?.type === 'session-linked' && { parent: link.session }),
     startedAt: events[0].at,
     on,
-    off: [...off, ...switchedOff(events, locale), ...unstored(events, locale), ...untested(origin, locale)],
+    off: [
+      ...off,
+      ...switchedOff(events).map(one => offAfterFaults(one, locale)),
+      ...unstored(events, locale),
+      ...untested(origin, locale),
+    ],
   }
 }
 
@@ -28,18 +33,26 @@ function limitsOfResults(events: readonly SessionEvent[]): Limit[] | undefined {
   return last?.type === 'result-measured' ? ['measuring', 'results-only'] : ['results-only']
 }
 
-function switchedOff(events: readonly SessionEvent[], locale: Locale): Off[] {
+export interface SwitchedOff {
+  readonly strategy: string
+  readonly lastFault: string
+}
+
+export function switchedOff(events: readonly SessionEvent[]): SwitchedOff[] {
   const faults = events.flatMap(event => ('attempts' in event ? event.attempts.filter(countsAgainstStrategy) : []))
-  return [...new Set(faults.map(({ strategy }) => strategy))].flatMap(name => {
-    const own = faults.filter(({ strategy }) => strategy === name)
-    const last = `${own.at(-1)?.verdict}: ${own.at(-1)?.detail}`
-    if (own.length < FAULTS_BEFORE_SWITCH_OFF) return []
-    return {
-      what: say(locale, `strategy ${name}`, `策略 ${name} `),
-      cause: say(locale, `it failed ${own.length} times (${last})`, `它失败了 ${own.length} 次（${last}）`),
-      cure: say(locale, 'Mend or disable it. A new session tries it again.', '请修复或停用它。新会话会再次尝试。'),
-    }
+  return [...new Set(faults.map(({ strategy }) => strategy))].flatMap(strategy => {
+    const last = faults.filter(fault => fault.strategy === strategy)[FAULTS_BEFORE_SWITCH_OFF - 1]
+    return last ? { strategy, lastFault: describeFault(last) } : []
   })
+}
+
+function offAfterFaults({ strategy, lastFault }: SwitchedOff, locale: Locale): Off {
+  const times = FAULTS_BEFORE_SWITCH_OFF
+  return {
+    what: say(locale, `strategy ${strategy}`, `策略 ${strategy} `),
+    cause: say(locale, `it failed ${times} times (${lastFault})`, `它失败了 ${times} 次（${lastFault}）`),
+    cure: say(locale, 'Mend or disable it. A new session tries it again.', '请修复或停用它。新会话会再次尝试。'),
+  }
 }
 
 /** The newest result that was worth a rewrite says whether the archive works. */
