@@ -8,6 +8,9 @@ import type { Element } from '../patch.js'
 import { elementOf } from '../patch.js'
 import type { Wire } from '../wire.js'
 import { isWire } from '../wire.js'
+import { aiSdk } from './ai-sdk.js'
+import { otherThan } from './likely-format.js'
+import { responses } from './responses.js'
 import { anthropic } from './anthropic.js'
 import { isCacheTtl, statedTtl } from './cache-ttl.js'
 import { chat } from './chat.js'
@@ -15,8 +18,8 @@ import type { MessageFormat } from './format.js'
 
 /** What a request is, and where it goes. */
 export interface PrepareOptions extends Route {
-  /** The shape of the messages: OpenAI Chat Completions, or Anthropic Messages. */
-  readonly format: 'chat' | 'anthropic'
+  /** The shape of the messages: OpenAI Chat Completions, Anthropic Messages, the input of OpenAI Responses, or the AI SDK's model messages. */
+  readonly format: 'chat' | 'anthropic' | 'responses' | 'ai-sdk'
 }
 
 /** What to send. */
@@ -27,7 +30,7 @@ export interface Prepared<Message> {
   readonly tools: Record<string, unknown>[]
 }
 
-const FORMATS: Record<PrepareOptions['format'], MessageFormat> = { chat, anthropic }
+const FORMATS: Record<PrepareOptions['format'], MessageFormat> = { chat, anthropic, responses, 'ai-sdk': aiSdk }
 
 /** Takes a history in any format through a session. It is all that a host with a list of messages needs. */
 export async function prepareWith(
@@ -95,16 +98,19 @@ export function flattened(itemsByMessage: readonly (readonly Item[])[]): Item[] 
 }
 
 export function formatNamed(name: string): MessageFormat {
-  if (!Object.hasOwn(FORMATS, name)) throw new InputError('"format" must be "chat" or "anthropic"')
+  if (!Object.hasOwn(FORMATS, name)) throw new InputError(`"format" must be one of ${Object.keys(FORMATS).join(', ')}`)
   return FORMATS[name as keyof typeof FORMATS]
 }
 
 export function checkMessages(messages: unknown, format: MessageFormat, name: string): Wire[] {
   if (!Array.isArray(messages)) throw new InputError('the messages must be a list')
-  const wrong = messages.findIndex(
-    message => !isWire(message) || typeof message.role !== 'string' || format.isForeign(message),
-  )
-  if (wrong !== -1) throw new InputError(`the message at index ${wrong} is not in the format "${name}"`)
+  for (const [index, message] of messages.entries()) {
+    const other = isWire(message) ? otherThan(name, message) : undefined
+    // Of the items of Responses, only messages have a role.
+    const isKnown = isWire(message) && typeof (message.role ?? (format === responses && message.type)) === 'string'
+    if (other || !isKnown || format.isForeign(message))
+      throw new InputError(`the message at index ${index} is not in the format "${name}"${other ? `. It looks like ${other}` : ''}`)
+  }
   return messages
 }
 
