@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { startEngine } from '../../src/compose.js'
 import { pricesFor } from '../../src/core/base/cost.js'
-import { apiAt, Rewriter } from '../../src/hosts/proxy/rewrite.js'
+import { openSession } from '../../src/hosts/library/session.js'
 import { testGuard } from '../support/guard.js'
 import { CHAT_REPLY, RECALL, sse, startProxy } from '../support/proxy.js'
 import { storedRequests } from '../support/scratch.js'
@@ -161,9 +161,13 @@ describe('in the proxy', () => {
       user([{ type: 'tool_result', tool_use_id: `c${n}`, content: output(`job${n}`) }]),
     ])
     const body = { model: 'claude-opus-5-5', tools: [RECALL.function], messages: [user('Go.'), ...steps.flat()] }
-    const rewriter = new Rewriter(engine, url, undefined)
-    const sent = await rewriter.rewrite(Buffer.from(JSON.stringify(body)), apiAt('/v1/messages'), { owner: 'o' })
+    const echo = async (_, init) => new Response(init.body)
+    const reply = await openSession(engine, 's', {}).fetch(echo)(`${url}/v1/messages`, {
+      method: 'POST',
+      body: JSON.stringify(body),
+    })
+    const sent = await reply.text()
     await engine.close()
-    expect([row(storedRequests()[0].prices), String(sent.body).includes('[stub]')]).toEqual([prices, isPruned])
+    expect([row(storedRequests()[0].prices), sent.includes('[stub]')]).toEqual([prices, isPruned])
   })
 })

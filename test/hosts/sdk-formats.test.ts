@@ -21,14 +21,23 @@ const table = expect.stringContaining('table of 30 rows')
 
 test.each([
   [text(serviceLog()), text(excerpt)],
-  [{ type: 'error-text', value: serviceLog() }, { type: 'error-text', value: excerpt }],
+  [
+    { type: 'error-text', value: serviceLog() },
+    { type: 'error-text', value: excerpt },
+  ],
   [{ type: 'json', value: records() }, text(table)],
-  [{ type: 'error-json', value: records() }, { type: 'error-text', value: table }],
+  [
+    { type: 'error-json', value: records() },
+    { type: 'error-text', value: table },
+  ],
   [
     { type: 'content', value: [{ type: 'text', text: serviceLog() }, IMAGE] },
     { type: 'content', value: [{ type: 'text', text: excerpt }, IMAGE] },
   ],
-  [{ type: 'execution-denied', reason: serviceLog() }, { type: 'execution-denied', reason: serviceLog() }],
+  [
+    { type: 'execution-denied', reason: serviceLog() },
+    { type: 'execution-denied', reason: serviceLog() },
+  ],
 ])('an output of the AI SDK is rewritten in a shape that the SDK takes, number %#', async (given, sent) => {
   const history = deepFreeze([user('Go.'), ...aiStep('c1', given)])
   const { messages, tools } = await (await testSession()).prepare(history, AI_SDK)
@@ -38,11 +47,21 @@ test.each([
 
 test.each([
   ['are pruned', {}, [], [true, true]],
-  ['keep the arguments that the provider holds', { providerOptions: { openai: { itemId: 'fc_1' } } }, [], [false, true]],
+  [
+    'keep the arguments that the provider holds',
+    { providerOptions: { openai: { itemId: 'fc_1' } } },
+    [],
+    [false, true],
+  ],
   [
     'stay under signed thinking',
     {},
-    [{ role: 'assistant', content: [{ type: 'reasoning', text: '', providerOptions: { anthropic: { signature: 's' } } }] }],
+    [
+      {
+        role: 'assistant',
+        content: [{ type: 'reasoning', text: '', providerOptions: { anthropic: { signature: 's' } } }],
+      },
+    ],
     [false, false],
   ],
 ])("the AI SDK's old calls and results %s", async (_, more, thinking, stubs) => {
@@ -76,15 +95,18 @@ const FOREIGN = {
   'user interface': [{ role: 'assistant', parts: [{ type: 'text', text: 'Hello.' }] }],
 }
 
-test.each(Object.keys(SHAPES))('under the format %s, messages of any other get an error that names theirs', async format => {
-  const session = await testSession()
-  for (const [name, messages] of Object.entries({ ...SHAPES, ...FOREIGN })) {
-    if (name === format) continue
-    await expect(session.prepare([user('Go.'), ...messages], { format })).rejects.toThrow(
-      new RegExp(`index 1 is not in the format "${format}". It looks like .*${name}`),
-    )
-  }
-})
+test.each(Object.keys(SHAPES))(
+  'under the format %s, messages of any other get an error that names theirs',
+  async format => {
+    const session = await testSession()
+    for (const [name, messages] of Object.entries({ ...SHAPES, ...FOREIGN })) {
+      if (name === format) continue
+      await expect(session.prepare([user('Go.'), ...messages], { format })).rejects.toThrow(
+        new RegExp(`index 1 is not in the format "${format}". It looks like .*${name}`),
+      )
+    }
+  },
+)
 
 test("the AI SDK's usage counts its cached tokens once", () => {
   const inputTokenDetails = { noCacheTokens: 100, cacheReadTokens: 700, cacheWriteTokens: 200 }

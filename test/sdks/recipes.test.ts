@@ -36,7 +36,9 @@ function replyOf(path, id, [name, args] = []) {
     const item = name ? { type: 'function_call', call_id: id, name, arguments: json } : said
     return { id, object: 'response', status: 'completed', output: [{ id, status: 'completed', ...item }], usage }
   }
-  const said = name ? { tool_calls: [{ id, type: 'function', function: { name, arguments: json } }] } : { content: text }
+  const said = name
+    ? { tool_calls: [{ id, type: 'function', function: { name, arguments: json } }] }
+    : { content: text }
   return {
     choices: [{ index: 0, message: { role: 'assistant', ...said }, finish_reason: name ? 'tool_calls' : 'stop' }],
     usage: { prompt_tokens: 500, completion_tokens: 20 },

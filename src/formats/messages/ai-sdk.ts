@@ -13,7 +13,9 @@ const isFailure = ({ type }: Wire): boolean => stringOf(type).startsWith('error-
 
 /** A call that its provider has stored is sent by its id, and one that it has signed must not change. */
 const isProviders = ({ providerOptions }: Wire): boolean =>
-  Object.values(fieldsOf(providerOptions)).some(own => Object.keys(fieldsOf(own)).some(key => /^itemId$|signature/i.test(key)))
+  Object.values(fieldsOf(providerOptions)).some(own =>
+    Object.keys(fieldsOf(own)).some(key => /^itemId$|signature/i.test(key)),
+  )
 
 function readResult({ toolCallId, output }: Wire): Item {
   const { type, value, reason } = fieldsOf(output)
@@ -46,12 +48,18 @@ export const aiSdk: MessageFormat = {
     if (role !== 'assistant') return [{ role: role === 'user' ? 'user' : 'system', text: textOf(content) }]
     const made = parts.filter(isCall)
     // An approval, or a result of the provider's own tool, is answered or cited in another message.
-    const pinned = parts.some(part => part.providerExecuted || isResult(part) || part.type === 'tool-approval-request')
+    const pinned = parts.some(
+      part => part.providerExecuted || part.type === 'tool-result' || part.type === 'tool-approval-request',
+    )
     return [
       {
         role,
         text: textOf(content),
-        calls: made.map(call => ({ id: stringOf(call.toolCallId), tool: stringOf(call.toolName), args: argumentsOf(call) })),
+        calls: made.map(call => ({
+          id: stringOf(call.toolCallId),
+          tool: stringOf(call.toolName),
+          args: argumentsOf(call),
+        })),
         pinned,
         ...(made.length > 0 && !pinned && !made.some(isProviders) && { callsMayChange: true }),
         ...attachmentIn(content),

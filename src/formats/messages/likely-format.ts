@@ -15,7 +15,10 @@ interface Mark {
 
 /** What only one shape of message has. Plain text looks the same in most, and fits them all. */
 const MARKS: readonly Mark[] = [
-  { shows: message => 'lc_kwargs' in message || ('lc' in message && 'kwargs' in message), advice: `LangChain's: ${USE_FETCH}` },
+  {
+    shows: message => 'lc_kwargs' in message || ('lc' in message && 'kwargs' in message),
+    advice: `LangChain's: ${USE_FETCH}`,
+  },
   {
     shows: message => 'callId' in message && /^function_call/.test(stringOf(message.type)),
     advice: `the OpenAI Agents SDK's: ${USE_FETCH}`,
@@ -31,7 +34,10 @@ const MARKS: readonly Mark[] = [
   { shows: message => hasPart(message, /^tool-(?:call|result)$/), format: 'ai-sdk' },
   { shows: message => hasPart(message, /^tool_(?:use|result)$/), format: 'anthropic' },
   { shows: message => Array.isArray(message.tool_calls) || 'tool_call_id' in message, format: 'chat' },
-  { shows: ({ role, type }) => role === undefined && /^reasoning$|_call(?:_output)?$/.test(stringOf(type)), format: 'responses' },
+  {
+    shows: ({ role, type }) => role === undefined && /^reasoning$|_call(?:_output)?$/.test(stringOf(type)),
+    format: 'responses',
+  },
 ]
 
 /** What the message looks like, if that is not the named format. */

@@ -9,12 +9,12 @@ import { elementOf } from '../patch.js'
 import type { Wire } from '../wire.js'
 import { isWire } from '../wire.js'
 import { aiSdk } from './ai-sdk.js'
-import { otherThan } from './likely-format.js'
-import { responses } from './responses.js'
 import { anthropic } from './anthropic.js'
 import { isCacheTtl, statedTtl } from './cache-ttl.js'
 import { chat } from './chat.js'
 import type { MessageFormat } from './format.js'
+import { otherThan } from './likely-format.js'
+import { responses } from './responses.js'
 
 /** What a request is, and where it goes. */
 export interface PrepareOptions extends Route {
@@ -109,7 +109,9 @@ export function checkMessages(messages: unknown, format: MessageFormat, name: st
     // Of the items of Responses, only messages have a role.
     const isKnown = isWire(message) && typeof (message.role ?? (format === responses && message.type)) === 'string'
     if (other || !isKnown || format.isForeign(message))
-      throw new InputError(`the message at index ${index} is not in the format "${name}"${other ? `. It looks like ${other}` : ''}`)
+      throw new InputError(
+        `the message at index ${index} is not in the format "${name}"${other ? `. It looks like ${other}` : ''}`,
+      )
   }
   return messages
 }

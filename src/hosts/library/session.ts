@@ -10,6 +10,7 @@ import { readCompaction } from '../../formats/messages/compaction.js'
 import type { Prepared, PrepareOptions } from '../../formats/messages/prepare.js'
 import { checkMessages, formatNamed, prepareWith, routeOf } from '../../formats/messages/prepare.js'
 import { readUsage } from '../../formats/messages/usage.js'
+import { fetchThrough } from './fetch.js'
 
 /** What a guard needs to know about a conversation. */
 export interface SessionOptions {
@@ -28,12 +29,17 @@ export interface Session {
   /** Returns the text to give the model for a tool result. */
   compress(result: ToolResult): Promise<Compressed>
   /**
-   * Returns the messages to send, and the tools to add, for a history in Chat Completions or Anthropic Messages shape.
+   * Returns the messages to send, and the tools to add, for a history in one of four formats.
    * Pass the whole history with its original results each time; it is not changed.
    *
    * @throws {@link InputError} if the messages are not in the stated format.
    */
   prepare<Message>(messages: readonly Message[], options: PrepareOptions): Promise<Prepared<Message>>
+  /**
+   * Returns a `fetch` for any SDK. It prepares the requests of Chat Completions, Messages and Responses, records their
+   * usage, and hands all to `inner`. A request that does not declare the recall tool gets lossless rewrites only.
+   */
+  fetch(inner?: typeof fetch, limits?: Pick<PrepareOptions, 'contextWindow' | 'trigger'>): typeof fetch
   /** Ask before you run a call. If it would write one of our stubs to a file, answer it with this text instead. */
   refusalOf(call: { readonly tool: string; readonly args: unknown }): Promise<string | undefined>
   /** Records the `usage` of a provider's reply, in its own shape, for the ledger and for judging pressure. */
@@ -58,7 +64,8 @@ export function openSession(
 ): Session {
   if (typeof id !== 'string' || id === '' || id.length > LIMITS.sessionIdChars)
     throw new InputError(`a session id must be text, of 1 to ${LIMITS.sessionIdChars} characters`)
-  const session = engine.session(id, { parent, userText, can: { recall: Boolean(canRecall) } })
+  const setup = { parent, userText, can: { recall: Boolean(canRecall) } }
+  const session = engine.session(id, setup)
   return {
     id,
     async compress(result: ToolResult): Promise<Compressed> {
@@ -73,6 +80,11 @@ export function openSession(
     async reportUsage(given: unknown): Promise<void> {
       const usage = readUsage(given)
       if (usage) await session.usage(usage)
+    },
+    fetch(inner = globalThis.fetch, limits = {}): typeof fetch {
+      if (typeof inner !== 'function')
+        throw new InputError('give an SDK `session.fetch()`, with the brackets; its argument is the fetch to call')
+      return fetchThrough(engine, id, setup, inner, routeOf({ ...limits, format: '' }))
     },
     refusalOf: call => session.refusalOf(call),
     snapshot: () => session.snapshot(),

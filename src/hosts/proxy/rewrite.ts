@@ -1,13 +1,11 @@
 import { isUtf8 } from 'node:buffer'
 import { LRUCache } from 'lru-cache'
 import { isRecallTool } from '../../core/base/marker.js'
-import { isDeepSeek, servedAt } from '../../core/base/model-names.js'
-import type { Engine } from '../../core/contract/engine.js'
+import { isDeepSeek } from '../../core/base/model-names.js'
 import type { UsageReport } from '../../core/contract/events/history.js'
 import type { HostSession, RequestAccount, RequestFacts } from '../../core/contract/host-session.js'
 import type { Item } from '../../core/contract/item.js'
 import type { Route } from '../../core/contract/route.js'
-import type { Origin } from '../../core/contract/status.js'
 import { lastAnswerIn } from '../../formats/messages/answer.js'
 import { anthropic } from '../../formats/messages/anthropic.js'
 import { statedTtl } from '../../formats/messages/cache-ttl.js'
@@ -20,10 +18,9 @@ import { bindingOf, flattened, outgoing, routeOf } from '../../formats/messages/
 import { responses } from '../../formats/messages/responses.js'
 import { patched } from '../../formats/patch.js'
 import type { Wire } from '../../formats/wire.js'
-import { fieldsOf, isWire, objectsIn, stringOf, textOf } from '../../formats/wire.js'
-import { type Named, sessionId } from './caller.js'
+import { fieldsOf, isWire, objectsIn, stringOf } from '../../formats/wire.js'
+import type { Heard } from './listener.js'
 import { splice } from './splice.js'
-import type { Heard } from './tap.js'
 import { ServerEdits } from './unread.js'
 
 export interface Api {
@@ -48,22 +45,26 @@ export function apiAt(path: string): Api | undefined {
   return Object.entries(APIS).find(([ending]) => path.replace(/\/$/, '').endsWith(ending))?.[1]
 }
 
-/** What sets apart the requests that share a name and not a history. */
-interface Lane {
+/** What decides which session a request belongs to. */
+export interface Asking {
+  readonly body: Wire
+  readonly items: readonly Item[]
+  readonly aside: Api['aside']
   readonly hasTools: boolean
+  /** It offers the recall tool. */
   readonly canRecall: boolean
+  /** The provider holds the history, and the request only adds to it. */
+  readonly serverHolds: boolean
 }
 
-const LANES: readonly Lane[] = [
-  { hasTools: true, canRecall: true },
-  { hasTools: true, canRecall: false },
-  { hasTools: false, canRecall: false },
-]
-
+/** Whoever sends requests: a client of the proxy, or a session of the library. */
 export interface Caller {
+  /** Sets its calls apart from those of others. */
   readonly owner: string
-  readonly named: Named | undefined
-  readonly origin: Origin
+  /** What is known of the upstream, and of a model there. */
+  routeOf(model: string): Route
+  /** `hasRecall` is `false` where the conversation's tools are not known. */
+  sessionFor(asking: Asking): Promise<{ readonly session: HostSession; readonly hasRecall: boolean }>
 }
 
 export interface Rewritten {
@@ -83,23 +84,8 @@ export interface Rewritten {
 
 /** Turns the body of a model request into the one that goes upstream. */
 export class Rewriter {
-  readonly #engine: Engine
-  /** What holds for every request, since there is one upstream. */
-  readonly #route: Route
-  readonly #limitsOf: ((model: string) => Route) | undefined
   /** Where the server holds the history, a result arrives without its call. A cache: without it the result passes. */
   readonly #calls = new LRUCache<string, Item>({ max: REMEMBERED_CALLS })
-
-  constructor(
-    engine: Engine,
-    upstream: string,
-    contextWindow: number | undefined,
-    limitsOf?: (model: string) => Route,
-  ) {
-    this.#limitsOf = limitsOf
-    this.#engine = engine
-    this.#route = { ...servedAt(upstream), ...(contextWindow && { contextWindow }) }
-  }
 
   noteCalls(owner: string, output: readonly Wire[]): void {
     for (const item of output.flatMap(responses.read))
@@ -110,7 +96,7 @@ export class Rewriter {
   async rewrite(
     bytes: Buffer,
     { name, format, field, aside: byPath }: Api,
-    { owner, named, origin }: Caller,
+    caller: Caller,
   ): Promise<Rewritten | undefined> {
     const body = parse(bytes)
     const aside = byPath ?? (name === 'responses' && asksForCompaction(body) ? 'compaction' : undefined)
@@ -124,37 +110,17 @@ export class Rewriter {
     )
     const read = messages.map(message => format.read(message))
     const { earlier, itemsByMessage } = serverHolds
-      ? this.#withTheirCalls(read, owner)
+      ? this.#withTheirCalls(read, caller.owner)
       : { earlier: [], itemsByMessage: read }
     const items = flattened([earlier, ...itemsByMessage])
     const tools = toolNames([...objectsIn(body.tools), ...(name === 'responses' ? toolsInInput(messages) : [])])
-    const identity = named?.name ?? body.conversation ?? openingOf(body, items)
-    // Another tool list is another cache anyway. This keeps lossy rewrites from a request that cannot recall, and a
-    // client's own chores, such as finding a title, from passing for a compaction.
-    const idOf = ({ hasTools, canRecall }: Lane): string =>
-      sessionId(owner, identity, [named?.agent, hasTools, canRecall])
-    const stated: Lane = { hasTools: tools.length > 0, canRecall: tools.some(isRecallTool) }
-    // While the store is down nothing new is decided, and the session itself reports it.
-    const lane = aside && !stated.hasTools ? await this.#lastLane(idOf).catch(() => LANES[0]) : stated
-    // Where the tools are not known, all that went out before goes out again, and nothing new needs recall.
-    const canRecall = lane?.canRecall ?? true
-    const session = this.#engine.session(idOf(lane ?? stated), {
-      owner,
-      origin,
-      isSubagent: named?.isSubagent,
-      can: {
-        recall: canRecall,
-        edit: serverHolds ? 'new' : 'all',
-        // Without a name, the request after a compaction opens another session.
-        compactions: named !== undefined && !serverHolds ? 'inferred' : 'unseen',
-      },
-    })
+    const [hasTools, canRecall] = [tools.length > 0, tools.some(isRecallTool)]
+    const { session, hasRecall } = await caller.sessionFor({ body, items, aside, hasTools, canRecall, serverHolds })
     const model = stringOf(body.model)
     const route = routeOf({
       format: name,
       model,
-      ...this.#route,
-      ...this.#limitsOf?.(model),
+      ...caller.routeOf(model),
       ...statedTtl(messages, body),
     })
     const serverEdits = new ServerEdits(isDeepSeek(route) ? {} : body, items)
@@ -162,7 +128,7 @@ export class Rewriter {
       editsByLine: objectsIn(body.tools).some(declaresEditsByLine),
       prefixBound: bindingOf(format, messages, route),
       answer: lastAnswerIn(messages),
-      hasRecall: lane !== undefined,
+      hasRecall,
       serverHides: serverEdits.mayHide,
       aside,
     })
@@ -175,7 +141,7 @@ export class Rewriter {
       session,
       aside,
       given: bytes,
-      off: tools.length > 0 || items.some(({ role }) => role === 'tool') ? account.sent.off : undefined,
+      off: hasTools || items.some(({ role }) => role === 'tool') ? account.sent.off : undefined,
       tokens: account.sent.tokens,
       divergence: account.divergence,
       book(usage, { applied, answer }): Promise<void> {
@@ -190,19 +156,6 @@ export class Rewriter {
       },
       body: isSame ? undefined : splice(bytes, { fields: { [field]: patch } }),
     }
-  }
-
-  /** A count or a compaction need not repeat its conversation's tools, so it goes by those of the last request. */
-  async #lastLane(idOf: (lane: Lane) => string): Promise<Lane | undefined> {
-    const used = await Promise.all(
-      LANES.map(async lane => {
-        const { events } = await this.#engine.records.read(idOf(lane), 0)
-        return { lane, last: events.findLast(({ type }) => type === 'request-sent') }
-      }),
-    )
-    // A client's chores offer no tools, and may come later than its conversation's last step.
-    const rank = ({ lane, last }: (typeof used)[number]): number => (lane.hasTools ? (last?.at ?? 0) : 0)
-    return used.filter(({ last }) => last).sort((a, b) => rank(b) - rank(a))[0]?.lane
   }
 
   /** A result whose tool is not known may be protected, so it is left as it is. */
@@ -234,13 +187,4 @@ function toolNames(tools: unknown): string[] {
     const isOwn = tool.type === undefined || tool.type === 'function' || tool.type === 'custom'
     return isOwn ? [stringOf(fieldsOf(tool.function ?? tool.custom ?? tool).name)] : []
   })
-}
-
-/** All up to the user's first message. Clients move cache markers about, so only the text counts. */
-function openingOf({ system, instructions }: Wire, items: readonly Item[]): string[] {
-  const first = items.findIndex(({ role }) => role !== 'system')
-  return [
-    textOf(system ?? instructions),
-    ...items.slice(0, first + 1).map(({ text, calls }) => text + (calls?.[0]?.id ?? '')),
-  ]
 }

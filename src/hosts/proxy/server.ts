@@ -3,6 +3,7 @@ import { type Agent, createServer, type IncomingMessage, type Server, type Serve
 import type { AddressInfo, Socket } from 'node:net'
 import { withDeadline } from '../../core/base/deadline.js'
 import { InputError, messageOf } from '../../core/base/errors.js'
+import { servedAt } from '../../core/base/model-names.js'
 import type { Engine } from '../../core/contract/engine.js'
 import { fixedLocale } from '../../core/contract/policy.js'
 import type { Route } from '../../core/contract/route.js'
@@ -12,8 +13,9 @@ import { Announcer } from './announcer.js'
 import { decoded, readAll, TooLarge } from './bodies.js'
 import { namedSession, originOf, ownerOf } from './caller.js'
 import { Exchange } from './exchange.js'
+import { sessionInLane } from './lanes.js'
 import { Metrics } from './metrics.js'
-import { type Api, apiAt, Rewriter, type Rewritten } from './rewrite.js'
+import { type Api, apiAt, type Caller, Rewriter, type Rewritten } from './rewrite.js'
 import { tap } from './tap.js'
 import { declineUpgrade, isWebSocket, responseOn, tunnel } from './tunnel.js'
 import { relay, Upstream } from './upstream.js'
@@ -55,7 +57,7 @@ export class ProxyServer {
   readonly #options: ProxyOptions
   readonly #upstream: Upstream
   readonly #exchange: Exchange
-  readonly #rewriter: Rewriter
+  readonly #rewriter = new Rewriter()
   readonly #metrics: Metrics
   readonly #server: Server
   readonly #serving = new Set<Promise<void>>()
@@ -73,7 +75,6 @@ export class ProxyServer {
     this.#exchange = new Exchange(this.#upstream, ({ session, aside }, message) =>
       aside ? options.tell(message) : engine.report(session.id, 'signed thinking', message),
     )
-    this.#rewriter = new Rewriter(engine, String(options.upstream), options.contextWindow, options.limitsOf)
     this.#metrics = new Metrics(engine)
     this.#server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) =>
       this.take(request, response),
@@ -197,9 +198,19 @@ export class ProxyServer {
     const stop = this.#metrics.rewriting.startTimer()
     const plain = await decoded(request, body, this.#options.mostBytes)
     const origin = originOf(request, this.#options.folder)
-    const rewritten = await (
-      plain && this.#rewriter.rewrite(plain, api, { owner, origin, named: namedSession(request) })
-    )?.catch((error: unknown) => this.#engine.report(owner, 'proxy', error))
+    const { upstream, contextWindow, limitsOf } = this.#options
+    const caller: Caller = {
+      owner,
+      routeOf: model => ({
+        ...servedAt(String(upstream)),
+        ...(contextWindow && { contextWindow }),
+        ...limitsOf?.(model),
+      }),
+      sessionFor: asking => sessionInLane(this.#engine, { owner, origin, named: namedSession(request) }, asking),
+    }
+    const rewritten = await (plain && this.#rewriter.rewrite(plain, api, caller))?.catch((error: unknown) =>
+      this.#engine.report(owner, 'proxy', error),
+    )
     stop()
     if (!rewritten || rewritten.aside) return rewritten || undefined
     for (const side of ['raw', 'sent'] as const) this.#metrics.estimated.inc({ side }, rewritten.tokens[side])
