@@ -2,8 +2,10 @@ import { messageOf } from '../core/base/errors.js'
 import { type Locale, say } from '../core/base/locale.js'
 import type { Engine } from '../core/contract/engine.js'
 import type { SessionSnapshot } from '../core/contract/ledger.js'
+import { causeOf } from '../core/contract/limits.js'
 import { rewritesEntries } from '../core/contract/policy.js'
 import { snapshotOfWindows } from '../core/state/ledger/snapshot.js'
+import { statusOf } from '../core/state/ledger/status.js'
 import { windowsOf } from '../core/state/ledger/windows.js'
 import type { Ran } from '../hosts/run/run.js'
 import { formatPercent } from '../lab/table.js'
@@ -31,7 +33,11 @@ export async function lastLine(
       ),
     )
     const total = snapshotOfWindows('', windows)
-    if (total.requests > 0) return savings(total, rewritesEntries(engine.policy()), locale)
+    const isWriting = rewritesEntries(engine.policy())
+    // A chore, such as finding a title, has no results, and needs nothing of us.
+    const worked = logs.filter(({ events }) => isWriting && events.some(event => 'bytes' in event))
+    const causes = worked.flatMap(({ events }) => statusOf(events, locale)?.off ?? []).map(one => causeOf(one, locale))
+    if (total.requests > 0) return [savings(total, isWriting, locale), ...new Set(causes)].join(' · ')
     throw new Error(say(locale, 'no request was recorded', '没有记录到请求'))
   } catch (error) {
     return say(

@@ -106,3 +106,16 @@ test('handing an SDK the method itself is refused with the cure', async () => {
   const session = await testSession()
   expect(() => session.fetch('https://api.test', {})).toThrow('with the brackets')
 })
+
+test("a result in Anthropic's thread passes, and the session says how to have it rewritten", async () => {
+  const { url, fetch, received, session } = await through()
+  const messages = [user([{ type: 'tool_result', tool_use_id: 'c1', content: serviceLog() }])]
+  const body = JSON.stringify({ model: 'claude', thread: { type: 'continue' }, messages })
+  await fetch(`${url}/v1/messages`, post(body))
+  const { on, off } = (await session.snapshot()).status
+  expect([received[0].raw, on.includes('entry rewrites'), off[0].cure]).toEqual([
+    body,
+    false,
+    expect.stringContaining('thread: false'),
+  ])
+})

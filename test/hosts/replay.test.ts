@@ -191,3 +191,8 @@ test("Claude Code's figure comes with the lower one that its plugin gets alone",
   const { tokensSaved, otherwise } = claudeCodeSession(() => 'claude-sonnet-4-6')
   expect([otherwise.supposing, otherwise.tokensSaved < 1, tokensSaved > 20]).toEqual(['plugin-only', true, true])
 })
+
+test('a recording that holds our rewrites says why little is left to save', () => {
+  const said = log => cli(['replay'], { input: jsonl(claudeCodeLog(log)) }).out.includes('with Density Guard on')
+  expect([said(serviceLog()), said(cli(['compress'], { input: serviceLog() }).out)]).toEqual([false, true])
+})

@@ -4,7 +4,6 @@ import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { expect, test } from 'vitest'
 import { cli, ROOT } from '../support/cli.js'
-import { markerIn } from '../support/guard.js'
 import { scratch } from '../support/scratch.js'
 import { scriptedServer } from '../support/server.js'
 import { serviceLog } from '../support/texts.js'
@@ -49,7 +48,10 @@ test('every recipe is run', () => expect(RECIPES.map(([title]) => title)).toEqua
 
 test.each(RECIPES)('the recipe for %s rewrites, recalls and keeps a ledger', async (title, code) => {
   const { url, received } = await scriptedServer(({ path, raw }) => {
-    const script = [() => ['logs', {}], () => ['density_recall', { marker: markerIn(raw), lines: '77' }]]
+    const script = [
+      () => ['logs', {}],
+      () => ['density_recall', { marker: /#density-\w+/.exec(raw)?.[0], lines: '77' }],
+    ]
     return replyOf(path, `call_${received.length}`, script[received.length - 1]?.())
   })
   const program = [

@@ -64,6 +64,17 @@ const LIMITS = {
     en: ['the provider holds the history', 'Have the client send its whole history with each request.'],
     zh: ['历史保存在模型服务一方', '请让客户端在每次请求中发送完整的历史。'],
   },
+  'unknown-calls': {
+    stops: ['rewrites', 'edits'],
+    en: [
+      'the provider holds the history, so results come without their calls',
+      "Have the client send its whole history. For Anthropic's SDK, that is `thread: false`.",
+    ],
+    zh: [
+      '历史保存在模型服务一方，结果到达时看不到对应的调用',
+      '请让客户端发送完整的历史；Anthropic 的 SDK 需设置 `thread: false`。',
+    ],
+  },
   'unknown-format': {
     stops: ['edits'],
     en: [
@@ -76,9 +87,9 @@ const LIMITS = {
     stops: { en: 'pruning ahead of a compaction', zh: '压缩前的提前裁剪' },
     en: [
       "the model's window is not known",
-      'Give it as `--context-window` to the proxy, or `contextWindow` in the route.',
+      'Give it as `--context-window` to `run` or the proxy, or as `contextWindow` in code.',
     ],
-    zh: ['不知道模型的窗口大小', '请给代理传入 `--context-window`，或在路由中给出 `contextWindow`。'],
+    zh: ['不知道模型的窗口大小', '请给 `run` 或代理传入 `--context-window`，或在代码中给出 `contextWindow`。'],
   },
   'no-model': {
     stops: { en: 'summaries', zh: '摘要' },
@@ -133,8 +144,12 @@ export function describeOn(on: readonly string[], locale: Locale): string {
   return locale === 'zh' ? `已启用：${listed(on, locale) || '无'}` : `on: ${listed(on, locale) || 'nothing'}`
 }
 
-export function describeOff({ what, cause, cure }: Off, locale: Locale): string {
-  return locale === 'zh' ? `${what}未启用：${cause}。${cure}` : `${what} off: ${cause}. ${cure}`
+export function causeOf({ what, cause }: Off, locale: Locale): string {
+  return locale === 'zh' ? `${what}未启用：${cause}` : `${what} off: ${cause}`
+}
+
+export function describeOff(off: Off, locale: Locale): string {
+  return causeOf(off, locale) + (locale === 'zh' ? '。' : '. ') + off.cure
 }
 
 /** What is on, and then a line for each thing that is off. */

@@ -13,6 +13,9 @@ export function limitsOf(frame: Frame): Limit[] {
   const guard: Limit[] =
     runtime.policy.guard !== 'warn' ? ['guard-off'] : request.can.compactions === 'unseen' ? ['unseen-compactions'] : []
   if (!rewritesEntries(runtime.policy)) return ['measuring', ...guard]
+  const serverHolds = request.can.edit === 'new' && !request.can.keepChanges
+  if (serverHolds && frame.known.some(({ item, call }) => item.role === 'tool' && !call))
+    return ['unknown-calls', ...guard]
   // A list that is made again before the next step only lacks the tool for now.
   const lacksRecall = !request.can.recall || (request.hasRecall === false && request.can.listTools === 'once')
   const noEdits = whyNoEdits(request, runtime.policy)

@@ -1,5 +1,7 @@
 import { type Locale, say } from '../../core/base/locale.js'
+import { MARKER_SOURCE } from '../../core/base/marker.js'
 import type { Transcript } from '../../formats/transcripts/transcript.js'
+import { textOf } from '../../formats/wire.js'
 import { describePremise } from '../../sinks/warnings.js'
 import { formatPercent, percent } from '../table.js'
 import { type Otherwise, savingsOf, termsNote } from './otherwise.js'
@@ -14,6 +16,8 @@ export interface SessionReport extends SessionReplay {
   readonly billSaved: number | null
   readonly starvedSteps: number
   readonly otherwise?: Otherwise
+  /** The recording holds our rewrites in place of the originals. */
+  readonly wasGuarded?: true
 }
 
 export interface ReplayReport {
@@ -34,9 +38,14 @@ export interface ReplayReport {
   }
 }
 
+const STARTS_WITH_MARKER = new RegExp(`^${MARKER_SOURCE}`)
+
+const isOurRewrite = (step: Transcript['steps'][number]): boolean =>
+  'message' in step && step.message.role === 'tool' && STARTS_WITH_MARKER.test(textOf(step.message.content))
+
 export function sessionReport(
   file: string,
-  { format, skippedLines }: Transcript,
+  { format, skippedLines, steps }: Transcript,
   replay: SessionReplay,
   otherwise?: Otherwise,
 ): SessionReport {
@@ -47,6 +56,7 @@ export function sessionReport(
     ...savingsOf(replay),
     starvedSteps: replay.steps.filter(step => step.starved).length,
     ...(otherwise && { otherwise }),
+    ...(steps.some(isOurRewrite) && { wasGuarded: true }),
     ...replay,
   }
 }
@@ -120,6 +130,15 @@ export function reportNotes({ total, sessions }: ReplayReport, locale: Locale): 
       const note = termsNote(signer, otherwise, locale)
       return note ? `${file}: ${note}` : []
     }),
+    ...sessions
+      .filter(({ wasGuarded }) => wasGuarded)
+      .map(({ file }) =>
+        say(
+          locale,
+          `${file}: it was recorded with Density Guard on, so its savings are made already. \`density-guard stats\` has them.`,
+          `${file}：录制时已启用 Density Guard，能省的已经省了。实际节省见 \`density-guard stats\`。`,
+        ),
+      ),
     ...sessions.flatMap(session => lossesIn(session, locale)),
     ...(shares.length > 0
       ? [say(locale, 'Share of the saving (estimated): ', '各策略的节省占比（估算）：') + shares.join(', ')]
