@@ -58,15 +58,15 @@ describe('sinks', () => {
 
 describe('the kit', () => {
   const seenBy = async (history, look) => {
-    let seen
+    const seen = []
     const spy = defineStrategy({
       name: 'spy',
       phase: 'history',
       priority: 1,
-      refine: input => void (seen = look(input)),
+      refine: input => void seen.push(look(input)),
     })
     await given(spy, { beside: ['repeat'] }).whenSent(history)
-    return seen
+    return seen[0]
   }
 
   test('lets a strategy prune only what the gate and the pruner would', async () => {
