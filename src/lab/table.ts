@@ -14,9 +14,11 @@ export function formatTable(rows: readonly (readonly string[])[], textColumns: n
   return safe.map(row => `${row.map(pad).join('  ').trimEnd()}\n`).join('')
 }
 
-/** A share as a percentage with one decimal. Nothing of nothing has none. */
+/** A share as a percentage with one decimal. Nothing of nothing has none, and only all is 100. */
 export function percent(part: number, whole: number): number | null {
-  return whole === 0 ? null : Math.round((1000 * part) / whole) / 10
+  if (whole === 0) return null
+  const rounded = Math.round((1000 * part) / whole) / 10
+  return part < whole ? Math.min(99.9, rounded) : rounded
 }
 
 export function formatPercent(value: number | null): string {

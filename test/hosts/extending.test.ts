@@ -138,7 +138,7 @@ describe('a refusal', () => {
     [['tune', 'past', '--trials', '0', '--config', 'own.yml']],
   ])('that switches a strategy off comes first in %j, with its line', args => {
     const cwd = workspace(`phase: 'entry', propose: () => ({ kind: 'excerpt', keep: [5, 2] })`)
-    expect(cli(args, { cwd }).out.replace(/^A: .*\nB: .*\n\nB: /, '')).toMatch(
+    expect(cli(args, { cwd }).out.replace(/^B: /, '')).toMatch(
       /^The strategy mine was switched off in .*out of order, at lines\[2\]\. Sort "keep".*mine\.mjs/,
     )
   })

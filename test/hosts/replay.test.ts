@@ -86,7 +86,7 @@ test('it takes a folder, names what is no transcript, and writes a page in which
     { format: 'claude-code', skippedLines: 1, steps: [{}, {}, { compacted: true }] },
   ])
   const page = readFileSync(join(cwd, 'page.html'), 'utf8')
-  expect([page.match(/<svg/g).length, /<img|<script|https?:/.test(page)]).toEqual([2, false])
+  expect([page.match(/<figure/g).length, /<img|<script|https?:/.test(page)]).toEqual([2, false])
 })
 
 test.each([

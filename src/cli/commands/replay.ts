@@ -5,7 +5,7 @@ import type { Assembly } from '../../compose.js'
 import type { PriceSetting } from '../../core/base/cost.js'
 import { InputError } from '../../core/base/errors.js'
 import { loadExactCounter } from '../../core/base/tokens/exact.js'
-import { reportPage } from '../../lab/replay/html.js'
+import { replayPage } from '../../lab/pages/replay-page.js'
 import { remembering } from '../../lab/replay/meter.js'
 import { replayOtherwise } from '../../lab/replay/otherwise.js'
 import { ReplayClock, replaySession } from '../../lab/replay/replay.js'
@@ -28,6 +28,7 @@ import {
   withPolicyFlags,
 } from '../engine.js'
 import { print, printJson, writing } from '../io.js'
+import { checkPageName, htmlOption, type PageFlag, wasPrinted } from '../page-flag.js'
 import { eachTranscript, type TranscriptFile, transcriptFiles } from '../transcript-files.js'
 
 interface Flags extends PolicyFlags {
@@ -36,7 +37,7 @@ interface Flags extends PolicyFlags {
   readonly requests?: string
   readonly sinks?: boolean
   readonly json?: boolean
-  readonly html?: string | true
+  readonly html?: PageFlag
 }
 
 export function addReplay(program: Command): void {
@@ -48,22 +49,17 @@ export function addReplay(program: Command): void {
     .option('--requests <file>', 'write each request as a line of JSON')
     .option('--sinks', "feed the policy's own sinks with the replay's events")
     .option('--json', 'print the report as JSON')
-    .option('--html [file]', 'write the report as a page with charts (default: standard output)')
+    .addOption(htmlOption())
     .action(async (paths: string[], flags: Flags) => {
-      // `--html a.json b.json` would take the first transcript for the page's name.
-      if (typeof flags.html === 'string' && /\.(?:jsonl?|zstd?)$/i.test(flags.html)) {
-        throw new InputError(`--html would overwrite ${flags.html}; give it a name for the page, or put it last`)
-      }
+      checkPageName(flags.html)
       const files = transcriptFiles(paths)
       for (const output of [flags.requests, flags.html]) refuseToOverwrite(output, files)
       const clock = new ReplayClock()
       const work = async (engine: Assembly): Promise<void> => {
         const report = await replayAll(files, engine, clock, flags)
         const locale = terminalLocale(engine.runtime.policy)
-        const { html } = flags
-        if (typeof html === 'string') writing(html, () => writeFileSync(html, reportPage(report, locale)))
-        if (html === true) print(reportPage(report, locale))
-        else if (flags.json) printJson(report)
+        if (wasPrinted(flags.html, () => replayPage(report, engine.loaded(), locale))) return
+        if (flags.json) printJson(report)
         else
           print(
             `${[...switchedOffIn(report.sessions, locale), formatTable(reportRows(report, locale), 2), ...reportNotes(report, locale)].join('\n')}\n`,

@@ -8,6 +8,8 @@ import { InputError } from '../../core/base/errors.js'
 import { say } from '../../core/base/locale.js'
 import { loadExactCounter } from '../../core/base/tokens/exact.js'
 import type { Transcript } from '../../formats/transcripts/transcript.js'
+import { page, paragraph } from '../../lab/pages/page.js'
+import { tunePage } from '../../lab/pages/trade-offs.js'
 import { requestsIn } from '../../lab/replay/replay.js'
 import { editedPolicy } from '../../lab/tuning/policy-text.js'
 import { tunedEdits, tunedHeader, tuningText } from '../../lab/tuning/report.js'
@@ -24,6 +26,7 @@ import {
   withPolicyFlags,
 } from '../engine.js'
 import { print, printJson, writing } from '../io.js'
+import { checkPageName, htmlOption, type PageFlag, wasPrinted } from '../page-flag.js'
 import { progressBar } from '../progress.js'
 import { eachTranscript, transcriptFiles } from '../transcript-files.js'
 
@@ -39,6 +42,7 @@ interface Flags extends PolicyFlags {
   readonly always?: boolean
   readonly force?: boolean
   readonly json?: boolean
+  readonly html?: PageFlag
 }
 
 export function addTune(program: Command): void {
@@ -54,7 +58,9 @@ export function addTune(program: Command): void {
     .option('--always', `write the winner even if it fails a test (default: to ${TUNED_FILE})`)
     .option('--force', 'replace an existing file')
     .option('--json', 'print the report as JSON')
+    .addOption(htmlOption())
     .action(async (paths: string[], flags: Flags) => {
+      checkPageName(flags.html)
       const options = { storage: 'memory', settings: flags.prices ? { prices: flags.prices } : {} } as const
       await withEngine(flags, async engine => run(paths, flags, engine, await guardOptions(flags, options)), options)
     })
@@ -79,6 +85,8 @@ async function run(paths: readonly string[], flags: Flags, engine: Assembly, opt
       `Too little data: ${has[0]} distinct session(s) with ${has[1]} requests. Tuning needs ${needs[0]} with ${needs[1]}, as some are held back to judge the winner. Nothing was written.\n`,
       `数据太少：${has[0]} 个不同的会话，共 ${has[1]} 次请求。调优至少需要 ${needs[0]} 个会话、${needs[1]} 次请求，因为要留出一部分来检验结果。未写入文件。\n`,
     )
+    const title = say(locale, 'Density Guard tuning', 'Density Guard 调优')
+    if (wasPrinted(flags.html, () => page(title, [paragraph(text, 'lead')], locale))) return
     return flags.json
       ? printJson({ verdict: 'too-little-data', sessions: has[0], requests, written: null })
       : print(text)
@@ -105,6 +113,8 @@ async function run(paths: readonly string[], flags: Flags, engine: Assembly, opt
   }
   // A workspace's file hides the home folder's.
   const place = out === resolve(POLICY_FILE) && flags.config === undefined ? out : inForceAt
+  const file = written ? { path: written, inForceAt: place } : undefined
+  if (wasPrinted(flags.html, () => tunePage(tuning, goal, file, loaded, locale))) return
   if (flags.json) printJson({ ...tuning, goal, written, inForce: written === place })
-  else print(tuningText(tuning, goal, written ? { path: written, inForceAt: place } : undefined, locale))
+  else print(tuningText(tuning, goal, file, locale))
 }

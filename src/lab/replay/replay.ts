@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import type { Assembly } from '../../compose.js'
-import { hasExpired } from '../../core/base/cost.js'
+import { hasExpired, type Prices } from '../../core/base/cost.js'
 import type { TokenCounter } from '../../core/base/tokens/counter.js'
 import type { SessionEvent } from '../../core/contract/events/session.js'
 import type { Change } from '../../core/contract/host-session.js'
@@ -47,6 +47,8 @@ export interface SessionReplay {
   /** The model whose signed thinking ruled out history edits. */
   readonly signer?: string
   readonly switchedOff: readonly SwitchedOff[]
+  /** Each model that answered, with its prices. */
+  readonly priced: readonly { readonly model: string | undefined; readonly prices: Prices }[]
 }
 
 /** The recording's own time, so that a pause in it lets the cache go cold. */
@@ -113,6 +115,7 @@ export async function replaySession(
   }
   let [items, tools]: [Item[], string] = [[], '']
   let signer: string | undefined
+  const prices = new Map<string | undefined, Prices>()
   const requests = requestsIn(transcript)
   const steps: ReplayStep[] = []
   const compactions: SessionReplay['compactions'][number][] = []
@@ -139,6 +142,7 @@ export async function replaySession(
       if (!account) throw new Error(`request ${steps.length + 1} failed, so the replay has no figures`)
       const { sent, modelTokens, unchanged, edited } = account
       if (sent.off?.includes('signed-thinking')) signer ??= route.model
+      prices.set(route.model, sent.prices)
       const declared = offered.map(chat.declare)
       onStep((steps.length + 1) / requests)
       onRequest?.({
@@ -182,6 +186,7 @@ export async function replaySession(
   onEnd?.(events)
   return {
     switchedOff: switchedOff(events),
+    priced: [...prices].map(([model, prices]) => ({ model, prices })),
     tokens: { before: before.tokens, after: after.tokens },
     bill: { before: Math.round(before.bill), after: Math.round(after.bill) },
     needySteps,

@@ -54,8 +54,9 @@ export function tunedHeader(
   ].join(policy.includes('\r') ? '\r\n' : '\n')
 }
 
-export function tuningText(tuning: Tuning, goal: Goal, written: Written | undefined, locale: Locale): string {
-  const { present, winner, replaced } = tuning
+/** The header, and a row for each policy on each set of sessions. */
+export function tuningRows(tuning: Tuning, locale: Locale): string[][] {
+  const { present, winner } = tuning
   const sets = {
     searched: say(locale, `${tuning.searched} searched`, `${tuning.searched} 个用于搜索`),
     heldBack: say(locale, `${tuning.heldBack} held back`, `${tuning.heldBack} 个留出`),
@@ -74,21 +75,31 @@ export function tuningText(tuning: Tuning, goal: Goal, written: Written | undefi
     'sessions|policy|bill saved|tokens saved|starved steps',
     '会话|策略|费用节省|token 节省|缺料步骤',
   )
-  const changes = Object.entries(winner.changes).map(
-    ([key, value]) => `${key}: ${JSON.stringify(replaced[key])} → ${JSON.stringify(value)}\n`,
+  return [header.split('|'), ...rows]
+}
+
+export function changeLines({ winner, replaced }: Tuning): string[] {
+  return Object.entries(winner.changes).map(
+    ([key, value]) => `${key}: ${JSON.stringify(replaced[key])} → ${JSON.stringify(value)}`,
   )
-  const { needySteps } = present.heldBack ?? present.searched
+}
+
+export function conclusionLines(tuning: Tuning, goal: Goal, written: Written | undefined, locale: Locale): string[] {
+  const { needySteps } = tuning.present.heldBack ?? tuning.present.searched
   const doubt = say(
     locale,
-    `Only ${needySteps} steps there needed an earlier result, so the figures for starved steps are weak.\n`,
-    `其中只有 ${needySteps} 步用到了之前的结果，缺料步骤的数字不太可靠。\n`,
+    `Only ${needySteps} of the steps that were judged needed an earlier result, so the figures for starved steps are weak.`,
+    `用于评判的步骤中只有 ${needySteps} 步用到了之前的结果，缺料步骤的数字不太可靠。`,
   )
+  return [...(needySteps < FEW_NEEDY_STEPS ? [doubt] : []), ...verdictLines(tuning, goal, written, locale)]
+}
+
+export function tuningText(tuning: Tuning, goal: Goal, written: Written | undefined, locale: Locale): string {
+  const blocks = [changeLines(tuning), conclusionLines(tuning, goal, written, locale), [caveat(locale)]]
   return [
     ...switchedOffIn(tuning.faults, locale),
     tradeOffChart(tuning, goal, locale),
-    formatTable([header.split('|'), ...rows], 2),
-    ...(changes.length > 0 ? [changes.join('')] : []),
-    `${needySteps < FEW_NEEDY_STEPS ? doubt : ''}${verdictLines(tuning, goal, written, locale).join('\n')}\n`,
-    `${caveat(locale)}\n`,
+    formatTable(tuningRows(tuning, locale), 2),
+    ...blocks.filter(lines => lines.length > 0).map(lines => `${lines.join('\n')}\n`),
   ].join('\n')
 }

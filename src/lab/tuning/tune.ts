@@ -39,6 +39,7 @@ export interface Tuning {
   readonly replaced: Changes
   /** The tests that the winner failed, on the sessions that decided the verdict. */
   readonly failed: readonly FailedTest[]
+  readonly priced: SessionReplay['priced']
   /** For each searched session, under the present policy. */
   readonly faults: readonly { readonly switchedOff: readonly SwitchedOff[] }[]
 }
@@ -102,7 +103,7 @@ export async function tune({
   const [searched, heldBack] = [ordered.filter((_, nth) => nth % 3 !== 1), ordered.filter((_, nth) => nth % 3 === 1)]
   const [exact, tokens] = [remembering(counter), remembering({ count: estimateTokens })]
   let runs = 0
-  let faults: Tuning['faults'] | undefined
+  let first: readonly SessionReplay[] | undefined
 
   const evaluate = async (changes: Changes, set: readonly Transcript[] = searched): Promise<Score> => {
     const clock = new ReplayClock()
@@ -120,7 +121,7 @@ export async function tune({
     }
     await engine.close()
     runs++
-    faults ??= replays.map(({ switchedOff }) => ({ switchedOff }))
+    first ??= replays
     return scoreOf(replays)
   }
 
@@ -147,7 +148,8 @@ export async function tune({
     heldBack: heldBack.length,
     trials: [...new Set([present, ...trials])],
     replaced,
-    faults: faults ?? [],
+    faults: (first ?? []).map(({ switchedOff }) => ({ switchedOff })),
+    priced: (first ?? []).flatMap(({ priced }) => priced),
   }
   const inSearch = failedTests(best.score, present.score, goal, 'searched')
   if (inSearch.length > 0)
