@@ -88,7 +88,8 @@ async function matcherFor(
   storages: readonly Storage[],
   { runtime }: Assembly,
 ): Promise<(text: string) => boolean> {
-  if ('matches' in target) return target.matches
+  // Books, notices and calls hold text as JSON strings, where a pattern would miss its quotes and backslashes.
+  if ('matches' in target) return text => target.matches(text) || target.matches(unescaped(text))
   if ('sessions' in target) return () => false
   const held = await Promise.all(storages.map(({ archive }) => archive.peek(target.id)))
   const original = held.find(Boolean) ?? runtime.legacyArchive(target.id) ?? ''
@@ -97,6 +98,10 @@ async function matcherFor(
   if (original.length < SHORTEST_QUOTE) return text => text.includes(cited)
   const asJson = JSON.stringify(original).slice(1, -1)
   return text => text.includes(original) || text.includes(asJson) || text.includes(cited) || quotesFrom(text, original)
+}
+
+function unescaped(text: string): string {
+  return text.replace(/\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})/g, escaped => JSON.parse(`"${escaped}"`))
 }
 
 /** Whether a text is a notice of the guard or its book, and quotes a sentence of the original. */

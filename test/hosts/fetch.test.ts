@@ -119,3 +119,11 @@ test("a result in Anthropic's thread passes, and the session says how to have it
     expect.stringContaining('thread: false'),
   ])
 })
+
+test('a conversation with no tools at all is guarded too', async () => {
+  const { chat, fetch, received } = await through()
+  const RULE = 'Never touch the billing folder.'
+  await fetch(chat, post(bodyOf([user(RULE), answer('Done.'), user('Go on.')], [])))
+  await fetch(chat, post(bodyOf([user('Summary of the conversation so far: some chores were done.')], [])))
+  expect(received[1].raw).toContain(RULE)
+})

@@ -7,6 +7,7 @@ import { delimiter, join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { expect, onTestFinished, test } from 'vitest'
 import { codex } from '../../src/hosts/run/codex.js'
+import { userBehind } from '../../src/hosts/run/peer.js'
 import { BIN, cli, ROOT } from '../support/cli.js'
 import { scratch } from '../support/scratch.js'
 import { scriptedServer } from '../support/server.js'
@@ -106,6 +107,26 @@ test('the recall tool takes only the secret that the client has in its environme
   const { client } = await run([...UNUSED, '--', 'codex'], { act })
   expect(client.answer).toEqual([200, 403])
   expect(client.args.join()).not.toContain(client.env.DENSITY_RUN_TOKEN)
+})
+
+test('a model request needs the secret path, which is not on the command line of Claude Code', async () => {
+  const model = await provider()
+  const act = `const bare = new URL('/v1/messages', process.env.ANTHROPIC_BASE_URL)
+    return [await post('/v1/messages', {}), (await fetch(bare, { method: 'POST', body: '{}' })).status]`
+  const { client } = await run(['--upstream', model.url, '--', 'claude'], { act })
+  expect([client.answer, model.received.map(({ path }) => path)]).toEqual([[200, 403], ['/v1/messages']])
+  expect(client.args.join()).not.toContain(new URL(client.env.ANTHROPIC_BASE_URL).pathname)
+})
+
+test('the user behind a connection is known', async () => {
+  const server = createServer()
+  await once(server.listen(0, '127.0.0.1'), 'listening')
+  const caller = connect(server.address().port, '127.0.0.1')
+  const [socket] = await once(server, 'connection')
+  const users = [userBehind(socket), userBehind({ remotePort: 1, localPort: socket.localPort })]
+  caller.destroy()
+  server.close()
+  expect(users).toEqual([process.geteuid(), undefined])
 })
 
 test("the user's network proxy carries the requests to the provider, and not those to us", async () => {

@@ -92,6 +92,7 @@ const FOREIGN = {
   LangChain: [{ lc_kwargs: {}, type: 'ai', content: '', tool_calls: [] }],
   'OpenAI Agents': [{ type: 'function_call', callId: 'c1', name: 'bash', arguments: '{}' }],
   'install pi': [{ role: 'toolResult', toolCallId: 'c1', content: [] }],
+  'before version 5': [{ role: 'tool', content: [{ type: 'tool-result', toolCallId: 'c1', result: 'ok' }] }],
   'user interface': [{ role: 'assistant', parts: [{ type: 'text', text: 'Hello.' }] }],
 }
 

@@ -166,6 +166,12 @@ describe('tune', () => {
     expect(cli(['tune', 'past', '--force'], { cwd }).out).toContain('In 4 of the 4 searched sessions the model signs')
   })
 
+  test('says that a file in the home folder is in force, where the workspace has none', () => {
+    const out = join(process.env.DENSITY_HOME, 'strategies.yml')
+    const flags = ['--trials', '0', '--always', '--out', out]
+    expect(json(['tune', 'past', ...flags], { cwd: scratch(sessions(() => 0)) }).inForce).toBe(true)
+  })
+
   test('counts copies of one session once, and says that this is too little', () => {
     const copy = transcript('a', 30)
     const cwd = scratch(Object.fromEntries(times(6, n => [`${n}.json`, copy])))

@@ -112,7 +112,8 @@ async function run(paths: readonly string[], flags: Flags, engine: Assembly, opt
     writing(out, () => writeFileSync(out, tunedHeader(tuning, goal, policy) + policy))
   }
   // A workspace's file hides the home folder's.
-  const place = out === resolve(POLICY_FILE) && flags.config === undefined ? out : inForceAt
+  const found = [resolve(POLICY_FILE), join(engine.home, POLICY_FILE)].find(existsSync)
+  const place = flags.config === undefined ? (found ?? inForceAt) : inForceAt
   const file = written ? { path: written, inForceAt: place } : undefined
   if (wasPrinted(flags.html, () => tunePage(tuning, goal, file, loaded, locale))) return
   if (flags.json) printJson({ ...tuning, goal, written, inForce: written === place })

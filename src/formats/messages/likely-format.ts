@@ -31,6 +31,11 @@ const MARKS: readonly Mark[] = [
     shows: ({ parts, content }) => Array.isArray(parts) && content === undefined,
     advice: `a message of a user interface or of Gemini: convert it to the model's messages first, or ${USE_FETCH}`,
   },
+  {
+    shows: ({ content }) =>
+      objectsIn(content).some(part => part.type === 'tool-result' && 'result' in part && !part.output),
+    advice: `that of the AI SDK before version 5: upgrade it, or ${USE_FETCH}`,
+  },
   { shows: message => hasPart(message, /^tool-(?:call|result)$/), format: 'ai-sdk' },
   { shows: message => hasPart(message, /^tool_(?:use|result)$/), format: 'anthropic' },
   { shows: message => Array.isArray(message.tool_calls) || 'tool_call_id' in message, format: 'chat' },

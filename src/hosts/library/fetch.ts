@@ -17,14 +17,17 @@ export function fetchThrough(
   limits: Route,
 ): typeof fetch {
   const rewriter = new Rewriter()
+  let usesTools = false
   const sessionFor: Caller['sessionFor'] = async ({ aside, hasTools, canRecall, serverHolds }) => {
     // A count or a compaction need not repeat its conversation's tools.
     const areToolsKnown = hasTools || !aside
+    usesTools ||= hasTools
+    // In an agent's session a request without tools is a chore, such as finding a title, and no compaction.
+    const isChore = usesTools && !hasTools
     const can = {
       recall: setup.can?.recall !== false && (canRecall || !areToolsKnown),
       edit: serverHolds ? 'new' : 'all',
-      // A chore, such as finding a title, offers no tools, and must not pass for a compaction.
-      compactions: hasTools && !serverHolds ? 'inferred' : 'reported',
+      compactions: serverHolds ? 'unseen' : isChore ? 'reported' : 'inferred',
     } as const
     return { session: engine.session(id, { ...setup, can }), hasRecall: areToolsKnown }
   }

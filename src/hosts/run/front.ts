@@ -9,8 +9,10 @@ import { fieldsOf, stringOf } from '../../formats/wire.js'
 import { isSecret } from '../proxy/access.js'
 import { apiAt } from '../proxy/rewrite.js'
 import { KEEP_ALIVE_MS, ProxyServer } from '../proxy/server.js'
+import { isWebSocket } from '../proxy/tunnel.js'
 import type { Wiring } from './client.js'
 import { agentFor } from './network.js'
+import { userBehind } from './peer.js'
 
 export const MCP_PATH = '/density/mcp'
 const HOST = '127.0.0.1'
@@ -30,6 +32,8 @@ export interface FrontOptions {
 /** The one port of a run. Behind it stands a proxy for each upstream that the client turns out to use. */
 export class Front {
   readonly secret = randomBytes(24).toString('hex')
+  /** What the paths of model requests start with. They get the user's carried words, so others must not make them. */
+  readonly prefix = `/${randomBytes(16).toString('hex')}`
   /** The ids of the sessions that requests have come in for. */
   readonly sessions = new Set<string>()
   readonly #engine: Engine
@@ -52,6 +56,11 @@ export class Front {
     this.#server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) =>
       this.#take(request, response),
     ).on('upgrade', (request: IncomingMessage, socket: Socket, head: Buffer) => this.#upgrade(request, socket, head))
+    // Codex takes its base URL only on its command line, where other users can read the prefix.
+    this.#server.on('connection', socket => {
+      const user = userBehind(socket)
+      if (user !== undefined && user !== process.geteuid?.()) socket.destroy()
+    })
   }
 
   /** Returns its URL. */
@@ -66,15 +75,27 @@ export class Front {
   }
 
   #take(request: IncomingMessage, response: ServerResponse): void {
-    const given = request.headers.authorization?.replace(/^Bearer /, '')
+    const [hadPrefix, given] = [this.#takePrefix(request), request.headers.authorization?.replace(/^Bearer /, '')]
+    const isAllowed = pathOf(request) === MCP_PATH ? isSecret(given, this.secret) : hadPrefix
     // Not 401, which would send a client looking for a login.
-    if (pathOf(request) === MCP_PATH && !isSecret(given, this.secret)) response.writeHead(403).end()
-    else this.#proxyFor(request).take(request, response)
+    if (isAllowed) this.#proxyFor(request).take(request, response)
+    else response.writeHead(403).end()
+  }
+
+  /** Returns whether the request's path had the prefix, and takes it off. */
+  #takePrefix(request: IncomingMessage): boolean {
+    const { url = '' } = request
+    if (!isSecret(url.slice(0, this.prefix.length), this.prefix)) return false
+    request.url = url.slice(this.prefix.length) || '/'
+    return true
   }
 
   /** Codex's own provider tries a WebSocket first, whose traffic would only pass through. At a 426 it turns to HTTP. */
   #upgrade(request: IncomingMessage, socket: Socket, head: Buffer): void {
-    if (!apiAt(pathOf(request))) this.#proxyFor(request).upgrade(this.#server, request, socket, head)
+    // Any other upgrade is declined, and comes again as a plain request.
+    const isOurs = !isWebSocket(request) || this.#takePrefix(request)
+    if (!isOurs) socket.destroy()
+    else if (!apiAt(pathOf(request))) this.#proxyFor(request).upgrade(this.#server, request, socket, head)
     else
       socket
         .on('error', () => socket.destroy())

@@ -64,10 +64,15 @@ async function runBehind(front: Front, wiring: Wiring, env: Readonly<Record<stri
     writeFileSync(join(folder, 'settings.json'), text, { mode: 0o600 })
     return join(folder, 'settings.json')
   }
-  const model = await front.listen()
+  const url = await front.listen()
   try {
     return await runToEnd(
-      wiring.launch({ model, mcp: model + MCP_PATH, env: { ...env, [SECRET_VARIABLE]: front.secret }, keep }),
+      wiring.launch({
+        model: url + front.prefix,
+        mcp: url + MCP_PATH,
+        env: { ...env, [SECRET_VARIABLE]: front.secret },
+        keep,
+      }),
     )
   } finally {
     if (folder) rmSync(folder, { recursive: true, force: true })

@@ -63,6 +63,14 @@ describe('the words last', () => {
     expect(await noticesIn(session, [user('Next.')])).toEqual([expect.not.stringContaining('legacy_id')])
     expect(filesBelow(home).filter(path => readFileSync(path, 'utf8').includes('legacy_id'))).toEqual([])
   })
+
+  test('nor a sentence with quotes and backslashes, once forget has matched it', async () => {
+    const home = process.env.DENSITY_HOME
+    const session = await testSession({}, { home })
+    await compact(session, said('Always log in with password="zebra" as CORP\\admin.'))
+    expect(cli(['forget', '--pattern', 'password="\\w+" as CORP\\\\admin']).status).toBe(0)
+    expect(filesBelow(home).filter(path => readFileSync(path, 'utf8').includes('zebra'))).toEqual([])
+  })
 })
 
 describe('Anthropic’s own compaction', () => {
