@@ -34,6 +34,8 @@ export function segmentsOf(entry: HistoryEntry): Segment[] {
  * to-do list.
  */
 export function mayPrune({ entries, plan }: HistoryInput, index: number): boolean {
+  if (!entries || typeof index !== 'number')
+    throw new TypeError('mayPrune takes the whole input, and the index of an entry')
   const entry = entries[index]
   return (
     entry?.item.role === 'tool' &&

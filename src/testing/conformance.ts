@@ -38,7 +38,7 @@ const PLAIN_MODEL: Model = { complete: async () => ({ text: 'The tools ran.', fi
 export async function checkConformance(strategy: Strategy, options: ConformanceOptions = {}): Promise<void> {
   checkParts({ strategies: [strategy], sinks: [] })
   const isEntry = strategy.phase === 'entry'
-  if (options.samples?.some(sample => (typeof sample === 'string') !== isEntry))
+  if (options.samples?.some(sample => (isEntry ? typeof sample !== 'string' : !Array.isArray(sample))))
     throw new TypeError(
       `the samples for the phase "${strategy.phase}" must be ${isEntry ? 'texts' : 'lists of messages'}`,
     )

@@ -37,6 +37,7 @@ const asText = (messages: readonly Step[]): string => renderItems(messages.flatM
 
 /** Sets a strategy up on its own. No policy file and no variable of the environment is read. */
 export function given(strategy: Strategy, { options = {}, beside = [], settings = {}, model }: Setup = {}): Given {
+  if (!Array.isArray(beside)) throw new TypeError('"beside" must be a list of names')
   const unknown = beside.find(name => !BUILT_IN_STRATEGIES.some(builtIn => builtIn.name === name))
   if (unknown) throw new TypeError(`"${unknown}" is no built-in strategy`)
   const builtIns = BUILT_IN_STRATEGIES.filter(({ name }) => name !== strategy?.name && beside.includes(name))

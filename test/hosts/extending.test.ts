@@ -9,7 +9,7 @@ import { feedSink, given } from '../../src/testing/index.js'
 import { cli, ROOT } from '../support/cli.js'
 import { json, sessions, transcript } from '../support/past.js'
 import { jsonLines, scratch } from '../support/scratch.js'
-import { answer, code, output, read, shell, step, user } from '../support/sessions.js'
+import { answer, chores, code, output, read, shell, step, user } from '../support/sessions.js'
 import { numbered, recordsJson, sourceCode } from '../support/texts.js'
 
 describe('new-strategy', () => {
@@ -45,6 +45,8 @@ describe('sinks', () => {
     expect(existsSync(join(cwd, 'tally.jsonl'))).toBe(false)
     cli(['replay', 'past.json', '--prices', 'none', '--sinks'], { cwd })
     expect(jsonLines(join(cwd, 'tally.jsonl')).map(({ strategy }) => strategy)).toEqual(Array(4).fill('pruner'))
+    const lost = ['--set', 'sinks.tally.options.file=absent/tally.jsonl']
+    expect(cli(['replay', 'past.json', '--prices', 'none', '--sinks', ...lost], { cwd }).status).toBe(1)
   })
 
   test('the test kit gives the events of each request and of a compaction, and rejects if the sink fails', async () => {
@@ -81,6 +83,26 @@ describe('the kit', () => {
     ]
     const free = await seenBy(history, input => [...input.entries.keys()].filter(index => mayPrune(input, index)))
     expect(free).toEqual([2, 10])
+  })
+
+  test.each([{}, { timing: 'sliding' }, { timing: 'sliding', removePairs: true }])(
+    'the pruner leaves alone what a strategy before it has planned, with %j',
+    async options => {
+      const refine = () => [{ form: 'stub', index: 2, preview: 'mine' }]
+      const first = defineStrategy({ name: 'first', phase: 'history', priority: 210, refine })
+      const setup = { beside: ['pruner'], settings: { strategies: { pruner: { options } } } }
+      const { text } = await given(first, setup).whenSent([user('Go.'), ...shell('a'), ...shell('b'), ...chores(20)])
+      expect(text).toMatch(/\[stub\]\s+mine/)
+    },
+  )
+
+  test.each([
+    [({ plan }) => plan.push({}), 'The input is frozen'],
+    [(_, { services }) => services.tokens.count(''), 'in "needs"'],
+    [input => mayPrune(input, input.entries[0]), 'the index of an entry'],
+  ])('a common slip is named: %s', async (refine, cure) => {
+    const mine = defineStrategy({ name: 'mine', phase: 'history', priority: 1, refine })
+    await expect(given(mine).whenSent([user('Go.')])).rejects.toThrow(cure)
   })
 
   test('gives the parts of a result', async () => {

@@ -125,7 +125,7 @@ describe('tune', () => {
   test('writes a commented policy beside the one in force, which replays as it promised', () => {
     const cwd = scratch({ ...sessions(() => 0), 'strategies.yml': MINE })
     expect(cli(['tune', 'past', '--trials', '3'], { cwd }).out).toMatch(
-      /bill saved\n.*W[\s\S]*P[\s\S]*2 held back +winner[\s\S]*keep: 5 → 3[\s\S]*no effect until you move it/,
+      /bill saved\n.*W[\s\S]*P[\s\S]*2 held back +winner[\s\S]*keep: 5 → 3[\s\S]*would also try: .*pruner.horizon[\s\S]*no effect until you move it/,
     )
     expect(readFileSync(join(cwd, 'strategies.yml'), 'utf8')).toBe(MINE)
     expect(readFileSync(join(cwd, 'strategies.tuned.yml'), 'utf8')).toMatch(

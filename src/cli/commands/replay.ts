@@ -18,6 +18,7 @@ import {
   sessionReport,
 } from '../../lab/replay/report.js'
 import { switchedOffIn } from '../../lab/replay/switched-off.js'
+import { priceLines } from '../../lab/replay/terms.js'
 import { formatTable } from '../../lab/table.js'
 import {
   contextWindowOption,
@@ -56,13 +57,24 @@ export function addReplay(program: Command): void {
       for (const output of [flags.requests, flags.html]) refuseToOverwrite(output, files)
       const clock = new ReplayClock()
       const work = async (engine: Assembly): Promise<void> => {
+        engine.on('failure', ({ part }) => {
+          if (part.startsWith('sink ')) process.exitCode = 1
+        })
         const report = await replayAll(files, engine, clock, flags)
         const locale = terminalLocale(engine.runtime.policy)
         if (wasPrinted(flags.html, () => replayPage(report, engine.loaded(), locale))) return
         if (flags.json) printJson(report)
         else
           print(
-            `${[...switchedOffIn(report.sessions, locale), formatTable(reportRows(report, locale), 2), ...reportNotes(report, locale)].join('\n')}\n`,
+            `${[
+              ...switchedOffIn(report.sessions, locale),
+              formatTable(reportRows(report, locale), 2),
+              ...priceLines(
+                report.sessions.flatMap(({ priced }) => priced),
+                locale,
+              ),
+              ...reportNotes(report, locale),
+            ].join('\n')}\n`,
           )
       }
       await withEngine(flags, work, {

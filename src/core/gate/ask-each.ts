@@ -57,8 +57,14 @@ function failedAttempt(active: ActiveStrategy, error: unknown): Attempt {
   return { ...blame(active, error), verdict, detail: shorten(messageOf(error), 200) + (place ? ` (${place})` : '') }
 }
 
+/** What JavaScript says of the commonest slips, and what they mean here. */
+const SLIPS: readonly (readonly [RegExp, string])[] = [
+  [/not extensible|read only property/, 'The input is frozen, so make a new list or object, such as [...plan, edit]'],
+  [/undefined \(reading '(?:count|now|complete)'\)/, 'Name each service that you use in "needs"'],
+]
+
 /** Whose fault it is, and what they can do. */
 export function blame({ strategy, file }: ActiveStrategy, error: unknown): Pick<Attempt, 'strategy' | 'file' | 'cure'> {
-  const cure = error instanceof Rejection && error.cure
+  const cure = error instanceof Rejection ? error.cure : SLIPS.find(([slip]) => slip.test(messageOf(error)))?.[1]
   return { strategy: strategy.name, ...(file && { file }), ...(cure && { cure }) }
 }

@@ -239,7 +239,7 @@ export function checkText(parts: readonly unknown[], about: readonly HistoryEntr
   demand(
     parts.every(part => typeof part === 'string' && !isBinary(part)),
     'it has no well-formed text',
-    'Give "preview" or "text" as a string, which may be empty',
+    'A stub needs "preview", and a card or summary "text": a string, which may be empty',
   )
   const calls = about.flatMap(({ call }) =>
     call ? [`${call.tool} ${call.args}`, renderItems([{ role: 'assistant', text: '', calls: [call] }])] : [],

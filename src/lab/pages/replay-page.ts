@@ -3,10 +3,10 @@ import { type Locale, say } from '../../core/base/locale.js'
 import { adviceFor } from '../replay/advice.js'
 import { type ReplayReport, reportNotes, reportRows, type SessionReport } from '../replay/report.js'
 import { switchedOffIn } from '../replay/switched-off.js'
+import { policyLine, priceLines } from '../replay/terms.js'
 import { formatPercent } from '../table.js'
 import { heading, list, page, paragraph, table } from './page.js'
 import { type Point, plot } from './plot.js'
-import { policyLine, priceLines } from './terms.js'
 
 function lead({ tokensSaved, billSaved }: SessionReport | ReplayReport['total'], locale: Locale, kind = ''): string {
   const [tokens, bill] = [formatPercent(tokensSaved), formatPercent(billSaved && Math.abs(billSaved))]

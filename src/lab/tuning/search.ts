@@ -74,7 +74,7 @@ export async function search(
   goal: Goal,
   mostTrials: number,
   evaluate: (changes: Changes) => Promise<Score>,
-): Promise<{ best: Trial; trials: Trial[] }> {
+): Promise<{ best: Trial; trials: Trial[]; untried: string[] }> {
   const idOf = (changes: Changes): string => JSON.stringify(Object.entries(changes).sort())
   const trials = new Map([[idOf(start.changes), start]])
   let best = start
@@ -91,5 +91,10 @@ export async function search(
       }
     }
   }
-  return { best, trials: [...trials.values()] }
+  const all = [...trials.values()]
+  return {
+    best,
+    trials: all,
+    untried: knobs.map(({ key }) => key).filter(key => !all.some(({ changes }) => key in changes)),
+  }
 }

@@ -39,6 +39,8 @@ export interface Tuning {
   readonly replaced: Changes
   /** The tests that the winner failed, on the sessions that decided the verdict. */
   readonly failed: readonly FailedTest[]
+  /** The keys that the trials did not reach. */
+  readonly untried: readonly string[]
   readonly priced: SessionReplay['priced']
   /** For each searched session, under the present policy. */
   readonly faults: readonly { readonly switchedOff: readonly SwitchedOff[] }[]
@@ -134,7 +136,7 @@ export async function tune({
     ...start.score.atWork,
     ...(policy.mode === 'safe' || start.score.signed === searched.length ? [] : ['pruner']),
   ])
-  const { best, trials } = await search(start, knobs, goal, mostTrials, changes =>
+  const { best, trials, untried } = await search(start, knobs, goal, mostTrials, changes =>
     evaluate({ ...start.changes, ...changes }),
   )
   const changes = { ...start.changes, ...best.changes }
@@ -148,6 +150,7 @@ export async function tune({
     heldBack: heldBack.length,
     trials: [...new Set([present, ...trials])],
     replaced,
+    untried,
     faults: (first ?? []).map(({ switchedOff }) => ({ switchedOff })),
     priced: (first ?? []).flatMap(({ priced }) => priced),
   }

@@ -63,7 +63,10 @@ export function verdictLines(tuning: Tuning, goal: Goal, written: Written | unde
     Object.keys(winner.changes).length > 0
       ? say(locale, ' --always writes the winner all the same.', '加 --always 仍可写出最优策略。')
       : ''
+  const untried = tuning.untried.map(key => key.replace(/^strategies\.|options\./g, '')).join(', ')
+  const cutShort = say(locale, `More --trials would also try: ${untried}.`, `增加 --trials 还可以尝试：${untried}。`)
   return [
+    ...(untried ? [cutShort] : []),
     ...(present.searched.signed > 0 ? [signed] : []),
     ...(failed.length > 0 ? failed.map(test => failureText(test, tuning, goal, locale)) : [holds]),
     written ? writtenText(written, locale) : say(locale, 'Nothing was written.', '未写入文件。') + hint,

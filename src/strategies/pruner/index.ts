@@ -1,5 +1,5 @@
 import type { Edit, HistoryEntry, Strategy, StubEdit } from '../../core/kit.js'
-import { defineStrategy, oneOf, tunable, wholeNumber, yesOrNo } from '../../core/kit.js'
+import { defineStrategy, indexesOf, oneOf, tunable, wholeNumber, yesOrNo } from '../../core/kit.js'
 import { whatPays } from './batch.js'
 import { Batch, type Candidate } from './candidate.js'
 import { underPressure } from './pressure.js'
@@ -46,14 +46,16 @@ export const pruner: Strategy = defineStrategy({
     const { keep: keepLast } = options
     const timeline = Timeline.of(entries)
     const firstRecent = firstRecentOf(entries, timeline.results, keepLast)
+    const planned = new Set(plan.flatMap(entriesOf))
+    const isFree = (edit: Edit): boolean => !entriesOf(edit).some(index => planned.has(index))
     if (options.timing === 'sliding' && options.removePairs)
-      return [...plan, ...removals(entries, firstRecent, keepLast)]
+      return [...plan, ...removals(entries, firstRecent, keepLast).filter(isFree)]
     const withKeepLast = (stubs: readonly StubEdit[]): Edit[] => [
       ...plan,
-      ...stubs.map(stub => ({ ...stub, keepLast })),
+      ...stubs.filter(isFree).map(stub => ({ ...stub, keepLast })),
     ]
     if (options.timing === 'sliding') return withKeepLast(slidingStubs(entries, firstRecent, options.previewChars))
-    const candidates = candidatesIn(input, timeline, firstRecent, options)
+    const candidates = candidatesIn(input, timeline, firstRecent, planned, options)
     const forced = underPressure(candidates, input)
     const batch = new Batch()
     for (const candidate of forced.length > 0
@@ -67,6 +69,9 @@ export const pruner: Strategy = defineStrategy({
     return withKeepLast(stubsWithFacts(members, entries, timeline, options.previewChars, locale, why))
   },
 })
+
+/** The entries that an edit touches, also by an argument of their call. */
+const entriesOf = (edit: Edit): number[] => (edit.form === 'stub' ? [edit.index] : indexesOf(edit))
 
 /** The index before which results are old: before the newest `keep`, and before any that the model has not answered. */
 function firstRecentOf(entries: readonly HistoryEntry[], results: readonly number[], keep: number): number {

@@ -21,11 +21,12 @@ export interface Candidates {
 const LEAST_SAVING = 0.25
 const NEED: readonly Liveness[] = ['dead', 'spent', 'live']
 
-/** What could leave. Results from `firstRecent` on stay, and so does all that they point at. */
+/** What could leave. Results from `firstRecent` on stay, and so does all that they point at. What is `planned` is another strategy's. */
 export function candidatesIn(
   input: HistoryInput,
   timeline: Timeline,
   firstRecent: number,
+  planned: ReadonlySet<number>,
   options: LivenessOptions & { readonly previewChars: number },
 ): Candidates {
   const whole = new Map<number, Candidate>()
@@ -57,7 +58,7 @@ export function candidatesIn(
   // Newest first, since pointers come after their targets.
   for (const index of timeline.results.toReversed()) {
     const entry = input.entries[index] as HistoryEntry
-    if (entry.locked || standingOf(entry)) continue
+    if (entry.locked || planned.has(index) || standingOf(entry)) continue
     const isPart = entry.stub !== undefined && keepsLines(entry.stub)
     if (
       entry.stub !== undefined &&

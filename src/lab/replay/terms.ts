@@ -1,7 +1,7 @@
 import { leavesOf } from '../../config/dotted.js'
 import type { LoadedPolicy } from '../../config/load.js'
 import { type Locale, say } from '../../core/base/locale.js'
-import type { SessionReplay } from '../replay/replay.js'
+import type { SessionReplay } from './replay.js'
 
 /** Where a policy comes from, weakest first, and what it allows. */
 export function policyLine({ policy, layers, file }: LoadedPolicy, locale: Locale): string {
