@@ -2,7 +2,7 @@ import { statSync } from 'node:fs'
 import { InputError } from '../core/base/errors.js'
 import { LIMITS } from '../core/base/limits.js'
 import { withoutMigrated } from '../formats/dsh/log-files.js'
-import type { Transcript } from '../formats/transcripts/transcript.js'
+import { requestsIn, type Transcript } from '../formats/transcripts/transcript.js'
 import { filesAt } from './files.js'
 import { readInput, reading, tell } from './io.js'
 import { progressBar } from './progress.js'
@@ -22,12 +22,19 @@ export function transcriptFiles(paths: readonly string[]): TranscriptFile[] {
   })
 }
 
+const nameOf = (path: string): string => (path === '-' ? 'standard input' : path)
+
 export async function loadTranscript(path: string): Promise<Transcript> {
   const { readTranscript } = await import('../formats/transcripts/read.js')
-  return readTranscript(await readInput(path, LIMITS.transcriptBytes), path === '-' ? 'standard input' : path)
+  return readTranscript(await readInput(path, LIMITS.transcriptBytes), nameOf(path))
 }
 
-/** Works on one transcript at a time, under a progress bar. Names, and returns, the files in a folder that are none. */
+export function holdsNo(what: 'requests' | 'messages', path: string, { format, skippedLines }: Transcript): string {
+  const skipped = skippedLines > 0 ? `, and ${skippedLines} line(s) were torn or unknown` : ''
+  return `${nameOf(path)} holds no ${what}: it was read in the format "${format}"${skipped}.`
+}
+
+/** Works on one transcript at a time, under a progress bar. Names, and returns, those without requests, and the files in a folder that are none. */
 export async function eachTranscript(
   files: readonly TranscriptFile[],
   work: (transcript: Transcript, path: string, show: (share: number) => void) => Promise<void>,
@@ -40,12 +47,14 @@ export async function eachTranscript(
         if (!found || !(error instanceof InputError)) throw error
         unreadable.push({ file: path, cause: error.message })
       })
-      if (transcript) await work(transcript, path, share => progress.show((index + share) / files.length, path))
+      if (!transcript) continue
+      if (requestsIn(transcript) === 0) unreadable.push({ file: path, cause: holdsNo('requests', path, transcript) })
+      else await work(transcript, path, share => progress.show((index + share) / files.length, path))
     }
   } finally {
     progress.end()
   }
   for (const { cause } of unreadable) tell(cause)
-  if (unreadable.length === files.length) throw new InputError('none of the files is a transcript')
+  if (unreadable.length === files.length) throw new InputError('none of the files is a transcript with requests')
   return unreadable
 }

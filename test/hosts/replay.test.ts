@@ -5,7 +5,7 @@ import { cli } from '../support/cli.js'
 import { filesBelow, jsonLines, scratch } from '../support/scratch.js'
 import { answer, chores, output, requestsOf, shell, step, testSession, user } from '../support/sessions.js'
 import { serviceLog, times } from '../support/texts.js'
-import { claudeCodeLog, gptmeLog, jsonl } from '../support/transcripts.js'
+import { claudeCodeLog, gptmeLog, jsonl, piLog } from '../support/transcripts.js'
 
 const HISTORY = [
   user('Go.'),
@@ -195,4 +195,13 @@ test("Claude Code's figure comes with the lower one that its plugin gets alone",
 test('a recording that holds our rewrites says why little is left to save', () => {
   const said = log => cli(['replay'], { input: jsonl(claudeCodeLog(log)) }).out.includes('with Density Guard on')
   expect([said(serviceLog()), said(cli(['compress'], { input: serviceLog() }).out)]).toEqual([false, true])
+})
+
+test('a transcript without requests is named, and fails the command only if no other has any', () => {
+  const cwd = scratch({ 'new.jsonl': jsonl(piLog('ok').slice(0, 2)), 'full.jsonl': jsonl(piLog('ok')) })
+  const named = expect.stringContaining('new.jsonl holds no requests: it was read in the format "pi".')
+  expect(cli(['replay', 'new.jsonl'], { cwd })).toMatchObject({ status: 2, out: '', err: named })
+  expect(cli(['replay', 'new.jsonl', 'full.jsonl'], { cwd })).toMatchObject({ status: 0, err: named })
+  const checked = cli(['check', 'new.jsonl', '--summary', '-'], { cwd, input: 'In short.' })
+  expect(checked).toMatchObject({ status: 2, err: expect.stringContaining('new.jsonl holds no messages') })
 })

@@ -104,3 +104,34 @@ export function anthropicRequest(result) {
     messages: [{ role: 'user', content: 'Check it.' }, call, reply, { role: 'assistant', content: 'Fine.' }],
   }
 }
+
+/** `more` are entries that follow the answer, whose id is `e4`. */
+export function piLog(result, more = []) {
+  const reply = { role: 'assistant', provider: 'openai', model: 'gpt-5.5' }
+  const entries = [
+    { type: 'model_change', provider: 'openai', modelId: 'gpt-5.5' },
+    ...[
+      { role: 'user', content: 'Check it.' },
+      { ...reply, content: [{ type: 'toolCall', id: 'c1', name: 'shell', arguments: { command: 'check' } }] },
+      { role: 'toolResult', toolCallId: 'c1', toolName: 'shell', content: text(result) },
+      { ...reply, content: text('Fine.') },
+    ].map(message => ({ type: 'message', message })),
+    ...more,
+  ]
+  return [
+    { type: 'session', version: 3, id: 's', timestamp, cwd: '/project' },
+    ...entries.map((entry, nth) => ({ id: `e${nth}`, parentId: nth > 0 ? `e${nth - 1}` : null, timestamp, ...entry })),
+  ]
+}
+
+/** `more` are `[info, parts]` that follow the answer, whose id is `m2`. */
+export function opencodeMessages(result, more = []) {
+  const reply = { role: 'assistant', providerID: 'openai', modelID: 'gpt-5.5' }
+  const state = { status: 'completed', input: { command: 'check' }, output: result }
+  return [
+    [{ role: 'user' }, text('Check it.')],
+    [reply, [{ type: 'step-start' }, { type: 'tool', callID: 'c1', tool: 'shell', state }]],
+    [reply, text('Fine.')],
+    ...more,
+  ].map(([info, parts], nth) => ({ info: { id: `m${nth}`, time: { created: nth }, ...info }, parts }))
+}

@@ -10,7 +10,7 @@ import { describePremise } from '../../sinks/warnings.js'
 import { readAnchors } from '../../stores/anchor-file.js'
 import { type PolicyFlags, terminalLocale, withConfigFlags, withEngine } from '../engine.js'
 import { print, printJson, readInput, reading } from '../io.js'
-import { loadTranscript } from '../transcript-files.js'
+import { holdsNo, loadTranscript } from '../transcript-files.js'
 
 interface Flags extends PolicyFlags {
   readonly summary?: string
@@ -31,7 +31,9 @@ export function addCheck(program: Command): void {
         throw new InputError('the session and the summary cannot both be standard input')
       // A list that was named must be readable; the usual ones are only reported.
       if (anchors !== undefined && reading(anchors, () => statSync(anchors))) readAnchors(anchors)
-      const { hidden, summary, history } = await compactionOf(await loadTranscript(file), flags.summary)
+      const transcript = await loadTranscript(file)
+      if (transcript.steps.length === 0) throw new InputError(holdsNo('messages', file, transcript))
+      const { hidden, summary, history } = await compactionOf(transcript, flags.summary)
       const settings = { guard: 'warn', ...(anchors !== undefined && { anchorsFile: anchors }) } as const
       await withEngine(
         flags,

@@ -7,7 +7,7 @@ import type { Wire } from '../wire.js'
 
 /** One provider's shape of messages. */
 export interface MessageFormat {
-  /** The items of one message. Each message has at least one. */
+  /** The items of one message. Each message that the model gets has at least one. */
   read(message: Wire): Item[]
   /** What becomes of a message, given a change for each of its items that has one. At least one is new text, new arguments or a removal. */
   write(message: Wire, changes: readonly (Change | undefined)[]): Patch | 'removed'

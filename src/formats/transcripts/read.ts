@@ -5,15 +5,17 @@ import { anthropic } from '../messages/anthropic.js'
 import { reportedTtl, statedTtl } from '../messages/cache-ttl.js'
 import { chat } from '../messages/chat.js'
 import type { Wire } from '../wire.js'
-import { fieldsOf, isWire, stringOf, textOf } from '../wire.js'
+import { fieldsOf, isWire, objectsIn, stringOf, textOf } from '../wire.js'
+import { opencode, pi } from './agents.js'
 import { claudeCode } from './claude-code.js'
 import { codex } from './codex.js'
 import { dsh } from './dsh.js'
 import { gptme } from './gptme.js'
 import { Recording, type Transcript, timeOf } from './transcript.js'
 
-const READERS = [dsh, claudeCode, codex, gptme]
-const FORMAT_NAMES = 'Chat Completions or Anthropic JSON, or a log of DSH, gptme, Claude Code or Codex'
+/** The first line of pi's log would pass for DSH's. */
+const READERS = [pi, dsh, claudeCode, codex, gptme, opencode]
+const FORMAT_NAMES = 'Chat Completions or Anthropic JSON, or a log of DSH, gptme, Claude Code, Codex, pi or OpenCode'
 const ROLE = /^(?:system|developer|user|assistant|tool|function)$/
 
 /** Recognises a recorded session by its content. @throws InputError for an unknown format. */
@@ -53,7 +55,12 @@ function parse(text: string): unknown {
 
 /** A list of messages, or a request that holds one. Chat Completions messages are kept as they are. */
 function readDocument(document: unknown, recording: Recording): string | undefined {
-  const { messages = document, system, model } = fieldsOf(document)
+  const { messages = document, system, model, info } = fieldsOf(document)
+  const isExport = Array.isArray(messages) && stringOf(fieldsOf(info).id).startsWith('ses_')
+  if (isExport || objectsIn(messages).some(opencode.recognises)) {
+    opencode.read(objectsIn(messages), recording)
+    return opencode.format
+  }
   const isMessage = (value: unknown): value is Wire => isWire(value) && ROLE.test(stringOf(value.role))
   if (!Array.isArray(messages) || !messages.some(isMessage)) return undefined
   const valid = messages.filter(isMessage)

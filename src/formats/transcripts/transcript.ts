@@ -29,6 +29,12 @@ export interface Transcript {
   readonly skippedLines: number
 }
 
+export const isAnswer = ({ message, isInherited }: Said): boolean => message.role === 'assistant' && !isInherited
+
+export function requestsIn({ steps }: Transcript): number {
+  return steps.filter(step => 'message' in step && isAnswer(step)).length
+}
+
 /** Reads one host's JSON Lines. */
 export interface LogReader {
   readonly format: string

@@ -16,7 +16,7 @@ import { readCompaction } from '../../formats/messages/compaction.js'
 import type { Prepared } from '../../formats/messages/prepare.js'
 import { outgoing } from '../../formats/messages/prepare.js'
 import { patched } from '../../formats/patch.js'
-import type { Said, Transcript } from '../../formats/transcripts/transcript.js'
+import { isAnswer, requestsIn, type Transcript } from '../../formats/transcripts/transcript.js'
 import type { Wire } from '../../formats/wire.js'
 import { HostTerms, type Supposing } from './host-terms.js'
 import { Meter } from './meter.js'
@@ -73,12 +73,6 @@ export interface ReplayTools {
   readonly onNeeds?: (history: readonly Known[], missed: readonly Need[]) => void
   readonly onEnd?: (events: readonly SessionEvent[]) => void
   readonly onRequest?: ((request: Prepared<Wire> & { readonly summaryTokens: number }) => void) | undefined
-}
-
-const isAnswer = ({ message, isInherited }: Said): boolean => message.role === 'assistant' && !isInherited
-
-export function requestsIn({ steps }: Transcript): number {
-  return steps.filter(step => 'message' in step && isAnswer(step)).length
 }
 
 /** What is costly to learn of a recording's messages, for the trial of the next policy. */

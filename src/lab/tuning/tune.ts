@@ -6,9 +6,9 @@ import type { TokenCounter } from '../../core/base/tokens/counter.js'
 import { estimateTokens } from '../../core/base/tokens/estimate.js'
 import { rewritesEntries } from '../../core/contract/policy.js'
 import type { SwitchedOff } from '../../core/state/ledger/status.js'
-import type { Transcript } from '../../formats/transcripts/transcript.js'
+import { requestsIn, type Transcript } from '../../formats/transcripts/transcript.js'
 import { remembering } from '../replay/meter.js'
-import { ReplayClock, replaySession, requestsIn, type SessionReplay } from '../replay/replay.js'
+import { ReplayClock, replaySession, type SessionReplay } from '../replay/replay.js'
 import { type Goal, isBetter, knobsOf, type Score, search, type Trial } from './search.js'
 
 export const LEAST_DATA = { transcripts: 4, requests: 100 } as const
