@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest'
+import { peel } from '../../src/core/content/envelope.js'
 import { expand } from '../../src/index.js'
 import { compress } from '../support/guard.js'
 import { linesOf, numbered, records, recordsJson, serviceLog, taggedRead, unifiedDiff } from '../support/texts.js'
@@ -31,6 +32,15 @@ describe.each([
   ['standard error alone', '[stderr]\n', undefined, '\n[exit code: 1]'],
   ['a sentence on the exit code', '', undefined, '\n[The command completed with exit code 1.]'],
   ['an exit code first', 'Exit code: 2\nWall time: 0.1 seconds\nOutput:\n', undefined, ''],
+  ["pi's word on an abort", '', undefined, '\n\nCommand aborted'],
+  ["OpenCode's word on an abort", '', undefined, '\n\n<shell_metadata>\nUser aborted the command\n</shell_metadata>'],
+  ["pi's word on a timeout", '', undefined, '\n\nCommand timed out after 5 seconds'],
+  [
+    "OpenCode's word on a timeout",
+    '',
+    undefined,
+    '\n\n<shell_metadata>\nshell tool terminated command after exceeding timeout 5000 ms.\n</shell_metadata>',
+  ],
   ['a fence', '```json\n', undefined, '\n```\n'],
   ['a command and its streams', 'Ran command: `list`\n\n```stdout\n', undefined, '\n```\n\n`oops`\n\nReturn code: 1\n'],
   [
@@ -127,4 +137,12 @@ describe('a file that people edit or apply stays as it is', () => {
         .strategy,
     ).toBe('json-csv')
   })
+})
+
+test.each([
+  ['...output truncated...\n\nFull output saved to: /tmp/tool_1\n\n', ''],
+  ['', '\n\n[Showing last 50.0KB of line 1 (line is 80.0KB). Full output: /tmp/pi-1.log]'],
+  ['', '\n\n[40 more lines in file. Use offset=121 to continue.]'],
+])('the note %j%j on a cut is wrapping, and marks the text as partial', (head, tail) => {
+  expect(peel(`${head}one\ntwo${tail}`)).toMatchObject({ head, body: 'one\ntwo', tail, partial: true })
 })

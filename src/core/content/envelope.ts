@@ -39,6 +39,7 @@ const OPENINGS: readonly RegExp[] = [
   /Ran (?:allowlisted )?command:\n```bash\n(?<command>[\s\S]{0,20000}?)\n```\n+/y,
   /(?:Executed code block\.|Result:|(?:Command|Execution) (?:timed out|interrupted|killed)[^\n]*)\n+/y,
   /(?:(?:Error: )?Exit code:? -?\d+|Process exited with code -?\d+|Wall time: [^\n]*|Chunk ID: \w+)\n/y,
+  /\.\.\.output truncated\.\.\.\n\nFull output saved to: [^\n]*\n\n/y,
   /Script (?:completed|failed)\n|Wall time [\d.]+ seconds\n|Warning: truncated output \(original token count: \d+\)\n/y,
   /(?:Original token count: \d+|Total output lines: \d+|Output:|\[Below is the output of the previous command\.\])\n/y,
 ]
@@ -53,13 +54,15 @@ const CLOSING = new RegExp(
     /\(\d+ more lines below\)|\.\.\. \(\d+ more lines.*\)|bash-\$/,
     /(?:Return code:|Exit code:?|Command exited with code|Process exited with code) -?\d+/,
     /Process interrupted(?: \(return code: -?\d+\))?/,
+    /Command (?:aborted|timed out after [\d.]+ seconds)|\[(?:Showing last|\d+ more lines in file)\b.*\]/,
+    /<\/?shell_metadata>|shell tool terminated command after exceeding timeout .*|User aborted the command/,
     /Shell cwd was reset to .*|Review the changes and make sure .*/,
   ]
     .map(pattern => pattern.source)
     .join('|')})\\r?$`,
 )
 
-const CUT_NOTICE = /truncated|Showing lines|Output capped|Omitted \d|more lines|Total output lines/
+const CUT_NOTICE = /truncated|Showing (?:lines|last)|Output capped|Omitted \d|more lines|Total output lines/
 const CUT_INSIDE =
   /\(line truncated to \d|<response clipped>|(?:\.\.\.|…) ?[[(]?\d+ \w+ truncated|\[\.\.\. [\w ]+ (?:truncated|pruned)|^<persisted-output>/
 const CUT_LINE =
@@ -192,7 +195,7 @@ export function exitStatusOf(text: string): string {
   const field = quoted ? /"(?:exit_?code|exitCode|returncode)": ?-?\d+/.exec(head + tail) : null
   if (field) return field[0]
   const isStatus = (line: string): boolean =>
-    /exit(?:ed with)? code|^Return code|timed out|killed by signal|interrupted/i.test(line) &&
+    /exit(?:ed with)? code|^Return code|timed out|exceeding timeout|killed by signal|interrupted|aborted/i.test(line) &&
     (CLOSING.test(line) || /^(?:Error: Exit|Command )/.test(line))
   return `${head}\n${tail}`.split('\n').filter(isStatus).join('\n')
 }
