@@ -4,6 +4,8 @@ import type { Settings } from './core/contract/settings.js'
 
 const MOST_PROBLEMS = 20
 
+export const toStandardError = (text: string): void => void process.stderr.write(`${text}\n`)
+
 /** An engine for each workspace, since each may have its own policy file. Wrong settings never stop the host. */
 export class Engines {
   /** What is wrong with the settings, for the panel. */
@@ -11,9 +13,12 @@ export class Engines {
   readonly #said = new Set<string>()
   readonly #settings: Settings
   readonly #onStart: ((engine: Engine) => void) | undefined
+  readonly #show: (text: string) => void
   readonly #byWorkspace = new Map<string, Promise<Engine>>()
 
-  constructor(settings: Settings, onStart?: (engine: Engine) => void) {
+  /** `show` is for a host whose screen standard error would spoil. */
+  constructor(settings: Settings, onStart?: (engine: Engine) => void, show: (text: string) => void = toStandardError) {
+    this.#show = show
     this.#onStart = onStart
     this.#settings = settings
   }
@@ -41,9 +46,9 @@ export class Engines {
     this.warn(problem)
   }
 
-  /** Says it once on standard error. */
+  /** Says it once. */
   warn(text: string): void {
-    if (!this.#said.has(text)) process.stderr.write(`density-guard: ${text}\n`)
+    if (!this.#said.has(text)) this.#show(`density-guard: ${text}`)
     this.#said.add(text)
   }
 }

@@ -5,4 +5,5 @@ export const INSTALLERS = {
   'claude-code': async () => (await import('./claude-code/installer.js')).claudeCodeInstaller,
   dsh: async () => (await import('./dsh/installer.js')).dshInstaller,
   gptme: async () => (await import('./gptme/installer.js')).gptmeInstaller,
+  pi: async () => (await import('./pi/installer.js')).piInstaller,
 } satisfies Record<string, () => Promise<Installer>>

@@ -16,7 +16,7 @@ export const toolNames = ({ tools = [] }) => tools.map(tool => (tool.function ??
 export const plainTexts = ({ messages }) =>
   messages.flatMap(({ role, content }) => (role === 'tool' ? [] : blocksOf(content).flatMap(({ text }) => text ?? [])))
 
-function chatStream(step, tokens) {
+export function chatStream(step, tokens) {
   const call = Array.isArray(step) && {
     index: 0,
     id: randomUUID(),
@@ -31,7 +31,7 @@ function chatStream(step, tokens) {
   return `${chunks.map(chunk => `data: ${JSON.stringify(chunk)}\n\n`).join('')}data: [DONE]\n\n`
 }
 
-function messagesStream(step, tokens, model, thinks) {
+export function messagesStream(step, tokens, model, thinks) {
   const isCall = Array.isArray(step)
   const thinking = [
     { type: 'thinking', thinking: '', signature: '' },

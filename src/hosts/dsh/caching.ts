@@ -1,6 +1,6 @@
-import { claudeModel, gptVersion, servedAt } from '../../core/base/model-names.js'
 import type { Route } from '../../core/contract/route.js'
-import { fieldsOf, stringOf } from '../../formats/wire.js'
+import { cachingAt } from '../../formats/agents/pi-caching.js'
+import { fieldsOf } from '../../formats/wire.js'
 import type { DshContext } from './host.js'
 import { settingsOfRow } from './versions.js'
 
@@ -11,9 +11,5 @@ const OWN_ROUTE = 'deepseek-official'
 export function cachingOf(ctx: DshContext, provider: string, model: string): Pick<Route, 'servedBy' | 'cacheTtl'> {
   const routes = provider === OWN_ROUTE ? undefined : settingsOfRow(ctx, 'llm-pi-ai').providers
   const profile = fieldsOf(fieldsOf(routes)[provider])
-  const retention = profile.cacheRetention ?? (process.env.PI_CACHE_RETENTION === 'long' ? 'long' : undefined)
-  const isClaude = claudeModel(model) !== undefined || /claude/i.test(model) || profile.api === 'anthropic-messages'
-  const long = isClaude ? '1h' : gptVersion(model) === undefined ? undefined : '24h'
-  const cacheTtl = retention === 'long' ? long : retention === 'none' && long ? 'none' : undefined
-  return { ...servedAt(stringOf(profile.baseURL)), ...(cacheTtl && { cacheTtl }) }
+  return cachingAt({ id: model, api: profile.api, baseUrl: profile.baseURL }, profile.cacheRetention)
 }
