@@ -6,4 +6,5 @@ export const INSTALLERS = {
   dsh: async () => (await import('./dsh/installer.js')).dshInstaller,
   gptme: async () => (await import('./gptme/installer.js')).gptmeInstaller,
   pi: async () => (await import('./pi/installer.js')).piInstaller,
+  opencode: async () => (await import('./opencode/installer.js')).opencodeInstaller,
 } satisfies Record<string, () => Promise<Installer>>
