@@ -88,11 +88,12 @@ const AGENTS = {
  */
 async function agentModel(thinks) {
   const model = { script: [], requests: [], sideCalls: [], summary: () => `Work went on (${model.sideCalls.length}).` }
-  const { url } = await scriptedServer(({ body, raw, path }, response) => {
+  const { url } = await scriptedServer(async ({ body, raw, path }, response) => {
     const isSide = !body.tools?.length
     ;(isSide ? model.sideCalls : model.requests).push(body)
     const next = isSide ? model.summary : (model.script.shift() ?? 'Done.')
-    const given = typeof next === 'function' ? next(body) : next
+    // A step that throws must still be answered, or the agent would wait for ever.
+    const given = await (async () => (typeof next === 'function' ? next(body) : next))().catch(String)
     const [step, tokens] = given.full ? [given.full, WINDOW - 5000] : [given, Math.ceil(raw.length / 4)]
     response
       .writeHead(200, { 'content-type': 'text/event-stream' })
