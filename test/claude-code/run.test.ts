@@ -85,7 +85,7 @@ test('through run, Claude Code keeps its tool search, and recalls with the one t
   expect(lastResult(third)).toContain(LEFT_OUT)
   expect(stdout).toBe('Done.\n')
   expect(stderr).toMatch(
-    /^density-guard: [\w ]+ input tokens.*rewrites 1, prunes 0, recalls 1, failures 0 · history edits off: this model signs its thinking\n$/m,
+    /^density-guard: [\w ]+ input tokens.*rewrites 1, prunes 0, recalls 1, failures 0 · .* window is not known\n$/m,
   )
   expect(readFileSync(settings, 'utf8')).toBe(given)
 })
