@@ -26,7 +26,7 @@ export const LAYERS = Object.fromEntries([
   ...EDGES.map(layer => [layer, [...CORE, 'files']]),
   ['formats', [...SHARED, 'files']],
   ...inOrder(ROOT, [...CORE, 'strategies', 'files', ...EDGES]),
-  ['panel', [...SHARED, 'core/state', 'files']],
+  ['panel', [...SHARED, 'core/state', 'core/premises', 'files']],
   ['hosts', ['core/base', 'core/contract', 'files', 'config', 'formats', 'compose.ts', 'engines.ts', 'panel']],
   ...TOOLS.map(layer => [layer, [...ASSEMBLED, 'panel', 'hosts']]),
   ['cli', [...ASSEMBLED, 'panel', 'hosts', ...TOOLS]],

@@ -146,7 +146,7 @@ export async function compose(options: GuardOptions, host: HostOptions = {}): Pr
     ...underPolicy(loaded, container),
     policy: loaded.policy,
     warnings: warningSink(archive, loaded.policy),
-    anchorList: scope => fileList(listPath(scope, loaded.policy.anchorsFile, workspace)),
+    anchorList: (scope, folder = workspace) => fileList(listPath(scope, loaded.policy.anchorsFile, folder)),
   }))
   const notifier = new Notifier()
   const pipeline = new Pipeline({

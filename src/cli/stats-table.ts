@@ -2,8 +2,8 @@ import { type Locale, say } from '../core/base/locale.js'
 import { printable } from '../core/base/text.js'
 import type { SessionSnapshot } from '../core/contract/ledger.js'
 import { describeOff, describeOn } from '../core/contract/limits.js'
+import { type Nested, nameOf } from '../core/state/ledger/session-names.js'
 import { formatPercent, formatTable } from '../lab/table.js'
-import { type Nested, nameOf } from '../upkeep/session-names.js'
 
 function figuresOf({ requests, saved, compactions, failures, windows }: SessionSnapshot): string[] {
   const share = (ratio: number): string => formatPercent(saved.baseline > 0 ? ratio * 100 : null)

@@ -13,7 +13,7 @@ const POLICY =
 /** The panel on a page of its own, on loopback. Port 0 picks a free one. */
 export async function serveDashboard(engine: Engine, port: number): Promise<Server> {
   const routes = panelRoutes({ engineFor: async () => engine, problems: engine.notices, rejection: rejectionOf })
-  const page = `<!doctype html><html data-locale="${engine.policy().locale}"><meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>Density Guard</title><body><script src="/dashboard.js"></script></body></html>`
+  const page = `<!doctype html><html lang="en" data-locale="${engine.policy().locale}"><meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>Density Guard</title><body><script src="/dashboard.js"></script></body></html>`
   const files = new Map([
     ['/', ['text/html', page]],
     ['/dashboard.js', ['text/javascript', readFileSync(packageFile('dist/panel/dashboard.js'), 'utf8')]],

@@ -43,6 +43,8 @@ export class FileStore implements ManagedStore {
   readonly #folder: string
   readonly #roots: RootIndex
   readonly #cursors = new LRUCache<string, Cursor>({ max: 1024 })
+  /** As last listed. A file's name comes from its session's id, so an entry never goes stale. */
+  #sessionByPath = new Map<string, string>()
 
   constructor(folder: string, rootsFolder: string = join(folder, 'roots')) {
     this.#folder = folder
@@ -71,9 +73,16 @@ export class FileStore implements ManagedStore {
   }
 
   async sessions(): Promise<string[]> {
-    const names = unlessMissing(() => readdirSync(this.#folder)) ?? []
-    const files = names.filter(name => name.endsWith('.jsonl')).map(name => join(this.#folder, name))
-    return newestFirst(files, path => path).flatMap(path => sessionIn(path) ?? [])
+    return newestFirst([...this.#listed()], ([path]) => path).map(([, session]) => session)
+  }
+
+  async stamps(only?: string): Promise<Map<string, string>> {
+    const files = only === undefined ? [...this.#listed()] : [[this.#pathOf(only), only] as const]
+    const found = files.flatMap(([path, session]) => {
+      const stats = unlessMissing(() => statSync(path, { throwIfNoEntry: false }))
+      return stats ? { session, at: stats.mtimeMs, stamp: `${stats.size} ${stats.mtimeMs} ${stats.ino}` } : []
+    })
+    return new Map(found.sort((a, b) => b.at - a.at).map(({ session, stamp }) => [session, stamp]))
   }
 
   async rooted(root: string): Promise<string[]> {
@@ -83,6 +92,17 @@ export class FileStore implements ManagedStore {
   async remove(session: string): Promise<void> {
     this.#roots.remove(session, (await this.read(session, 0)).events)
     rmSync(this.#pathOf(session), { force: true })
+  }
+
+  #listed(): Map<string, string> {
+    const [known, listed] = [this.#sessionByPath, new Map<string, string>()]
+    for (const name of unlessMissing(() => readdirSync(this.#folder)) ?? []) {
+      const path = join(this.#folder, name)
+      const session = name.endsWith('.jsonl') ? (known.get(path) ?? sessionIn(path)) : undefined
+      if (session !== undefined) listed.set(path, session)
+    }
+    this.#sessionByPath = listed
+    return listed
   }
 
   #pathOf(session: string): string {
@@ -97,7 +117,7 @@ export class FileStore implements ManagedStore {
   }
 }
 
-function newestFirst(names: readonly string[], pathOf: (name: string) => string): string[] {
+function newestFirst<Name>(names: readonly Name[], pathOf: (name: Name) => string): Name[] {
   const changedAt = new Map(names.map(name => [name, statSync(pathOf(name), { throwIfNoEntry: false })?.mtimeMs ?? 0]))
   return names.toSorted((a, b) => (changedAt.get(b) ?? 0) - (changedAt.get(a) ?? 0))
 }

@@ -20,6 +20,7 @@ export function guardedStore(store: EventStore, ms: number): EventStore {
       access(() => store.append(session, expected, events), ms, 'writing the event store'),
     sessions: () => store.sessions(),
     ...(rooted && { rooted: (root: string) => access(() => rooted(root), ms, 'reading the event store') }),
+    ...(store.stamps && { stamps: store.stamps.bind(store) }),
     ...(store.citing && { citing: store.citing.bind(store) }),
   }
 }

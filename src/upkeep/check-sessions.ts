@@ -2,10 +2,10 @@ import { printable } from '../core/base/text.js'
 import { describeOn } from '../core/contract/limits.js'
 import type { EventStore } from '../core/contract/services.js'
 import type { SessionStatus } from '../core/contract/status.js'
+import { nameOf } from '../core/state/ledger/session-names.js'
 import { statusOf } from '../core/state/ledger/status.js'
 import { type Finding, ok } from '../hosts/setup/finding.js'
 import { isSampleSession } from '../hosts/setup/sample.js'
-import { nameOf } from './session-names.js'
 
 /** A sample shows that a host can work. Its newest real session shows what did. */
 export async function checkSessions(store: EventStore): Promise<Finding[]> {

@@ -1,15 +1,10 @@
-import { spawn } from 'node:child_process'
-import { once } from 'node:events'
-import { expect, onTestFinished, test } from 'vitest'
-import { openPage, photograph } from '../support/browser.js'
-import { BIN, ROOT } from '../support/cli.js'
+import { expect, test } from 'vitest'
+import { flawsOf, openPage, photograph, poll } from '../support/browser.js'
+import { ROOT } from '../support/cli.js'
 import { bash, realDsh, smallWindow } from '../support/dsh-process.js'
-import { testGuard } from '../support/guard.js'
-import { scratch } from '../support/scratch.js'
-import { output, requestsOf, step, user } from '../support/sessions.js'
+import { MARKUP } from '../support/panel.js'
+import { output } from '../support/sessions.js'
 import { recordsJson, serviceLog, sourceCode, times } from '../support/texts.js'
-
-const MARKUP = '<img src=x onerror="document.title=1">'
 
 test('the panel inside dsh web shows a real session, in both languages and both themes', async () => {
   const reports = Object.fromEntries(times(14, i => [`report${i}.sh`, `cat <<E\n${output(`job${i}`, 120)}\nE`]))
@@ -54,15 +49,16 @@ test('the panel inside dsh web shows a real session, in both languages and both 
       'light',
       'Density',
       'Continue',
-      ['Capacity', 'Pressure', 'Net savings', 'Anchors', 'Mirror', 'Native compactions'],
+      ['Net savings', 'Money saved', 'Capacity', 'Pressure', 'Last request', 'Compactions', 'Premises lost'],
     ],
-    ['zh-CN', 'dark', '密度', '继续', ['容量', '压力', '净节省', '锚点', '镜像', '原生压缩']],
+    ['zh-CN', 'dark', '密度', '继续', ['净节省', '节省的费用', '容量', '压力', '最近的请求', '原生压缩', '丢失的前提']],
   ]) {
     const { page, errors } = await openPage(web.url, { locale, colorScheme })
     await page.addLocatorHandler(page.getByRole('button', { name: next, exact: true }), button => button.click())
     await page.getByRole('button', { name, exact: true }).click()
+    await page.locator('.dg-sessions a').click()
     await page.locator('[data-outcome=rewritten]').first().click()
-    await page.locator('.dg-texts').waitFor()
+    await poll(() => page.locator('.dg-texts pre').count()).toBe(2)
     await photograph(page, `dsh-${colorScheme}`)
     expect(await page.locator('.dg-card h3').allTextContents()).toEqual(cards)
     expect(await page.locator('.dg-texts pre').allTextContents()).toEqual([
@@ -73,12 +69,15 @@ test('the panel inside dsh web shows a real session, in both languages and both 
       ['.dg-panel img', 'line.dg-compacted', '[data-outcome=warning]'].map(selector => page.locator(selector).count()),
     )
     expect([counts, (await page.locator('circle.dg-pruned').count()) > 0]).toEqual([[0, 1, 1], true])
-    await page.getByText('bash · editable-file').click()
+    expect(await flawsOf(page)).toEqual([])
+    await page.getByText(/bash · .*(people edit|会被编辑)/).click()
     expect(await page.locator('.dg-why').textContent()).toMatch(/people edit|会被编辑/)
     const red = await page
       .locator('.dg-panel')
       .evaluate(panel => Number(/\d+/.exec(getComputedStyle(panel).backgroundColor)[0]))
     expect([red > 128, errors]).toEqual([colorScheme === 'light', []])
+    await page.keyboard.press('Escape')
+    await page.locator('.dg-panel').waitFor({ state: 'detached' })
   }
 })
 
@@ -90,24 +89,4 @@ test('a row that names density-guard/dsh still gets its panel', async () => {
   await page.addLocatorHandler(page.getByRole('button', { name: 'Continue', exact: true }), button => button.click())
   await page.getByRole('button', { name: 'Density', exact: true }).click()
   expect([await page.locator('.dg-mode').textContent(), errors]).toEqual(['balanced', []])
-})
-
-test('the dashboard shows, in shadow mode, what would have been saved, how to switch on, and what failed', async () => {
-  const sinks = [{ name: 'webhook', write: () => Promise.reject(new Error(MARKUP)) }]
-  const guard = await testGuard({ home: process.env.DENSITY_HOME, settings: { mode: 'shadow' }, sinks })
-  await requestsOf(guard.session('s'), [user('Go.'), ...step('bash', {}, serviceLog())])
-  await guard.close()
-  const server = spawn(process.execPath, [BIN, 'dashboard', '--port', '0'], {
-    cwd: scratch(),
-  })
-  onTestFinished(() => server.kill())
-  const { page, errors } = await openPage(String(await once(server.stdout, 'data')).trim(), { locale: 'en-US' })
-  await page.locator('[data-outcome=failure]').first().click()
-  await photograph(page, 'dashboard')
-  expect(await page.getByRole('region', { name: 'Would have saved' }).locator('strong').textContent()).toMatch(
-    /^\d.*k$/,
-  )
-  expect([await page.locator('.dg-notice').textContent(), await page.locator('.dg-why').textContent(), errors]).toEqual(
-    [expect.stringContaining('mode: balanced'), MARKUP, []],
-  )
 })

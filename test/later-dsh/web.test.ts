@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest'
-import { openPage, photograph } from '../support/browser.js'
+import { flawsOf, openPage, photograph, poll } from '../support/browser.js'
 import { ROOT } from '../support/cli.js'
 import { plainTexts, stubsIn, toolNames } from '../support/dsh-model.js'
-import { bash, LATER, PATIENCE, realDsh } from '../support/dsh-process.js'
+import { bash, LATER, realDsh } from '../support/dsh-process.js'
+import { ROUTES } from '../support/panel.js'
 import { output } from '../support/sessions.js'
 import { recordsJson, serviceLog, times } from '../support/texts.js'
 
@@ -12,7 +13,6 @@ const FILES = {
   'logs/parts.json': recordsJson(),
   ...Object.fromEntries(times(8, i => [`report${i}.sh`, `cat <<E\n${output(`job${i}`)}\nE`])),
 }
-const poll = read => expect.poll(read, { timeout: PATIENCE, interval: 250 })
 
 test.each(LATER)(
   'on the web of DSH %s a pruned session resumes, and has its commands, guard and panel',
@@ -48,10 +48,10 @@ test.each(LATER)(
     await poll(isIdle).toBe(true)
     expect(await command('/compact')).toMatchObject({ kind: 'success' })
     expect(plainTexts(await web.turn(sessionId, 'Next.'))).toContainEqual(expect.stringMatching(/^⚠️.*legacy_id/s))
-    const statuses = [{}, web.headers].map(
-      async headers => (await fetch(`${web.url}/density/snapshot`, { headers })).status,
-    )
-    expect(await Promise.all(statuses)).toEqual([401, 200])
+    for (const route of ROUTES) {
+      const statuses = [{}, web.headers].map(async headers => (await fetch(web.url + route, { headers })).status)
+      expect([route, ...(await Promise.all(statuses))]).toEqual([route, 401, 200])
+    }
 
     // The panel must follow the session that is open, and not the latest.
     const other = (await ask('session/create', { workspaceId })).sessionId
@@ -63,13 +63,21 @@ test.each(LATER)(
       .getByText(/^Reports first/)
       .click()
     await page.getByRole('button', { name: 'Density', exact: true }).click()
-    await poll(() => page.locator('.dg-panel select').inputValue()).toBe(sessionId)
+    await poll(() => page.locator('.dg-id').textContent()).toBe(sessionId)
     await page.locator('[data-outcome=rewritten]').last().click()
-    await page.locator('.dg-texts').waitFor()
+    await page.locator('[data-side=rewrite] pre').waitFor()
     await photograph(page, `dsh-${version}`)
     expect([await page.locator('.dg-texts pre').first().textContent(), errors]).toEqual([
       expect.stringContaining('/items/77 '),
       [],
     ])
+    expect(await flawsOf(page)).toEqual([])
+    await page.reload()
+    expect(await page.locator('[data-side=original] pre').textContent()).toContain('/items/77 ')
+    await page
+      .getByRole('treeitem')
+      .getByText(/^Parts now/)
+      .click()
+    await poll(() => page.locator('.dg-id').textContent()).toBe(other)
   },
 )

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto'
 import { expect, test } from 'vitest'
 import { sessionsRooted } from '../../src/core/request/donor.js'
+import { stampsOf } from '../../src/core/session/engine.js'
 import { times } from './texts.js'
 
 export const failure = message => ({ v: 1, at: 1, type: 'failed', part: 'test', message })
@@ -32,6 +33,24 @@ export function eventStoreContract(open) {
     expect(await store.append('s', 0, [failure('stale')])).toBe('conflict')
     expect(await store.append('s', version + 5, [failure('ahead')])).toBe('conflict')
     expect((await store.read('s', 0)).events).toEqual([failure('a')])
+  })
+
+  test("a session's stamp changes with its log, also when that is removed and begun again", async () => {
+    const connect = await open()
+    const [store, reader] = [connect(), connect()]
+    const stampOf = async session => (await stampsOf(reader, session)).get(session)
+    await store.append(' odd  Id', 0, [failure('a')])
+    const version = await store.append('s', 0, [failure('a')])
+    const [other, first] = [await stampOf(' odd  Id'), await stampOf('s')]
+    await store.append('s', version, [failure('b')])
+    const second = await stampOf('s')
+    expect([second === first, await stampOf('nobody')]).toEqual([false, undefined])
+    expect(Object.fromEntries(await stampsOf(reader))).toEqual({ s: second, ' odd  Id': other })
+    if (!store.remove) return
+    await store.remove('s')
+    expect([...(await stampsOf(reader)).keys()]).toEqual([' odd  Id'])
+    await store.append('s', await store.append('s', 0, [failure('anew')]), [failure('b')])
+    expect([first, second, undefined]).not.toContain(await stampOf('s'))
   })
 
   test('of rivals for one version exactly one wins', async () => {

@@ -1,3 +1,4 @@
+import type { AnchorList, ListScope } from './anchor-list.js'
 import type { HostSession, SessionSetup } from './host-session.js'
 import type { Item } from './item.js'
 import type { Listener, Notifications } from './notifications.js'
@@ -6,8 +7,10 @@ import type { Archived, EventStore } from './services.js'
 import type { HostTools, ToolDefinition } from './tools.js'
 
 /** What is stored, for reading only. */
-export interface Records extends Pick<EventStore, 'read' | 'sessions'> {
+export interface Records extends Required<Pick<EventStore, 'read' | 'sessions' | 'stamps'>> {
   text(id: string): Promise<Archived>
+  /** The list of `workspace`, if that is another than the engine's. @throws InputError if it lies where it may not. */
+  anchorList(scope: ListScope, workspace?: string): Pick<AnchorList, 'path' | 'read'>
   /** The last failure of each session that the store has not taken yet. */
   unsavedFailures(): string[]
 }

@@ -32,6 +32,11 @@ export interface EventStore {
   citing?(id: string): Promise<string[]>
   /** Those with a `history-rooted` event of this root, in the same order. Without it their logs are searched. */
   rooted?(root: string): Promise<string[]>
+  /**
+   * For each session, or for `only` that one, a text that changes whenever its log does, also when the log is removed
+   * and begun again. They are in the order of `sessions`. Without it the panel reads each log to see what is new.
+   */
+  stamps?(only?: string): Promise<Map<string, string>>
 }
 
 /** What the archive holds under an id. */

@@ -68,12 +68,12 @@ export function holdsSummaryOf({ summary }: Book, text: string): boolean {
   return summary !== '' && (summary.length < LEAST_OPENING ? text.trim() === summary : text.includes(summary))
 }
 
-export async function readBook(archive: Archive, id: string): Promise<Book | undefined> {
+export async function readBook(archive: Pick<Archive, 'get'>, id: string): Promise<Book | undefined> {
   const held = await archive.get(id)
   return held.status === 'found' ? { ...EMPTY_BOOK, ...(JSON.parse(held.text) as Partial<Book>) } : undefined
 }
 
-export async function bookOf({ words, hasGap }: SessionState['carried'], archive: Archive): Promise<Book> {
+export async function bookOf({ words, hasGap }: SessionState['carried'], archive: Pick<Archive, 'get'>): Promise<Book> {
   const book = words === undefined ? EMPTY_BOOK : await readBook(archive, words)
   return book && !hasGap ? book : { ...(book ?? EMPTY_BOOK), hasGap: true }
 }

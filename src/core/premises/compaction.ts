@@ -32,12 +32,22 @@ export function compactionMade(compaction: Compaction, host: GuardedHost, canRec
     const { locale, events: settled } = settleLocale(state, runtime.policy, () => languageSample(compaction.hidden))
     const setting = { state, runtime, locale, canRecall, model: undefined, failure }
     const { events, reply } = await compactionEvents(compaction, host, setting, asked)
+    const sized = events.map(event =>
+      event.type === 'compacted' ? { ...event, ...leftBy(compaction, runtime) } : event,
+    )
     return {
-      events: [...(events.length > 1 && compaction.hidden.length > 0 ? settled : []), ...events, ...asked],
+      events: [...(events.length > 1 && compaction.hidden.length > 0 ? settled : []), ...sized, ...asked],
       reply,
     }
   }
   return { decide, fallBack: decide }
+}
+
+/** Until the next request, only this tells how full the context is. */
+function leftBy({ kept, summary }: Compaction, { tokens }: Runtime): Pick<Compacted, 'left'> {
+  if (summary === '') return {}
+  const staying = new Conversation(tokens).index(kept).reduce((sum, known) => sum + known.tokens, 0)
+  return { left: staying + (kept.some(({ text }) => text.includes(summary)) ? 0 : tokens.count(summary)) }
 }
 
 /** `compacted`, and then what the guard found and wrote, if it looked. What a judge is asked is added to `asked`. */

@@ -1,5 +1,6 @@
 import type { Engine } from '../contract/engine.js'
 import { fixedLocale } from '../contract/policy.js'
+import type { EventStore } from '../contract/services.js'
 import { withOwnError } from '../contract/storage.js'
 import { anyOriginal } from '../recall/originals.js'
 import { credentialTools, ownerTools } from './callers.js'
@@ -15,6 +16,8 @@ export function engineOn(core: Core, notices: readonly string[]): Engine {
     records: {
       read: (session, after) => runtime().store.read(session, after),
       sessions: () => runtime().store.sessions(),
+      stamps: only => stampsOf(runtime().store, only),
+      anchorList: (scope, workspace) => runtime().anchorList(scope, workspace),
       text: id => runtime().archive.get(id),
       unsavedFailures: () => pipeline.unsavedFailures(),
     },
@@ -27,4 +30,14 @@ export function engineOn(core: Core, notices: readonly string[]): Engine {
     on: (name, listener) => notifier.on(name, listener),
     close: () => pipeline.close(),
   }
+}
+
+export async function stampsOf(store: EventStore, only?: string): Promise<Map<string, string>> {
+  if (store.stamps) return store.stamps(only)
+  const stamps = new Map<string, string>()
+  for (const session of only === undefined ? await store.sessions() : [only]) {
+    const { version, events } = await store.read(session, 0)
+    if (version > 0) stamps.set(session, `${version} ${events[0]?.at}`)
+  }
+  return stamps
 }

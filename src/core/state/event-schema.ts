@@ -109,7 +109,7 @@ const BODIES: Record<EventBody['type'], SchemaObject> = {
   ),
   'anchors-listed': record({ text: archiveId }),
   'texts-erased': record({ ids: { type: 'array', items: archiveId }, keys: { type: 'array', items: text } }),
-  compacted: record({}, { summary: text, original: archiveId }),
+  compacted: record({}, { summary: text, original: archiveId, left: count }),
   failed: record({ part: text, message: text }),
 }
 

@@ -20,5 +20,5 @@ export interface Runtime {
   /** Absent where nothing is written to disk. */
   readonly mirror: MirrorSink | undefined
   /** @throws InputError if the list lies where it may not. */
-  anchorList(scope: ListScope): AnchorList
+  anchorList(scope: ListScope, workspace?: string): AnchorList
 }

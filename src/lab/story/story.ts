@@ -1,19 +1,5 @@
-import { describeFault, isFault } from '../../core/contract/attempt.js'
 import type { SessionEvent } from '../../core/contract/events/session.js'
-
-/** Something that was done to a session. Steps count from 1. */
-export interface Happening {
-  readonly what: 'rewritten' | 'measured' | 'stub' | 'removal' | 'card' | 'summary' | 'compacted' | 'recalled' | 'fault'
-  /** The call, or the tool where the call is not known. */
-  readonly subject?: string
-  /** The step whose reply made the call, if that was before the last. */
-  readonly from?: number
-  readonly strategy?: string
-  readonly why?: string
-  /** Estimated. */
-  readonly tokens?: number
-  readonly tokensAfter?: number
-}
+import { faultsIn, type Happening, happeningOf } from '../../core/state/ledger/happenings.js'
 
 /** Something that a reply used, and that was out of its sight. */
 export interface Starvation {
@@ -51,8 +37,7 @@ export function storyOf(events: readonly SessionEvent[], recorded?: Recorded): S
   for (const event of events) {
     const [step, [key = '']] = [steps.length + 1, keysOf(event)]
     if ('bytes' in event && !arrivedAt.has(key)) arrivedAt.set(key, step)
-    for (const fault of 'attempts' in event ? event.attempts.filter(isFault) : [])
-      happenings.push({ what: 'fault', strategy: fault.strategy, why: describeFault(fault) })
+    happenings.push(...faultsIn(event))
     const happening = happeningOf(event, recorded?.labels.get(key))
     const from = (arrivedAt.get(key) ?? step) - 1
     if (happening) happenings.push({ ...happening, ...(from < step - 1 && { from }) })
@@ -68,20 +53,4 @@ export function storyOf(events: readonly SessionEvent[], recorded?: Recorded): S
     happenings = []
   }
   return happenings.length > 0 ? [...steps, { step: steps.length + 1, happenings, starved: [] }] : steps
-}
-
-function happeningOf(event: SessionEvent, label: string | undefined): Happening | undefined {
-  if (event.type === 'compacted') return { what: 'compacted' }
-  if (event.type === 'recalled') return { what: 'recalled', tokens: event.tokens }
-  if (event.type === 'failed') return { what: 'fault', subject: event.part, why: event.message }
-  if (!('tokensAfter' in event)) return undefined
-  const { strategy, tokens, tokensAfter } = event
-  const common = { subject: label ?? event.tool ?? '', strategy, tokens, tokensAfter }
-  const why = 'reason' in event && { why: event.reason }
-  if (event.type === 'history-edited') return { what: event.form, ...common, ...why }
-  if (event.type === 'argument-stubbed')
-    return { what: 'stub', ...common, subject: `${common.subject}: ${event.field}`, ...why }
-  if (event.type === 'edit-measured') return { what: 'measured', ...common }
-  const kind = [event.content ?? [], event.kind].flat().join(', ')
-  return { what: event.type === 'result-rewritten' ? 'rewritten' : 'measured', ...common, why: kind }
 }

@@ -1,6 +1,7 @@
 import { type Locale, say } from '../../core/base/locale.js'
 import { printable, shorten } from '../../core/base/text.js'
-import type { Happening, Starvation, StoryStep } from './story.js'
+import type { Happening } from '../../core/state/ledger/happenings.js'
+import type { Starvation, StoryStep } from './story.js'
 
 const PHRASE_CHARS = 80
 const MOST_PHRASES = 3

@@ -1,101 +1,95 @@
-import type { ReactElement, ReactNode } from 'react'
-import type { PanelSession, PanelSnapshot } from '../model.js'
-import { share, type Translate, tokens } from './words.js'
+import type { ReactElement } from 'react'
+import type { PanelSession, SessionDetail } from '../model.js'
+import { share, tokens, whole } from './figures.js'
+import { Card, Columns, Prose, useWords } from './parts.js'
+import { hrefOf } from './place.js'
 
 const PRESSURE = { amber: 0.65, red: 0.8 }
 
-interface CardProps {
-  readonly title: string
-  readonly value: string
-  readonly tone?: 'good' | 'amber' | 'red' | undefined
-  readonly fill?: number | null
-  readonly children: ReactNode
-}
-
-function Card({ title, value, tone, fill, children }: CardProps): ReactElement {
+export function Status({ view: { id, status, failures } }: { view: PanelSession }): ReactElement {
+  const t = useWords()
   return (
-    <section className="dg-card" data-tone={tone} aria-label={title}>
-      <h3>{title}</h3>
-      <strong>{value}</strong>
-      {typeof fill === 'number' && (
-        <div className="dg-bar">
-          <i style={{ width: `${Math.min(100, fill * 100)}%` }} />
-        </div>
-      )}
-      {children}
+    <section className="dg-status" aria-label={t('working')}>
+      <p>
+        {status?.on.map(feature => (
+          <span key={feature} className="dg-tag" data-tone="good">
+            ✓ {feature}
+          </span>
+        )) ?? t('noStatus')}
+        {failures > 0 && (
+          <a className="dg-tag" data-tone="red" href={hrefOf({ session: id, kind: 'failures' })}>
+            {t('failures', whole(failures))}
+          </a>
+        )}
+      </p>
+      {status?.off.map(({ what, cause, cure }) => (
+        <p key={what + cause} className="dg-notice" data-tone="amber">
+          <b>{t('isOff', what)}</b>
+          <Prose text={t('causeAndCure', cause, cure)} />
+        </p>
+      ))}
     </section>
   )
 }
 
-export function Cards({
-  session,
-  snapshot,
-  t,
-}: {
-  session: PanelSession
-  snapshot: PanelSnapshot
-  t: Translate
-}): ReactElement {
-  const { saved, anchors, window: size, trigger, pressure, totalTokens } = session
+export function Cards({ session: { view, premises, mirrorDir } }: { session: SessionDetail }): ReactElement {
+  const t = useWords()
+  const { window: size, trigger, pressure, totalTokens } = view
   const pressureTone = (pressure ?? 0) >= PRESSURE.red ? 'red' : (pressure ?? 0) >= PRESSURE.amber ? 'amber' : undefined
+  const measure = `${size ? t('capacityOf', tokens(size)) : t('windowUnknown')} · ${t(view.reported ? 'reported' : 'estimated')}`
   return (
     <div className="dg-cards">
-      <Card title={t('capacity')} value={tokens(totalTokens)} fill={size && totalTokens / size}>
-        <p>
-          {size ? t('capacityOf', tokens(size)) : t('windowUnknown')} · {t(session.reported ? 'reported' : 'estimated')}
-        </p>
+      <Card title={t('capacity')} value={totalTokens > 0 ? tokens(totalTokens) : '–'} fill={size && totalTokens / size}>
+        <p>{totalTokens > 0 ? measure : t('awaited')}</p>
       </Card>
       <Card title={t('pressure')} value={share(pressure)} fill={pressure} tone={pressureTone}>
         <p>{trigger ? t('pressureOf', tokens(trigger)) : t('triggerUnknown')}</p>
       </Card>
-      {session.measuring ? (
-        <Card title={t('wouldSave')} value={tokens(saved.wouldSave)}>
-          <p>{saved.wouldBillRatio === undefined ? t('estimated') : t('wouldBill', share(saved.wouldBillRatio))}</p>
-        </Card>
-      ) : (
-        <Card title={t('net')} value={tokens(saved.net)} tone={saved.net < 0 ? 'amber' : 'good'}>
-          <p>{t('netOf', share(saved.ratio), share(saved.billRatio))}</p>
-          <p>{t('recalls', saved.recallCalls, session.failures)}</p>
-        </Card>
-      )}
-      <Card title={t('anchors')} value={share(anchors.stability)} tone={anchors.lost > 0 ? 'amber' : undefined}>
-        <p>{anchors.count > 0 ? t('anchorsOf', anchors.count - anchors.lost, anchors.count) : t('noAnchors')}</p>
+      <Card title={t('mirror')} value={tokens(view.surfaceTokens)}>
+        <p>{t('mirrorOf', tokens(view.rawTokens))}</p>
+        {view.noticeTokens > 0 && <p>{t('withNotices', tokens(view.noticeTokens))}</p>}
+        {view.mirror && <p>{t('mirrorOn', mirrorDir)}</p>}
       </Card>
-      <Card title={t('mirror')} value={tokens(session.surfaceTokens)}>
-        <p>{t('mirrorOf', tokens(session.rawTokens))}</p>
-        <p>{session.mirror ? t('mirrorOn', snapshot.mirrorDir) : t('mirrorOff')}</p>
+      <Card title={t('compactions')} value={whole(view.compactions)}>
+        {view.lastCompactionSurface !== null && <p>{t('compactionsOf', tokens(view.lastCompactionSurface))}</p>}
       </Card>
-      <Card title={t('compactions')} value={String(session.compactions)}>
-        {session.lastCompactionSurface !== null && <p>{t('compactionsOf', tokens(session.lastCompactionSurface))}</p>}
+      <Card
+        title={t('anchors')}
+        value={premises ? whole(premises.lost) : '–'}
+        tone={premises?.lost ? 'amber' : undefined}
+      >
+        <p>{premises ? t('anchorsOf', whole(premises.count)) : t('noAnchors')}</p>
+        {premises && premises.lost > 0 && (
+          <p>
+            <a href={hrefOf({ session: view.id, tab: 'memory' })}>{t('seeCarried')}</a>
+          </p>
+        )}
       </Card>
     </div>
   )
 }
 
-export function Windows({ session, t }: { session: PanelSession; t: Translate }): ReactElement {
-  const columns = t('windowColumns').split('|')
+export function Windows({ view: { windows, epochCount } }: { view: PanelSession }): ReactElement {
+  const t = useWords()
   return (
-    <table className="dg-windows">
-      <thead>
-        <tr>
-          {columns.map(column => (
-            <th key={column}>{column}</th>
+    <>
+      <table className="dg-table dg-windows">
+        <Columns names={t('windowColumns')} />
+        <tbody>
+          {windows.toReversed().map(entry => (
+            <tr key={entry.windowId}>
+              <td>{entry.model ?? '–'}</td>
+              <td>{entry.contextWindow ? tokens(entry.contextWindow) : '–'}</td>
+              <td>{whole(entry.requests)}</td>
+              <td>{whole(entry.entries)}</td>
+              <td>{whole(entry.prunes + entry.turns)}</td>
+              <td data-tone={entry.netSaved < 0 ? 'red' : undefined}>{tokens(entry.netSaved)}</td>
+              <td>{share(entry.trigger && entry.pressurePeak)}</td>
+            </tr>
           ))}
-        </tr>
-      </thead>
-      <tbody>
-        {[...session.windows].reverse().map(entry => (
-          <tr key={entry.windowId} data-closed={entry.closed}>
-            <td>{entry.model ?? '–'}</td>
-            <td>{entry.contextWindow ? tokens(entry.contextWindow) : '–'}</td>
-            <td>{entry.requests}</td>
-            <td>{entry.entries}</td>
-            <td>{entry.prunes + entry.turns}</td>
-            <td>{tokens(entry.netSaved)}</td>
-            <td>{share(entry.trigger && entry.pressurePeak)}</td>
-          </tr>
-        ))}
-      </tbody>
-    </table>
+        </tbody>
+      </table>
+      {epochCount > windows.length && <p className="dg-aside">{t('lastWindows', windows.length, epochCount)}</p>}
+    </>
   )
 }

@@ -1,6 +1,7 @@
 // The plugin's half in DSH's web UI: a button in the sidebar, and the panel that it opens.
-import { type CSSProperties, type ReactElement, useEffect, useSyncExternalStore } from 'react'
+import { type CSSProperties, type ReactElement, useEffect, useRef } from 'react'
 import { Panel } from './panel.js'
+import { go, isOurs, useHash } from './place.js'
 import { type Language, translator } from './words.js'
 
 const NAMESPACE = 'density-guard'
@@ -29,18 +30,9 @@ interface ClientContext {
   }
 }
 
-let isOpen = false
-const watchers = new Set<() => void>()
-
-function setOpen(open: boolean): void {
-  isOpen = open
-  for (const watcher of watchers) watcher()
-}
-
-function watch(watcher: () => void): () => void {
-  watchers.add(watcher)
-  return () => void watchers.delete(watcher)
-}
+/** The drawer is open while the URL names a place in it. */
+const useOpen = (): boolean => isOurs(useHash())
+const setOpen = (open: boolean): void => go(open ? {} : undefined, 'replaceState')
 
 /** DSH draws a slot again when its language changes, so the language is asked of its own translator. */
 const languageOf = ({ t }: SlotProps): Language => (t('language') === 'zh' ? 'zh' : 'en')
@@ -59,12 +51,12 @@ const BUTTON: CSSProperties = {
   ...{ background: 'none', color: 'var(--dsw-alias-label-primary)', font: 'inherit', fontSize: 14, cursor: 'pointer' },
 }
 const DRAWER: CSSProperties = {
-  ...{ position: 'fixed', inset: '0 0 0 auto', width: 'min(780px, 100vw)', overflowY: 'auto', pointerEvents: 'auto' },
+  ...{ position: 'fixed', inset: '0 0 0 auto', width: 'min(860px, 100vw)', overflowY: 'auto', pointerEvents: 'auto' },
   ...{ borderLeft: '1px solid var(--dsw-alias-border-l2)', boxShadow: '-8px 0 32px #0000001a' },
 }
 
 function SidebarButton(props: SlotProps): ReactElement {
-  const open = useSyncExternalStore(watch, () => isOpen)
+  const open = useOpen()
   const title = translator(languageOf(props))('title')
   return (
     <button type="button" style={BUTTON} aria-label={title} aria-expanded={open} onClick={() => setOpen(!open)}>
@@ -85,18 +77,25 @@ function SidebarButton(props: SlotProps): ReactElement {
 }
 
 function Drawer(props: SlotProps): ReactElement | null {
-  const open = useSyncExternalStore(watch, () => isOpen)
+  const open = useOpen()
   // A version of DSH passes this hook always or never.
   const current = props.useSessions?.(openSession)
   useEffect(() => {
-    const closeOnEscape = ({ key }: KeyboardEvent): void => void (key === 'Escape' && setOpen(false))
+    const closeOnEscape = ({ key }: KeyboardEvent): void =>
+      void (key === 'Escape' && isOurs(location.hash) && setOpen(false))
     window.addEventListener('keydown', closeOnEscape)
     return () => window.removeEventListener('keydown', closeOnEscape)
   }, [])
+  const followed = useRef(current)
+  // The panel follows when the user opens another session, but not when DSH restores its own after a reload.
+  useEffect(() => {
+    if (followed.current !== undefined && followed.current !== current && isOurs(location.hash)) setOpen(true)
+    followed.current = current
+  }, [current])
   if (!open) return null
   return (
-    <aside style={DRAWER}>
-      <Panel key={current} language={languageOf(props)} current={current} onClose={() => setOpen(false)} />
+    <aside style={DRAWER} aria-label={translator(languageOf(props))('title')}>
+      <Panel language={languageOf(props)} current={current} onClose={() => setOpen(false)} />
     </aside>
   )
 }

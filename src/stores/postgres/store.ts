@@ -60,6 +60,15 @@ export class PostgresStore implements ManagedStore {
     return (await this.#database.query<{ session: string }>(sql)).map(sessionOf)
   }
 
+  async stamps(only?: string): Promise<Map<string, string>> {
+    const rows = await this.#database.query<{ session: string; stamp: string }>(
+      `SELECT session, max(version) || ' ' || max(stored_at) AS stamp FROM density_events
+       ${only === undefined ? '' : 'WHERE session = $1'} GROUP BY session ORDER BY max(stored_at) DESC`,
+      only === undefined ? [] : [stored(only)],
+    )
+    return new Map(rows.map(row => [sessionOf(row), row.stamp]))
+  }
+
   async remove(session: string): Promise<void> {
     await this.#database.query('DELETE FROM density_events WHERE session = $1', [stored(session)])
   }

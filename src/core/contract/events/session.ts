@@ -142,6 +142,8 @@ export interface Compacted {
   readonly summary?: string
   /** Archive id of what it hid, as a transcript. Absent where no conversation is stored. */
   readonly original?: string
+  /** Estimated tokens of the summary and of the messages that stay, if the host reported them. */
+  readonly left?: number
 }
 
 /** The owner erased texts that the session cites. What was decided with them no longer holds. */

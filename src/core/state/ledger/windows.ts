@@ -98,7 +98,8 @@ function addUsage(sum: Usage | null, { input, cacheRead, cacheWrite, output }: U
   }
 }
 
-function countsOf(event: SessionEvent): Counts {
+/** What one event adds to its window. */
+export function countsOf(event: SessionEvent): Counts {
   if (isInherited(event)) return {}
   const failures = 'attempts' in event ? event.attempts.filter(isFault).length : 0
   switch (event.type) {

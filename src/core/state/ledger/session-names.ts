@@ -1,6 +1,6 @@
-import { printable } from '../core/base/text.js'
-import type { SessionSnapshot } from '../core/contract/ledger.js'
-import type { SessionStatus } from '../core/contract/status.js'
+import { printable } from '../../base/text.js'
+import type { SessionSnapshot } from '../../contract/ledger.js'
+import type { SessionStatus } from '../../contract/status.js'
 
 /** Host, folder, local time and the host's own id. */
 export function nameOf({ origin, startedAt }: SessionStatus): string {
