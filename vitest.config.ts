@@ -2,7 +2,20 @@ import { availableParallelism } from 'node:os'
 import { defineConfig } from 'vitest/config'
 
 /** Folders of test/ that start a real host or server, or many processes, and so get more time. */
-const SLOW = ['dsh', 'later-dsh', 'gptme', 'claude-code', 'codex', 'agents', 'sdks', 'postgres', 'faults', 'browser']
+const SLOW = [
+  'hosts',
+  'package',
+  'dsh',
+  'later-dsh',
+  'gptme',
+  'claude-code',
+  'codex',
+  'agents',
+  'sdks',
+  'postgres',
+  'faults',
+  'browser',
+]
 
 // Hooks get a test's time too: on a busy disk, removing a whole installation takes more than the default ten seconds.
 const project = (name, include, exclude, testTimeout) => ({
