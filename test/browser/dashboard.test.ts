@@ -74,7 +74,7 @@ test("a bill that rose is a warning and nothing green, at the user's own price",
   await page.getByText('Prices: $3.00 per million input tokens (assumed)').click()
   await page.getByRole('textbox', { name: /^Dollars/ }).fill('10')
   await page.reload()
-  expect(await card('Extra cost').locator('strong').textContent()).toBe('−$0.47')
+  expect(await card('Extra cost').locator('strong').textContent()).toBe('+$0.47')
 })
 
 test('a saving of 99.6% is not called 100%', async () => {

@@ -13,12 +13,12 @@ test('every page is accessible and fits its window, in both themes, languages an
     const tokens = nth === 4 ? request(20_000, 45_000) : request(60_000 + 31_000 * (nth % 5), 30_000)
     await record(
       `older-${nth}`,
-      [named(`/home/mei/src/${['billing', 'docs-site', 'etl'][nth % 3]}`), { ...tokens, off: ['no-window'] }],
+      [named(`/srv/${['billing', 'docs-site', 'etl'][nth % 3]}`), { ...tokens, off: ['no-window'] }],
       Date.now() - nth * DAY_MS,
     )
   }
   await (await compactedSession(await homeGuard(), 'session-7f3a')).goOn()
-  await record('session-7f3a', [named('/home/mei/src/checkout')])
+  await record('session-7f3a', [named('/srv/checkout')])
   const panel = await dashboard()
   const session = 'session-7f3a'
   const { decisions } = await panel.get('timeline', { sessionId: session })

@@ -1,12 +1,12 @@
 import { execSync } from 'node:child_process'
-import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs'
+import { cpSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs'
 import { request as send } from 'node:http'
 import { delimiter, join } from 'node:path'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { textPage } from '../../src/panel/text-page.js'
 import { dollars, share } from '../../src/panel/ui/figures.js'
-import { BIN, cli } from '../support/cli.js'
+import { BIN, cli, ROOT } from '../support/cli.js'
 import {
   CORRECTION,
   compactedSession,
@@ -208,4 +208,22 @@ test('a share is 100% only for all, and 0% only for nothing', () => {
   const shares = [1, 0.996, 0.99999, 1.0001, 0.004, 0.00001, 0, -0.47, -0.00001, 0.29, 0 / 0].map(share)
   expect(shares.join(' ')).toBe('100% 99.6% 99.9% 100.1% 0.4% 0.1% 0% −47% −0.1% 29% –')
   expect([12.3, -0.0042, -0].map(dollars)).toEqual(['$12.30', '−$0.0042', '$0.00'])
+})
+
+test('every session that the first release stored is listed, and the texts of its rewrites open', async () => {
+  const home = join(ROOT, 'test/fixtures/release-77d8097/home')
+  cpSync(join(home, 'events'), join(process.env.DENSITY_HOME, 'events'), { recursive: true })
+  cpSync(join(home, 'archive'), join(process.env.DENSITY_HOME, 'archive'), { recursive: true })
+  const panel = await dashboard()
+  const { rows, problems } = await listed(panel)
+  // One log holds a credential's anchors, and is no session.
+  expect([rows.length, problems]).toEqual([readdirSync(join(home, 'events')).length - 1, []])
+  const statuses = new Set()
+  for (const { id: sessionId } of rows) {
+    expect((await panel.get('session', { sessionId })).session.row.id).toBe(sessionId)
+    expect(await panel.get('memory', { sessionId })).toHaveProperty('lines')
+    for (const { id, outcome } of (await panel.get('timeline', { sessionId })).decisions)
+      if (outcome === 'rewritten') statuses.add((await panel.get('text', { sessionId, decision: id })).status)
+  }
+  expect([...statuses]).toEqual(['found'])
 })

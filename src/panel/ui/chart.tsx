@@ -56,7 +56,12 @@ function Plot({ steps, width }: { steps: readonly PanelStep[]; width: number }):
       <polygon points={[...line('raw'), ...line('sent').reverse()].join(' ')} />
       {(['raw', 'sent'] as const).map(key => (
         // With its first point twice, the line of a single step is a dot.
-        <polyline key={key} className={`dg-${key}`} points={[line(key)[0], ...line(key)].join(' ')} />
+        <polyline
+          key={key}
+          className={`dg-${key}`}
+          points={[line(key)[0], ...line(key)].join(' ')}
+          style={steps.length === 1 ? { strokeWidth: 8 } : {}}
+        />
       ))}
       {marked('compacted').map(({ x }) => (
         <line key={x} className="dg-compacted" x1={x} x2={x} y1={TOP} y2={y(0)} />

@@ -44,6 +44,9 @@ export function Savings({ saving, measuring = false, note, children }: Props): R
     }
   })
   const money = priced.reduce((sum, { saved, price }) => sum + (saved * price) / 1e6, 0)
+  // Under the heading of a cost, a minus would read as a saving.
+  const isCost = money < 0 && !measuring
+  const [sign, factor] = isCost ? ['+', -1] : ['', 1]
   const [only] = priced.length === 1 ? priced : []
   const named = only
     ? `${t('perMillion', dollars(only.price))} (${t(only.source)})`
@@ -66,11 +69,11 @@ export function Savings({ saving, measuring = false, note, children }: Props): R
           {note && <p>{note}</p>}
         </Card>
         <Card
-          title={t(measuring ? 'wouldMoney' : money < 0 ? 'moneyLost' : 'money')}
-          value={baselineBill > 0 ? dollars(money) : '–'}
+          title={t(measuring ? 'wouldMoney' : isCost ? 'moneyLost' : 'money')}
+          value={baselineBill > 0 ? sign + dollars(factor * money) : '–'}
           tone={money < 0 ? 'red' : measuring || money === 0 ? undefined : 'good'}
         >
-          <p>{baselineBill > 0 ? t('ofBill', share(bill / baselineBill)) : t('billUnknown')}</p>
+          <p>{baselineBill > 0 ? t('ofBill', share((factor * bill) / baselineBill)) : t('billUnknown')}</p>
           {baselineBill > 0 && (
             <details className="dg-prices">
               <summary>{t('prices', named)}</summary>
