@@ -210,7 +210,7 @@ test('a share is 100% only for all, and 0% only for nothing', () => {
   expect([12.3, -0.0042, -0].map(dollars)).toEqual(['$12.30', '−$0.0042', '$0.00'])
 })
 
-test('every session that the first release stored is listed, and the texts of its rewrites open', async () => {
+test('every session that the first release stored is listed, and the texts of its rewrites open or say that they were erased', async () => {
   const home = join(ROOT, 'test/fixtures/release-77d8097/home')
   cpSync(join(home, 'events'), join(process.env.DENSITY_HOME, 'events'), { recursive: true })
   cpSync(join(home, 'archive'), join(process.env.DENSITY_HOME, 'archive'), { recursive: true })
@@ -225,5 +225,5 @@ test('every session that the first release stored is listed, and the texts of it
     for (const { id, outcome } of (await panel.get('timeline', { sessionId })).decisions)
       if (outcome === 'rewritten') statuses.add((await panel.get('text', { sessionId, decision: id })).status)
   }
-  expect([...statuses]).toEqual(['found'])
+  expect([...statuses].sort()).toEqual(['erased', 'found'])
 })
