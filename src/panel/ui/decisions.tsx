@@ -51,8 +51,10 @@ function explanation(decision: PanelDecision, t: Translate): string {
 export function Decisions({ session, stamp, place, decisions }: Props): ReactElement {
   const t = useWords()
   const opened = useRef<HTMLLIElement>(null)
-  // An address that names a decision leads to it.
-  useEffect(() => opened.current?.scrollIntoView({ block: 'nearest' }), [])
+  // An address that names a decision leads to it. Scrolling gives a promise, which React would call as a clean-up.
+  useEffect(() => {
+    opened.current?.scrollIntoView({ block: 'nearest' })
+  }, [])
   const atStep = decisions.filter(({ step }) => !place.step || step === Number(place.step))
   const counts = tally(atStep.map(({ outcome }) => KIND_OF[outcome]))
   const kinds = [...new Set(Object.values(KIND_OF))].filter(kind => counts.has(kind) || kind === place.kind)
