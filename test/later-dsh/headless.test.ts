@@ -3,7 +3,16 @@ import { join } from 'node:path'
 import { describe, expect, test, vi } from 'vitest'
 import { cli, ROOT } from '../support/cli.js'
 import { plainTexts, stubsIn, toolNames, toolResults } from '../support/dsh-model.js'
-import { bash, FIRST, LATER, onClaude, PATIENCE, realDsh, tightWindow } from '../support/dsh-process.js'
+import {
+  bash,
+  FIRST,
+  LATER,
+  onClaude,
+  PATIENCE,
+  realDsh,
+  runFromWorkspace,
+  tightWindow,
+} from '../support/dsh-process.js'
 import { markerIn } from '../support/guard.js'
 import { startProxy } from '../support/proxy.js'
 import { filesBelow, storedRequests } from '../support/scratch.js'
@@ -192,6 +201,7 @@ describe('DSH 0.2.1', () => {
 
   test('gives a program whole results, and has only what it prints rewritten', async () => {
     const dsh = await linked('0.2.1', { variables: { DSH_TOOLS_MODE: 'ptc' } })
+    runFromWorkspace(dsh, '0.2.1')
     const program = code => ['run_code', { code, description: 'Run it' }]
     const log = "(await tools.bash({ command: 'cat app.log', description: 'Read it' })).stdout.text"
     expect(

@@ -1,7 +1,7 @@
 import { execFile, spawn } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
-import { existsSync, readdirSync, writeFileSync } from 'node:fs'
+import { cpSync, existsSync, readdirSync, writeFileSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
 import { promisify } from 'node:util'
 import { onTestFinished, vi } from 'vitest'
@@ -46,6 +46,17 @@ function unpackedEntry(version) {
     readdirSync(root).find(name => name.startsWith('unpacked-')),
     'dsh.js',
   )
+}
+
+/**
+ * Makes a later DSH run from a copy in its workspace. Its code mode starts DSH's own program in a sandbox that hides
+ * the rest of /tmp, where this checkout may be.
+ */
+export function runFromWorkspace({ cwd, env }, version) {
+  const lib = `${ROOT}.hosts/dsh-${version}/lib`
+  const name = 'deepseek_harness_runtime'
+  env.PYTHONPATH = join(cwd, '.packages')
+  cpSync(join(lib, readdirSync(lib)[0], 'site-packages', name), join(env.PYTHONPATH, name), { recursive: true })
 }
 
 /** The real `dsh` command in a home of its own, with a scripted model on loopback. */
