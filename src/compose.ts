@@ -3,8 +3,7 @@ import { Container, type ServiceIdentifier } from 'inversify'
 import { LRUCache } from 'lru-cache'
 import { LivePolicy, stampOf } from './config/live.js'
 import type { LoadedPolicy } from './config/load.js'
-import { loadPolicy } from './config/load.js'
-import { messageOf } from './core/base/errors.js'
+import { loadPolicy, measuringPolicy } from './config/load.js'
 import { estimateTokens } from './core/base/tokens/estimate.js'
 import type { Engine } from './core/contract/engine.js'
 import type { Services } from './core/contract/services.js'
@@ -110,9 +109,7 @@ export async function compose(options: GuardOptions, host: HostOptions = {}): Pr
   const stamp = stampOf(sources)
   const first = await loadPolicy(sources, given).catch(async (error: unknown) => {
     if (!host.lenient) throw error
-    // The broken settings may have protected a tool or turned writing off, so nothing is rewritten without them.
-    const measuring = await loadPolicy({ ...sources, settings: {}, configFile: false, preset: undefined }, given)
-    return { ...measuring, notices: [`${messageOf(error)}\nUntil that is mended, results are only measured.`] }
+    return measuringPolicy(sources, given, error)
   })
   const live = new LivePolicy(first, stamp, sources, given)
 

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs'
 import { messageOf } from '../core/base/errors.js'
 import type { Parts } from '../core/policy/schema.js'
-import { type LoadedPolicy, loadPolicy, type PolicySources, policyFiles } from './load.js'
+import { combine, type LoadedPolicy, loadPolicy, type PolicySources, policyFiles } from './load.js'
 import { trustFile } from './trust.js'
 
 /** Stores and sinks are made from these at the start. */
@@ -47,18 +47,26 @@ export class LivePolicy {
   }
 
   async #reload(): Promise<readonly string[]> {
-    const before = this.current
     try {
-      const next = await loadPolicy(this.#sources, this.#parts)
-      const changed = FIXED_KEYS.filter(key => JSON.stringify(next.policy[key]) !== JSON.stringify(before.policy[key]))
-      const fixed = Object.fromEntries(FIXED_KEYS.map(key => [key, before.policy[key]]))
-      this.current = { ...next, policy: Object.freeze({ ...next.policy, ...fixed }) }
-      return [
-        ...next.notices.filter(notice => !before.notices.includes(notice)),
-        ...changed.map(key => `the new "${key}" takes effect after a restart`),
-      ]
+      return this.#take(await loadPolicy(this.#sources, this.#parts))
     } catch (error) {
-      return [`${messageOf(error)}\nThe policy from before this edit stays in force.`]
+      // A broken file in the workspace must not hold up a new privacy rule at home.
+      const kept = await combine(this.current.read, this.#sources).catch(() => undefined)
+      return [
+        `${messageOf(error)}\nThe policy from before this edit stays in force.`,
+        ...(kept ? this.#take(kept) : []),
+      ]
     }
+  }
+
+  #take(next: LoadedPolicy): readonly string[] {
+    const before = this.current
+    const changed = FIXED_KEYS.filter(key => JSON.stringify(next.policy[key]) !== JSON.stringify(before.policy[key]))
+    const fixed = Object.fromEntries(FIXED_KEYS.map(key => [key, before.policy[key]]))
+    this.current = { ...next, policy: Object.freeze({ ...next.policy, ...fixed }) }
+    return [
+      ...next.notices.filter(notice => !before.notices.includes(notice)),
+      ...changed.map(key => `the new "${key}" takes effect after a restart`),
+    ]
   }
 }

@@ -1,13 +1,15 @@
 import { existsSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
+import { InputError, messageOf } from '../core/base/errors.js'
 import type { Policy } from '../core/contract/policy.js'
 import type { Layer, Locate, Preset, Settings } from '../core/contract/settings.js'
 import { checkSettings } from '../core/policy/check.js'
 import { checkParts } from '../core/policy/parts.js'
 import { resolvePolicy, withPreset } from '../core/policy/policy.js'
 import type { Parts } from '../core/policy/schema.js'
-import { absolute, isInside } from '../files/paths.js'
-import { loadModules, withoutModules } from './modules.js'
+import { absolute } from '../files/paths.js'
+import { loadModules, withoutModules, withoutParts } from './modules.js'
+import { TRUST_ADVICE, underOwnRules } from './privacy.js'
 import { isTrusted } from './trust.js'
 
 export const POLICY_FILE = 'strategies.yml'
@@ -34,6 +36,16 @@ export interface LoadedPolicy {
   readonly file: string | undefined
   /** Settings that were passed over, and why. */
   readonly notices: readonly string[]
+  readonly read: Read
+}
+
+/** The sources, checked but not yet combined. */
+interface Read extends Pick<LoadedPolicy, 'parts' | 'file' | 'notices'> {
+  /** The file's settings, if it is a workspace's. */
+  readonly workspace: Layer | undefined
+  /** All others, weakest first. */
+  readonly users: readonly Layer[]
+  readonly preset: Preset | undefined
 }
 
 /** One source, not yet checked. */
@@ -42,10 +54,7 @@ interface Source {
   readonly locate: Locate
   /** Where its relative paths start. */
   readonly base: string
-  readonly trusted: boolean
 }
-
-const TRUST_ADVICE = 'Run `density-guard trust` there to allow it.'
 
 /** In gptme's plugin the variable summarises each result as it leaves the newest five. Any setting of `timing` is stronger. */
 const SLIDING: Layer = {
@@ -53,7 +62,9 @@ const SLIDING: Layer = {
   settings: { strategies: { pruner: { options: { timing: 'sliding' } } } },
 }
 
-/** The places of the policy file. The first that exists is read. */
+const NO_SETTINGS: Layer = { locate: () => 'default', settings: {} }
+
+/** The places of the policy file. The first that exists is read, and of the home folder's its word on privacy. */
 export function policyFiles({ configFile, workspace, home }: PolicySources): string[] {
   if (configFile === false) return []
   return configFile ? [resolve(configFile)] : [join(workspace, POLICY_FILE), join(home, POLICY_FILE)]
@@ -61,55 +72,79 @@ export function policyFiles({ configFile, workspace, home }: PolicySources): str
 
 /** @throws InputError for a source that cannot be read or does not fit the schema, or a module that does not load. */
 export async function loadPolicy(sources: PolicySources, given: Parts): Promise<LoadedPolicy> {
-  const { configFile, workspace, home } = sources
+  const { configFile, workspace, home, preset } = sources
   const file = policyFiles(sources).find(path => configFile || existsSync(path))
+  const isWorkspaces = file !== undefined && !configFile && file !== join(home, POLICY_FILE)
   const notices: string[] = []
   const unchecked: Source[] = [
-    ...(file ? [await fileSource(file, sources, notices)] : []),
+    ...(file ? [await fileSource(file, !isWorkspaces || isTrusted(workspace, home), notices)] : []),
     ...(configFile === false ? [] : [environmentSource(sources.env)]),
-    { given: sources.settings, locate: () => 'settings', base: workspace, trusted: true },
+    { given: sources.settings, locate: () => 'settings', base: workspace },
   ]
   let parts = checkParts(given)
   for (const source of unchecked) parts = await loadModules(source, parts)
-  const own: Layer[] = []
-  for (const { given: values, locate, base, trusted } of unchecked) {
-    const settings = withAbsolutePaths(await checkSettings(values, parts, locate), base)
-    own.push({ locate, settings: trusted ? settings : confined(settings, workspace, locate, notices) })
+  const users: Layer[] = []
+  for (const source of unchecked) users.push(await checked(source, parts))
+  return combine({ workspace: isWorkspaces ? users.shift() : undefined, users, preset, parts, file, notices }, sources)
+}
+
+/**
+ * For a host that starts under broken settings. They may have protected a tool or turned writing off, so nothing is
+ * rewritten without them. A workspace cannot shed the user's rules by being broken.
+ */
+export async function measuringPolicy(sources: PolicySources, given: Parts, error: unknown): Promise<LoadedPolicy> {
+  const notice = `${messageOf(error)}\nUntil that is mended, results are only measured`
+  const read: Read = {
+    workspace: sources.configFile === undefined ? NO_SETTINGS : undefined,
+    users: [],
+    preset: undefined,
+    parts: checkParts(given),
+    file: undefined,
+    notices: [`${notice}.`],
   }
-  const isArticle = configFile !== false && readSwitch(sources.env.GPTME_SUMMARIZE_TOOL_OUTPUTS) === true
-  const layers = withPreset(isArticle ? [SLIDING, ...own] : own, sources.preset)
-  return { policy: resolvePolicy(layers, home), layers, parts, file, notices }
+  return combine(read, sources).catch(() => {
+    // What the user keeps out of the archive is not known, so nothing goes in.
+    const users: Layer[] = [{ ...NO_SETTINGS, settings: { guard: 'measure' } }]
+    return combine({ ...read, workspace: undefined, users, notices: [`${notice}, and so are lost premises.`] }, sources)
+  })
+}
+
+/** Reads the home folder's file anew if a workspace's stands in its place. @throws InputError if that is broken. */
+export async function combine(read: Read, { configFile, workspace, home, env }: PolicySources): Promise<LoadedPolicy> {
+  const { parts, file, preset } = read
+  const notices = [...read.notices]
+  const around = { workspace, home, preset, isTrusted: read.workspace !== undefined && isTrusted(workspace, home) }
+  const below = read.workspace && underOwnRules(read.workspace, await homeLayer(home, parts, notices), around)
+  const isArticle = configFile !== false && readSwitch(env.GPTME_SUMMARIZE_TOOL_OUTPUTS) === true
+  const layers = withPreset([...(isArticle ? [SLIDING] : []), ...(below?.layers ?? []), ...read.users], preset)
+  notices.push(...(below?.notices ?? []))
+  return { policy: resolvePolicy(layers, home), layers, parts, file, notices, read }
+}
+
+async function checked({ given, locate, base }: Source, parts: Parts): Promise<Layer> {
+  return { locate, settings: withAbsolutePaths(await checkSettings(given, parts, locate), base) }
+}
+
+/** The home folder's file without its strategies and sinks, which cannot be checked unless their modules are loaded. */
+async function homeLayer(home: string, parts: Parts, notices: string[]): Promise<Layer> {
+  const path = join(home, POLICY_FILE)
+  if (!existsSync(path)) return NO_SETTINGS
+  try {
+    const source = await fileSource(path, true, notices)
+    return await checked({ ...source, given: withoutParts(source.given) }, parts)
+  } catch (error) {
+    throw new InputError(`${messageOf(error)}\nThat file is read in every workspace, for its privacy rules.`)
+  }
 }
 
 /** Cloning a repository must never run its code. */
-async function fileSource(
-  path: string,
-  { configFile, workspace, home }: PolicySources,
-  notices: string[],
-): Promise<Source> {
+async function fileSource(path: string, mayRunCode: boolean, notices: string[]): Promise<Source> {
   const { given, locate } = (await import('./yaml-file.js')).readPolicyFile(path)
-  const trusted = Boolean(configFile) || path === join(home, POLICY_FILE) || isTrusted(workspace, home)
   const skip = (keys: string[], module: unknown): number =>
     notices.push(
       `${locate(keys)}: "${keys[1]}" is skipped: it would run ${JSON.stringify(module)} from a workspace that is not trusted. ${TRUST_ADVICE}`,
     )
-  return { given: trusted ? given : withoutModules(given, skip), locate, base: dirname(path), trusted }
-}
-
-/** Nor may it send text elsewhere. */
-function confined(given: Settings, workspace: string, locate: Locate, notices: string[]): Settings {
-  const settings = { ...given }
-  const outside = PATH_KEYS.filter(key => settings[key] && !isInside(settings[key], workspace))
-  for (const key of [
-    ...outside,
-    ...(['model', 'store'] as const).filter(key => settings[key] && settings[key] !== 'files'),
-  ]) {
-    delete settings[key]
-    notices.push(
-      `${locate([key])}: "${key}" is ignored: it leads out of a workspace that is not trusted. ${TRUST_ADVICE}`,
-    )
-  }
-  return settings
+  return { given: mayRunCode ? given : withoutModules(given, skip), locate, base: dirname(path) }
 }
 
 function environmentSource(env: NodeJS.ProcessEnv): Source {
@@ -125,7 +160,7 @@ function environmentSource(env: NodeJS.ProcessEnv): Source {
   }
   const locate: Locate = ([key = '']) =>
     key === 'strategies' ? 'GPTME_SUMMARIZE_TOOL_OUTPUTS' : `DENSITY_${key.toUpperCase()}`
-  return { given, locate, base: '.', trusted: true }
+  return { given, locate, base: '.' }
 }
 
 /** A value that is neither on nor off comes back as it is, for the schema to refuse. */

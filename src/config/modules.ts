@@ -37,6 +37,13 @@ export function withoutModules(given: unknown, onSkip: (path: string[], module: 
   return modules.length > 0 ? copy : given
 }
 
+/** Unchecked settings without a word on any strategy or sink. */
+export function withoutParts(given: unknown): unknown {
+  const copy = structuredClone(given)
+  for (const holder of [copy, fieldsOf(copy).rules].flat()) for (const kind of KINDS) delete fieldsOf(holder)[kind]
+  return copy
+}
+
 /** `parts`, and those that one source of settings names. @throws InputError with the place of the one that fails. */
 export async function loadModules(
   source: { given: unknown; locate: Locate; base: string },

@@ -139,6 +139,7 @@ describe('an edit of the policy while a host runs', () => {
 
   test('applies to new decisions only, and a broken one leaves the last good policy and is named once', async () => {
     const workspace = scratch()
+    setTrust(workspace, process.env.DENSITY_HOME, true)
     const guard = await inWorkspace(workspace)
     const failures = []
     guard.on('failure', ({ message }) => failures.push(message))

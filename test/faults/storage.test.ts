@@ -151,6 +151,7 @@ test('there is no lock to go stale: a dead writer’s draft blocks nothing, doct
 test('every file and folder is for its owner alone under any umask, and doctor names one that is not', async () => {
   process.env.DENSITY_HOME = join(scratch(), 'new')
   const cwd = scratch({ 'strategies.yml': 'mirror: true', a: logOf('a') })
+  cli(['trust'], { cwd })
   const request = {
     v: 1,
     op: 'prepare',
