@@ -11,6 +11,7 @@ interface Flags extends PolicyFlags {
   readonly maxBody: number
   readonly contextWindow?: number
   readonly drain: number
+  readonly keyHeader?: string[]
 }
 
 export function addProxy(program: Command): void {
@@ -19,6 +20,7 @@ export function addProxy(program: Command): void {
     .requiredOption('--upstream <url>', "the provider; each request's path is appended to it")
     .addOption(portOption(7344))
     .option('--host <address>', `the address to listen on; any but loopback needs ${TOKEN_VARIABLE}`, '127.0.0.1')
+    .option('--key-header <name...>', "a header that holds a caller's key, if the proxy does not know it")
     .addOption(numberOption('--max-body <MiB>', 'the largest request', 32, 400))
     .addOption(
       numberOption(
@@ -29,11 +31,20 @@ export function addProxy(program: Command): void {
       ),
     )
     .addOption(numberOption('--drain <seconds>', 'how long requests may take to finish at a shutdown', 30, 3600))
-    .action(async ({ upstream, host, port, maxBody, contextWindow, drain, ...flags }: Flags) => {
+    .action(async ({ upstream, host, port, maxBody, contextWindow, drain, keyHeader: keyHeaders, ...flags }: Flags) => {
       const { ProxyServer } = await import('../../hosts/proxy/server.js')
       const [token, mostBytes] = [process.env[TOKEN_VARIABLE] || undefined, Math.floor(maxBody * 1024 * 1024)]
       await withEngine(flags, async engine => {
-        const proxy = new ProxyServer(engine, { upstream, host, port, token, mostBytes, contextWindow, tell })
+        const proxy = new ProxyServer(engine, {
+          upstream,
+          host,
+          port,
+          token,
+          mostBytes,
+          contextWindow,
+          keyHeaders,
+          tell,
+        })
         const stopped = Promise.race(['SIGINT', 'SIGTERM'].map(signal => once(process, signal)))
         print(`${await proxy.listen()}\n`)
         await stopped

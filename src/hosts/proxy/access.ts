@@ -2,7 +2,7 @@ import { createHash, timingSafeEqual } from 'node:crypto'
 import type { IncomingMessage } from 'node:http'
 import { InputError } from '../../core/base/errors.js'
 import { isLoopback, isSameOrigin, rejectionOf } from '../../panel/local-only.js'
-import { OWNER_HEADER } from './caller.js'
+import { OWNER_HEADER } from './owners.js'
 
 export const TOKEN_HEADER = 'x-density-token'
 export const TOKEN_VARIABLE = 'DENSITY_PROXY_TOKEN'

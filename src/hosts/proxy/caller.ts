@@ -2,9 +2,6 @@ import type { IncomingMessage } from 'node:http'
 import { digestOf } from '../../core/base/text.js'
 import type { Origin } from '../../core/contract/status.js'
 
-/** A secret of the client's own, which stands in for a key that changes. */
-export const OWNER_HEADER = 'x-density-owner'
-const KEY_HEADERS = ['authorization', 'x-api-key', 'api-key', 'x-goog-api-key']
 const SESSION_HEADERS = [
   'x-density-session',
   'x-claude-code-session-id',
@@ -16,16 +13,6 @@ const SESSION_HEADERS = [
 ]
 const AGENT_HEADERS = ['x-claude-code-agent-id', 'thread-id']
 const SUBAGENT_HEADERS = ['x-claude-code-agent-id', 'x-openai-subagent']
-
-/** What the ids of all of one credential's sessions start with. A key gives the same whichever header carries it. */
-export function ownerOf({ headers, url = '' }: IncomingMessage): string {
-  const query = new URLSearchParams(url.split('?')[1])
-  const given = headers[OWNER_HEADER]
-    ? [headers[OWNER_HEADER]]
-    : [...KEY_HEADERS.map(name => headers[name]), query.get('key'), query.get('api_key')]
-  const keys = new Set(given.flatMap(value => (value ? [String(value).replace(/^Bearer\s+/i, '')] : [])))
-  return `proxy-${digestOf(JSON.stringify(['density-guard owner', ...[...keys].sort()])).slice(0, 24)}`
-}
 
 /** The client's own name for the conversation, if it sends one, and for the agent within it. */
 export function namedSession({ headers }: IncomingMessage): Named | undefined {

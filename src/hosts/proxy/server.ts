@@ -11,10 +11,11 @@ import { readUsage } from '../../formats/messages/usage.js'
 import { checkBinding, refusalOf } from './access.js'
 import { Announcer } from './announcer.js'
 import { decoded, readAll, TooLarge } from './bodies.js'
-import { namedSession, originOf, ownerOf } from './caller.js'
+import { namedSession, originOf } from './caller.js'
 import { Exchange } from './exchange.js'
 import { sessionInLane } from './lanes.js'
 import { Metrics } from './metrics.js'
+import { Owners } from './owners.js'
 import { type Api, apiAt, type Caller, Rewriter, type Rewritten } from './rewrite.js'
 import { tap } from './tap.js'
 import { declineUpgrade, isWebSocket, responseOn, tunnel } from './tunnel.js'
@@ -37,6 +38,8 @@ export interface ProxyOptions {
   readonly folder?: string
   /** The owner of all sessions, in place of each request's credential. */
   readonly owner?: string
+  /** Headers that hold a caller's key, beside those that are known. */
+  readonly keyHeaders?: readonly string[] | undefined
   readonly limitsOf?: ((model: string) => Route) | undefined
   /** The way to the upstream, if that is not direct. */
   readonly agent?: Agent | undefined
@@ -57,6 +60,7 @@ export class ProxyServer {
   readonly #options: ProxyOptions
   readonly #upstream: Upstream
   readonly #exchange: Exchange
+  readonly #owners: Owners
   readonly #rewriter = new Rewriter()
   readonly #metrics: Metrics
   readonly #server: Server
@@ -75,6 +79,7 @@ export class ProxyServer {
     this.#exchange = new Exchange(this.#upstream, ({ session, aside }, message) =>
       aside ? options.tell(message) : engine.report(session.id, 'signed thinking', message),
     )
+    this.#owners = new Owners(options.keyHeaders ?? [], options.tell)
     this.#metrics = new Metrics(engine)
     this.#server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) =>
       this.take(request, response),
@@ -179,7 +184,7 @@ export class ProxyServer {
     api: Api | undefined,
     response: ServerResponse,
   ): Promise<void> {
-    const owner = this.#options.owner ?? ownerOf(request)
+    const owner = this.#options.owner ?? this.#owners.of(request)
     const rewritten = api && (await this.#rewrite(request, body, api, owner))
     if (response.destroyed) return
     const answer = await this.#exchange.ask(request, body, rewritten, response)
@@ -223,7 +228,7 @@ export class ProxyServer {
   async #ownRoute(route: string, request: IncomingMessage, body: Buffer, response: ServerResponse): Promise<void> {
     const { registry } = this.#metrics
     if (route === 'mcp')
-      return (await import('../mcp/http.js')).serveMcp(this.#engine, ownerOf(request), request, body, response)
+      return (await import('../mcp/http.js')).serveMcp(this.#engine, this.#owners.of(request), request, body, response)
     if (route === 'metrics')
       return void response.setHeader('content-type', registry.contentType).end(await registry.metrics())
     if (route !== 'health') return refuse(response, 404, `the routes under ${OWN_ROUTES} are health, metrics and mcp`)

@@ -1,6 +1,6 @@
 import type { HistoryDiverged } from '../../core/contract/events/kin.js'
 import { fieldsOf } from '../../formats/wire.js'
-import { OWNER_HEADER } from './caller.js'
+import { OWNER_HEADER } from './owners.js'
 import { splice } from './splice.js'
 
 // Anthropic refuses a request whose thinking was signed against other bytes, and goes on refusing it. Where that may be

@@ -4,7 +4,8 @@ import type { Socket } from 'node:net'
 import { pipeline } from 'node:stream/promises'
 import { InputError } from '../../core/base/errors.js'
 import { TOKEN_HEADER } from './access.js'
-import { OWNER_HEADER } from './caller.js'
+import { deliver, mayReuse, Undelivered } from './delivery.js'
+import { OWNER_HEADER } from './owners.js'
 
 /** They describe one connection, and end with it. */
 const HOP_HEADERS = [
@@ -20,7 +21,7 @@ const HOP_HEADERS = [
 ]
 const NOT_FORWARDED = ['host', 'content-length', 'expect', TOKEN_HEADER, OWNER_HEADER, 'x-density-session']
 const BETA_HEADER = 'anthropic-beta'
-/** Below the five seconds after which many servers close an idle connection: nothing is retried, so none may be stale. */
+/** Below the five seconds after which many servers close an idle connection. */
 const IDLE_MS = 4000
 
 function passedOn({ rawHeaders, headers }: IncomingMessage, dropped: readonly string[]): string[] {
@@ -62,7 +63,7 @@ export class Upstream {
   }
 
   /**
-   * Sends the request once. `changed` is a body of ours, which is not compressed, and `beta` one that it needs.
+   * Delivers the request once. `changed` is a body of ours, which is not compressed, and `beta` one that it needs.
    * Ends the call if the client hangs up.
    */
   send(
@@ -81,9 +82,12 @@ export class Upstream {
       ...(beta ? [BETA_HEADER, [...betas].join()] : []),
       ...(hasBody ? ['Content-Length', String(sent.length)] : []),
     ]
-    return new Promise((resolve, reject) => {
-      this.#call(request, headers, this.#agent, response).on('response', resolve).on('error', reject).end(sent)
-    })
+    const anew = (): Promise<IncomingMessage> =>
+      deliver(this.#call(request, headers, this.#way ?? false, response), sent)
+    if (!mayReuse(request.method, sent)) return anew()
+    return deliver(this.#call(request, headers, this.#agent, response), sent).catch((error: unknown) =>
+      error instanceof Undelivered && !response.destroyed ? anew() : Promise.reject(error),
+    )
   }
 
   /** Sends a WebSocket's handshake. If it is accepted, the connection comes with the reply. */
