@@ -27,11 +27,14 @@ export class LivePolicy {
   current: LoadedPolicy
   readonly #sources: PolicySources
   readonly #parts: Parts
+  /** The last policy as it was written, with the keys that wait for a restart. */
+  #asked: LoadedPolicy['policy']
   #stamp: string
   #loading: Promise<readonly string[]> = Promise.resolve(NOTHING)
 
   constructor(first: LoadedPolicy, stamp: string, sources: PolicySources, parts: Parts) {
     this.current = first
+    this.#asked = first.policy
     this.#stamp = stamp
     this.#sources = sources
     this.#parts = parts
@@ -61,7 +64,10 @@ export class LivePolicy {
 
   #take(next: LoadedPolicy): readonly string[] {
     const before = this.current
-    const changed = FIXED_KEYS.filter(key => JSON.stringify(next.policy[key]) !== JSON.stringify(before.policy[key]))
+    const changed = FIXED_KEYS.filter(key =>
+      [before.policy, this.#asked].every(policy => JSON.stringify(next.policy[key]) !== JSON.stringify(policy[key])),
+    )
+    this.#asked = next.policy
     const fixed = Object.fromEntries(FIXED_KEYS.map(key => [key, before.policy[key]]))
     this.current = { ...next, policy: Object.freeze({ ...next.policy, ...fixed }) }
     return [
