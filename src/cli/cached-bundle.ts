@@ -8,8 +8,9 @@ const { Script }: typeof import('node:vm') = load('node:vm')
 /**
  * Runs a CommonJS bundle with the bytecode that the build saved beside it. Another version of Node refuses that
  * bytecode, and compiles the source as usual. Resolves with the function that makes such bytecode.
+ * `otherwise` runs if the bundle says that it has not finished.
  */
-export async function runBundle(url: URL): Promise<() => Buffer> {
+export async function runBundle(url: URL, otherwise?: () => Promise<unknown>): Promise<() => Buffer> {
   const cache = new URL(`${url}.cache`)
   const source = `(function (module, require, bundleUrl, importUrl) {${fs.readFileSync(url, 'utf8')}\n})`
   const script = new Script(source, {
@@ -18,6 +19,6 @@ export async function runBundle(url: URL): Promise<() => Buffer> {
   })
   const module = { exports: { finished: undefined } }
   script.runInThisContext()(module, createRequire(url), url.href, (other: string) => import(other))
-  await module.exports.finished
+  if (!(await module.exports.finished)) await otherwise?.()
   return () => script.createCachedData()
 }

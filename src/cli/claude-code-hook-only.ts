@@ -2,4 +2,4 @@
 import { addClaudeCodeHook } from './commands/claude-code-hook.js'
 import { runProgram } from './program.js'
 
-export const finished: Promise<void> = runProgram([addClaudeCodeHook])
+export const finished: Promise<boolean> = runProgram([addClaudeCodeHook])

@@ -36,4 +36,5 @@ const COMMANDS: Record<string, () => Promise<AddCommand>> = {
 
 // Only the command that was named is loaded, which keeps its start fast. Help and any other word load all.
 const named = Object.entries(COMMANDS).filter(([name]) => name === process.argv[2])
-await runProgram(await Promise.all((named.length > 0 ? named : Object.entries(COMMANDS)).map(([, load]) => load())))
+const commands = await Promise.all((named.length > 0 ? named : Object.entries(COMMANDS)).map(([, load]) => load()))
+if (!(await runProgram(commands))) await (await import('./usage.js')).showUsage(commands)

@@ -2,4 +2,4 @@
 import { addCompress } from './commands/compress.js'
 import { runProgram } from './program.js'
 
-export const finished: Promise<void> = runProgram([addCompress])
+export const finished: Promise<boolean> = runProgram([addCompress])

@@ -5,10 +5,11 @@ import { compose, type GuardOptions } from '../compose.js'
 import { settingsWith } from '../config/dotted.js'
 import { PRICE_TABLES } from '../core/base/cost.js'
 import type { Locale } from '../core/base/locale.js'
-import type { Policy } from '../core/contract/policy.js'
 import type { PolicyLevel, Preset } from '../core/contract/settings.js'
 import { KEY_SCHEMAS } from '../core/policy/schema.js'
 import { tell } from './io.js'
+
+export { terminalLocale } from '../config/user-locale.js'
 
 /** In an outage a server fails the same way on every request. */
 const REPEAT_MS = 60_000
@@ -120,11 +121,4 @@ export async function withEngine<T>(
   } finally {
     await engine.close()
   }
-}
-
-/** The language for the person at the terminal, who has no conversation for `auto` to follow. */
-export function terminalLocale({ locale }: Pick<Policy, 'locale'>): Locale {
-  if (locale !== 'auto') return locale
-  const { LC_ALL, LC_MESSAGES, LANG } = process.env
-  return (LC_ALL || LC_MESSAGES || LANG || '').startsWith('zh') ? 'zh' : 'en'
 }

@@ -62,7 +62,7 @@ export function explainTranscript(transcript: Transcript, file: string, flags: S
 
 export function explainStored(name: string, flags: SessionFlags): Promise<void> {
   return withEngine(flags, async ({ runtime: { store, policy } }) => {
-    const [ids, locale] = [sessionsCalled(name, await store.sessions()), terminalLocale(policy)]
+    const [ids, locale] = [sessionsCalled(name, await store.sessions()), flags.json ? 'en' : terminalLocale(policy)]
     if (ids.length === 0) throw new InputError(`there is no file and no stored session "${name}"`)
     const sessions = []
     for (const id of ids) {

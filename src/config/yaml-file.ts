@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs'
-import { isMap, isScalar, isSeq, LineCounter, type Node, parseDocument } from 'yaml'
+import { isMap, isScalar, isSeq, LineCounter, type Node, parse, parseDocument } from 'yaml'
 import { InputError, messageOf } from '../core/base/errors.js'
 import { withoutBom } from '../core/base/text.js'
 import type { Locate } from '../core/contract/settings.js'
@@ -22,6 +22,8 @@ const SLIPS: readonly (readonly [RegExp, string])[] = [
   [/^```/, 'a Markdown fence; remove this line'],
 ]
 
+const LOCALE_LINE = /^["']?locale["']?\s*[:：]\s*["']?([\w-]+)/m
+
 /** The file's values, unchecked. @throws InputError that names file, line and cause. */
 export function readPolicyFile(path: string): { given: unknown; locate: Locate } {
   const text = readPolicyText(path)
@@ -41,6 +43,17 @@ export function readPolicyFile(path: string): { given: unknown; locate: Locate }
     return { given: document.toJS(), locate: keys => place(offsetOf(document.contents, keys)) }
   } catch (cause) {
     throw new InputError(`${path}: ${messageOf(cause)}`)
+  }
+}
+
+/** What a file says of `locale`, even if it is no valid YAML. */
+export function localeIn(path: string): unknown {
+  let text = ''
+  try {
+    text = readPolicyText(path)
+    return parse(text, { ...YAML_OPTIONS, logLevel: 'error' }).locale ?? LOCALE_LINE.exec(text)?.[1]
+  } catch {
+    return LOCALE_LINE.exec(text)?.[1]
   }
 }
 

@@ -1,48 +1,52 @@
 import type { Assembly } from '../compose.js'
 import { compose } from '../compose.js'
-import { messageOf } from '../core/base/errors.js'
+import { wordsOf } from '../core/base/errors.js'
+import type { Locale, Words } from '../core/base/locale.js'
 import type { Storage } from '../core/contract/storage.js'
 import { packageFile } from '../files/package-root.js'
 import { INSTALLERS } from '../hosts/installers.js'
 import { bridgeTrial } from '../hosts/setup/bridge-trial.js'
-import { type Finding, problem } from '../hosts/setup/finding.js'
+import { type Finding, type Part, problem } from '../hosts/setup/finding.js'
 import { isSampleSession, judge } from '../hosts/setup/sample.js'
 import { openStorage } from '../storage.js'
 import { checkSessions } from './check-sessions.js'
 import { checkStorage } from './check-storage.js'
 import { removeDerivedFiles } from './inventory.js'
 
+const OWN: Words = { en: 'this copy', zh: '本副本' }
+const INSTALLS = Object.keys(INSTALLERS).map(name => `\`density-guard install ${name}\``)
 const NO_HOST: Finding = {
-  part: 'hosts',
+  part: { en: 'hosts', zh: '宿主' },
   status: 'note',
-  text: 'the plugin is installed in no host, for this user or this workspace',
-  fix: `Run ${Object.keys(INSTALLERS)
-    .map(name => `\`density-guard install ${name}\``)
-    .join(' or ')}.`,
+  text: {
+    en: 'the plugin is installed in no host, for this user or this workspace',
+    zh: '当前用户和当前工作区都没有在任何宿主中安装插件',
+  },
+  fix: { en: `Run ${INSTALLS.join(' or ')}.`, zh: `请运行其中之一：${INSTALLS.join('、')}。` },
 }
 
-async function attempt(part: string, check: () => Finding[] | Promise<Finding[]>): Promise<Finding[]> {
+async function attempt(part: Part, check: () => Finding[] | Promise<Finding[]>): Promise<Finding[]> {
   try {
     return await check()
   } catch (error) {
-    return [problem(part, messageOf(error), 'Mend what it names, and check again.')]
+    return [
+      problem(part, wordsOf(error), {
+        en: 'Mend what it names, and check again.',
+        zh: '请按上面的说明修正，再检查一次。',
+      }),
+    ]
   }
 }
 
 /** Checks this copy of the package, what is stored, and each host that has the plugin, for the working directory. */
-export async function examine(): Promise<Finding[]> {
+export async function examine(locale: Locale): Promise<Finding[]> {
   const engine = await compose({}, { preset: 'recommended', lenient: true })
   const storage = await openStorage(engine.runtime.policy, engine.home)
-  const stored = await attempt('storage', () => checkStorage(engine, storage))
-  const own = await attempt('this copy', () =>
-    judge(
-      'this copy',
-      bridgeTrial(packageFile('dist/bin/density-guard.js'), {}),
-      'DENSITY_MODE, DENSITY_WRITE or strategies.yml',
-    ),
-  )
+  const stored = await attempt({ en: 'storage', zh: '存储' }, () => checkStorage(engine, storage))
+  const own = await attempt(OWN, () => judge(OWN, bridgeTrial(packageFile('dist/bin/density-guard.js'), locale)))
   const hosts: Finding[] = []
-  for (const [name, load] of Object.entries(INSTALLERS)) hosts.push(...(await attempt(name, (await load()).check)))
+  for (const [name, load] of Object.entries(INSTALLERS))
+    hosts.push(...(await attempt(name, async () => (await load()).check(locale))))
   // A store that fails here has been named above.
   const sessions = await checkSessions(storage.store).catch(() => [])
   await removeSamples(engine, storage).catch(() => undefined)

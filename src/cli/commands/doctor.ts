@@ -1,12 +1,27 @@
 import type { Command } from 'commander'
-import type { Finding } from '../../hosts/setup/finding.js'
+import { type Locale, say, type Words } from '../../core/base/locale.js'
+import type { Finding, Part } from '../../hosts/setup/finding.js'
+import { localeOption } from '../engine.js'
 import { print, printJson } from '../io.js'
+import { commandLocale } from '../locale.js'
 
-const SIGNS: Record<Finding['status'], string> = {
-  ok: 'ok     ',
-  note: 'note   ',
-  warning: 'warning',
-  problem: 'PROBLEM',
+/** Each is seven columns wide. */
+const SIGNS: Record<Finding['status'], Words> = {
+  ok: { en: 'ok     ', zh: '正常   ' },
+  note: { en: 'note   ', zh: '提示   ' },
+  warning: { en: 'warning', zh: '警告   ' },
+  problem: { en: 'PROBLEM', zh: '有问题 ' },
+}
+
+const spoken = (words: Part, locale: Locale): string => (typeof words === 'string' ? words : words[locale])
+
+function lines({ status, part, text, fix }: Finding, locale: Locale): string {
+  const finding = spoken(part, locale) + say(locale, ': ', '：') + spoken(text, locale).replaceAll('\n', '\n        ')
+  return `${SIGNS[status][locale]} ${finding}\n${fix ? `        ${spoken(fix, locale)}\n` : ''}`
+}
+
+function forPrograms({ part, status, text, fix }: Finding): object {
+  return { part: spoken(part, 'en'), status, text: spoken(text, 'en'), fix: fix && spoken(fix, 'en') }
 }
 
 export function addDoctor(program: Command): void {
@@ -14,12 +29,12 @@ export function addDoctor(program: Command): void {
     .command('doctor')
     .description('check each installed host with a sample, and name the fix for what does not work')
     .option('--json', 'print the findings as JSON')
+    .addOption(localeOption())
     .action(async ({ json }: { json?: boolean }) => {
-      const findings = await (await import('../../upkeep/doctor.js')).examine()
-      const lines = ({ status, part, text, fix }: Finding): string =>
-        `${SIGNS[status]} ${part}: ${text.replaceAll('\n', '\n        ')}\n${fix ? `        ${fix}\n` : ''}`
-      if (json) printJson({ findings })
-      else print(findings.map(lines).join(''))
+      const locale = json ? 'en' : await commandLocale()
+      const findings = await (await import('../../upkeep/doctor.js')).examine(locale)
+      if (json) printJson({ findings: findings.map(forPrograms) })
+      else print(findings.map(finding => lines(finding, locale)).join(''))
       if (findings.some(({ status }) => status === 'problem')) process.exitCode = 1
     })
 }

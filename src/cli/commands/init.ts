@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import type { Command } from 'commander'
 import { POLICY_FILE } from '../../config/load.js'
-import { InputError } from '../../core/base/errors.js'
+import { inputError } from '../../core/base/errors.js'
 import { homeFolder } from '../../files/paths.js'
 import { starterPolicy } from '../../lab/tuning/policy-text.js'
 import { presetOption } from '../engine.js'
@@ -18,7 +18,8 @@ export function addInit(program: Command): void {
     .action((flags: { preset: string; global?: boolean; force?: boolean }) => {
       const folder = flags.global ? homeFolder(process.env) : resolve('.')
       const path = join(folder, POLICY_FILE)
-      if (existsSync(path) && !flags.force) throw new InputError(`${path} exists already; --force replaces it`)
+      if (existsSync(path) && !flags.force)
+        throw inputError({ en: `${path} exists already; --force replaces it`, zh: `${path} 已存在；加 --force 可覆盖` })
       mkdirSync(folder, { recursive: true, mode: 0o700 })
       writeFileSync(path, starterPolicy(folder, flags.preset))
       print(`${path}\n`)

@@ -20,7 +20,7 @@ export function addStats(program: Command): void {
     .option('--json', 'print the report as JSON')
     .action(async (only: string | undefined, flags: PolicyFlags & { json?: boolean }) => {
       await withEngine(flags, async ({ runtime }) => {
-        const locale = terminalLocale(runtime.policy)
+        const locale = flags.json ? 'en' : terminalLocale(runtime.policy)
         const sessions = await snapshots(runtime, only, locale)
         if (only !== undefined && sessions.length === 0) throw new InputError(`there is no session "${only}"`)
         if (flags.json) return printJson({ estimated: true, sessions })

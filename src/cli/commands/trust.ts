@@ -4,6 +4,7 @@ import type { Command } from 'commander'
 import { setTrust } from '../../config/trust.js'
 import { homeFolder } from '../../files/paths.js'
 import { print, reading } from '../io.js'
+import { commandLocale } from '../locale.js'
 
 export function addTrust(program: Command): void {
   program
@@ -11,9 +12,10 @@ export function addTrust(program: Command): void {
     .description("let a workspace's policy file load code, and reach outside the workspace")
     .argument('[folder]', 'the workspace', '.')
     .option('--revoke', 'withdraw the trust')
-    .action((folder: string, { revoke }: { revoke?: boolean }) => {
+    .action(async (folder: string, { revoke }: { revoke?: boolean }) => {
       if (!revoke) reading(folder, () => statSync(folder))
       setTrust(resolve(folder), homeFolder(process.env), !revoke)
-      print(`${revoke ? 'no longer trusted' : 'trusted'}: ${resolve(folder)}\n`)
+      const state = revoke ? { en: 'no longer trusted: ', zh: '已撤销信任：' } : { en: 'trusted: ', zh: '已信任：' }
+      print(`${state[await commandLocale()]}${resolve(folder)}\n`)
     })
 }

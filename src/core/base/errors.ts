@@ -1,3 +1,5 @@
+import { type Locale, verbatim, type Words } from './locale.js'
+
 /** Bad input or settings. The message names the cause and is fit to show to a user. */
 export class InputError extends Error {
   override name = 'InputError'
@@ -5,6 +7,24 @@ export class InputError extends Error {
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error)
+}
+
+const WORDS = new WeakMap<object, Words>()
+
+/** An error whose `message` is in `locale`, and which `wordsOf` gives in either language. */
+export function wordedError(words: Words, locale: Locale = 'en', Kind: new (message: string) => Error = Error): Error {
+  const error = new Kind(words[locale])
+  WORDS.set(error, words)
+  return error
+}
+
+export function inputError(words: Words, locale: Locale = 'en'): InputError {
+  return wordedError(words, locale, InputError)
+}
+
+/** An error of Node or of a library has only its own message. */
+export function wordsOf(error: unknown): Words {
+  return WORDS.get(error as object) ?? verbatim(messageOf(error))
 }
 
 /** Whether a file system error says that nothing is at the path. */

@@ -1,6 +1,19 @@
 /** The language of all that a model or a person reads. */
 export type Locale = 'zh' | 'en'
 
+/** A message whose reader is not known yet. */
+export type Words = Readonly<Record<Locale, string>>
+
+/** For a message that is made of others. */
+export function inBoth(write: (locale: Locale) => string): Words {
+  return { en: write('en'), zh: write('zh') }
+}
+
+/** A name, or what another program said. */
+export function verbatim(text: string): Words {
+  return { en: text, zh: text }
+}
+
 /** One message in both languages. */
 export function say(locale: Locale, en: string, zh: string): string {
   return locale === 'zh' ? zh : en

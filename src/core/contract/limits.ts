@@ -1,7 +1,5 @@
-import type { Locale } from '../base/locale.js'
+import type { Locale, Words } from '../base/locale.js'
 import type { Off, SessionStatus } from './status.js'
-
-type Words = Readonly<Record<Locale, string>>
 
 const FEATURES = {
   rewrites: { en: 'entry rewrites', zh: '结果改写' },

@@ -1,13 +1,15 @@
 import { readFileSync, rmSync } from 'node:fs'
 import { pathToFileURL } from 'node:url'
 import spawn from 'cross-spawn'
-import { InputError, unlessMissing } from '../../core/base/errors.js'
+import { inputError, unlessMissing } from '../../core/base/errors.js'
+import type { Locale, Words } from '../../core/base/locale.js'
 import { packageFile } from '../../files/package-root.js'
 import { replaceUsersFile } from '../../files/private-files.js'
 import { findProgram } from '../../files/programs.js'
 import { bridgeTrial, TRIAL_MS } from '../setup/bridge-trial.js'
 import { type Finding, problem } from '../setup/finding.js'
 import type { Installer } from '../setup/installer.js'
+import { installedIn, notOnPath, pleaseRun } from '../setup/phrases.js'
 import { judge } from '../setup/sample.js'
 import { type Agent, COMMANDS } from './plugin.js'
 
@@ -44,52 +46,78 @@ export default async host => {
 function installed(agent: LoadingAgent): string | undefined {
   const text = unlessMissing(() => readFileSync(agent.loader(), 'utf8'))
   if (text === undefined || text.startsWith(OURS)) return text
-  throw new InputError(`${agent.loader()} was not written by density-guard, and is left as it is; move it away first`)
+  throw inputError({
+    en: `${agent.loader()} was not written by density-guard, and is left as it is; move it away first`,
+    zh: `${agent.loader()} 不是 density-guard 写的，未作改动；请先把它移走`,
+  })
 }
 
-function check(agent: LoadingAgent): Finding[] {
+function check(agent: LoadingAgent, locale: Locale): Finding[] {
   const [{ name, tested, probe }, text] = [agent, installed(agent)]
   if (text === undefined) return []
-  const reinstall = `Run \`density-guard install ${name}\`.`
+  const reinstall = pleaseRun(`density-guard install ${name}`)
   if (text !== loaderText(agent))
-    return [problem(name, `${agent.loader()} loads another copy of density-guard, or one that has moved`, reinstall)]
+    return [
+      problem(
+        name,
+        {
+          en: `${agent.loader()} loads another copy of density-guard, or one that has moved`,
+          zh: `${agent.loader()} 加载的是另一份 density-guard，或者那一份已被移走`,
+        },
+        reinstall,
+      ),
+    ]
   const program = findProgram(name)
-  if (!program) return [problem(name, `${name} is not on the PATH`, 'Install it, and check again.')]
+  if (!program)
+    return [problem(name, notOnPath(name), { en: 'Install it, and check again.', zh: '请先安装它，再检查一次。' })]
   const run = (args: readonly string[], input = ''): { stdout: string; stderr: string; error?: Error } =>
     spawn.sync(program, args, { input, encoding: 'utf8', timeout: TRIAL_MS, maxBuffer: Infinity })
   const { stdout, stderr, error } = run(probe.args, probe.input)
   if (!Object.values(COMMANDS).some(description => stdout?.includes(description))) {
     const cause = error?.message ?? stderr.trim().slice(-400)
-    const fix = `See that \`${name} ${probe.args.join(' ')}\` runs here, and that its settings do not switch plugins off.`
-    return [problem(name, `${name} does not load the plugin${cause && `: ${cause}`}`, fix)]
+    const fix = {
+      en: `See that \`${name} ${probe.args.join(' ')}\` runs here, and that its settings do not switch plugins off.`,
+      zh: `请确认 \`${name} ${probe.args.join(' ')}\` 能在这里运行，并且它的设置没有关闭插件。`,
+    }
+    return [
+      problem(
+        name,
+        {
+          en: `${name} does not load the plugin${cause && `: ${cause}`}`,
+          zh: `${name} 没有加载插件${cause && `：${cause}`}`,
+        },
+        fix,
+      ),
+    ]
   }
   const version = run(['--version']).stdout.trim()
-  const trial = bridgeTrial(packageFile('dist/bin/density-guard.js'), {})
+  const trial = bridgeTrial(packageFile('dist/bin/density-guard.js'), locale)
   const untested: Finding = {
     part: name,
     status: 'warning',
-    text: `${name} ${version} was never tested with this copy`,
-    fix: `${tested} was. After a session, see with /density that it counts requests.`,
+    text: { en: `${name} ${version} was never tested with this copy`, zh: `本副本未在 ${name} ${version} 上测试过` },
+    fix: {
+      en: `${tested} was. After a session, see with /density that it counts requests.`,
+      zh: `测试过的版本是 ${tested}。请在用过一个会话之后，用 /density 确认它在统计请求。`,
+    },
   }
-  return [
-    ...judge(name, trial, 'DENSITY_MODE, DENSITY_WRITE or strategies.yml'),
-    ...(version === tested ? [] : [untested]),
-  ]
+  return [...judge(name, trial), ...(version === tested ? [] : [untested])]
 }
 
 export function agentInstaller(agent: LoadingAgent): Installer {
   return {
     takes: [],
-    install(): string {
+    install(): Words {
       installed(agent)
       replaceUsersFile(agent.loader(), loaderText(agent))
-      return `Installed in ${agent.loader()}. Restart ${agent.name} to load it; \`density-guard doctor\` checks it.`
+      return installedIn(agent.loader(), agent.name)
     },
-    uninstall(): string {
-      if (installed(agent) === undefined) return `It is not installed in ${agent.name}.`
+    uninstall(): Words {
+      if (installed(agent) === undefined)
+        return { en: `It is not installed in ${agent.name}.`, zh: `${agent.name} 中没有安装本插件。` }
       rmSync(agent.loader())
-      return `Removed ${agent.loader()}.`
+      return { en: `Removed ${agent.loader()}.`, zh: `已删除 ${agent.loader()}。` }
     },
-    check: () => check(agent),
+    check: locale => check(agent, locale),
   }
 }

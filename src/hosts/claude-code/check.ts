@@ -1,14 +1,16 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import spawn from 'cross-spawn'
-import { messageOf } from '../../core/base/errors.js'
+import { messageOf, wordedError } from '../../core/base/errors.js'
+import type { Locale, Words } from '../../core/base/locale.js'
 import { markerName, RECALL_TOOL, readMarkerId } from '../../core/base/marker.js'
 import { findProgram } from '../../files/programs.js'
 import { decodeText } from '../../files/saved-text.js'
 import { fieldsOf, objectsIn, type Wire } from '../../formats/wire.js'
 import { TRIAL_MS } from '../setup/bridge-trial.js'
 import { type Finding, problem } from '../setup/finding.js'
-import { judge, SAMPLE, sampleSession, type Trial } from '../setup/sample.js'
+import { DISABLED, inTurn, pleaseRun } from '../setup/phrases.js'
+import { judge, SAMPLE, sampleSession, type Trial, trialEnvironment } from '../setup/sample.js'
 import { configFolder, installedMod, PLUGIN_ID, PLUGIN_NAME } from './install.js'
 import type { Asked, Context, Operation, Reply } from './protocol.js'
 import { TESTED_VERSION, versionWarning } from './versions.js'
@@ -16,40 +18,67 @@ import { TESTED_VERSION, versionWarning } from './versions.js'
 const PART = 'claude-code'
 const SERVER = `mcp__${PLUGIN_NAME}`
 const RECALL_RULES: readonly unknown[] = ['mcp__*', SERVER, `${SERVER}__*`, `${SERVER}__${RECALL_TOOL}`]
-const REINSTALL = 'Run `density-guard install claude-code`.'
+const REINSTALL = pleaseRun('density-guard install claude-code')
 
-const note = (text: string, fix: string): Finding => ({ part: PART, status: 'note', text, fix })
+const note = (text: Words, fix: Words): Finding => ({ part: PART, status: 'note', text, fix })
 
-export function checkClaudeCode(): Finding[] {
+export function checkClaudeCode(locale: Locale): Finding[] {
   const mod = installedMod()
   if (!mod) return []
   const gone = mod.hook.slice(0, 2).find(file => !existsSync(file))
-  if (gone) return [problem(PART, `the plugin starts ${gone}, which is gone`, REINSTALL)]
-  if (!mod.isCurrent) return [problem(PART, 'the plugin is of another version', REINSTALL)]
+  if (gone)
+    return [
+      problem(PART, { en: `the plugin starts ${gone}, which is gone`, zh: `插件要启动的 ${gone} 已不存在` }, REINSTALL),
+    ]
+  if (!mod.isCurrent)
+    return [problem(PART, { en: 'the plugin is of another version', zh: '已安装的插件是另一个版本' }, REINSTALL)]
   const found = [...checkSettings(), ...checkProgram()]
   if (found.some(({ status }) => status === 'problem')) return found
-  return [...found, ...judge(PART, hookTrial(mod.hook), 'DENSITY_MODE, DENSITY_WRITE or strategies.yml')]
+  return [...found, ...judge(PART, hookTrial(mod.hook, locale))]
 }
 
-function output([program = '', ...args]: readonly string[], input = ''): string {
-  const { stdout, stderr, status, error } = spawn.sync(program, args, { input, encoding: 'utf8', timeout: TRIAL_MS })
+function output([program = '', ...args]: readonly string[], input = '', env = process.env): string {
+  const { stdout, stderr, status, error } = spawn.sync(program, args, {
+    input,
+    env,
+    encoding: 'utf8',
+    timeout: TRIAL_MS,
+  })
   if (status === 0) return stdout
-  throw new Error(`${[program, ...args].join(' ')} failed: ${error?.message ?? stderr.trim().slice(0, 300)}`)
+  const [command, cause] = [[program, ...args].join(' '), error?.message ?? stderr.trim().slice(0, 300)]
+  throw wordedError({ en: `${command} failed: ${cause}`, zh: `${command} 运行失败：${cause}` })
 }
 
 /** Neither command starts a session, so no hook of the user's or the workspace's runs. */
 function checkProgram(): Finding[] {
   const claude = findProgram('claude')
-  if (!claude) return [note('claude is not on the PATH, so it was not asked', 'Type /density in Claude Code.')]
+  if (!claude)
+    return [
+      note(
+        { en: 'claude is not on the PATH, so it was not asked', zh: 'PATH 上没有 claude，所以没有向它确认' },
+        { en: 'Type /density in Claude Code.', zh: '请在 Claude Code 中输入 /density 确认。' },
+      ),
+    ]
   const warning = versionWarning(output([claude, '--version']).split(/\s/)[0] ?? '')
-  const untested = warning ? [note(warning, 'Type /density in it. If that is unknown, update Claude Code.')] : []
+  const untested = warning
+    ? [
+        note(warning, {
+          en: 'Type /density in it. If that is unknown, update Claude Code.',
+          zh: '请在其中输入 /density；如果它不认得这个命令，请更新 Claude Code。',
+        }),
+      ]
+    : []
   const listed = objectsIn(JSON.parse(output([claude, 'plugin', 'list', '--json']))).find(({ id }) => id === PLUGIN_ID)
   if (listed?.enabled === true) return untested
   return [
     ...untested,
     listed
-      ? problem(PART, 'the plugin is disabled', `Run \`claude plugin enable ${PLUGIN_ID}\`.`)
-      : problem(PART, 'Claude Code does not list the plugin', `Update Claude Code. ${REINSTALL}`),
+      ? problem(PART, DISABLED, pleaseRun(`claude plugin enable ${PLUGIN_ID}`))
+      : problem(
+          PART,
+          { en: 'Claude Code does not list the plugin', zh: 'Claude Code 的插件列表里没有本插件' },
+          inTurn({ en: 'Update Claude Code.', zh: '需要更新 Claude Code。' }, REINSTALL),
+        ),
   ]
 }
 
@@ -66,7 +95,12 @@ function checkSettings(): Finding[] {
     try {
       settings = fieldsOf(JSON.parse(decodeText(readFileSync(file)).trim() || '{}'))
     } catch (error) {
-      findings.push(note(`${file} was not checked: ${messageOf(error)}`, 'Save it as plain JSON.'))
+      findings.push(
+        note(
+          { en: `${file} was not checked: ${messageOf(error)}`, zh: `没能检查 ${file}：${messageOf(error)}` },
+          { en: 'Save it as plain JSON.', zh: '请把它存为标准的 JSON。' },
+        ),
+      )
       continue
     }
     if ('disableAllHooks' in settings) hooksOffIn = settings.disableAllHooks === true ? file : undefined
@@ -74,15 +108,28 @@ function checkSettings(): Finding[] {
     const rule = [deny, ask].flat().find(entry => RECALL_RULES.includes(entry))
     if (rule)
       findings.push(
-        note(`a rule holds ${RECALL_TOOL} back, so only lossless rewrites happen`, `Take "${rule}" out of ${file}.`),
+        note(
+          {
+            en: `a rule holds ${RECALL_TOOL} back, so only lossless rewrites happen`,
+            zh: `有一条规则限制了 ${RECALL_TOOL}，因此只做无损改写`,
+          },
+          { en: `Take "${rule}" out of ${file}.`, zh: `请从 ${file} 中去掉 "${rule}"。` },
+        ),
       )
   }
-  if (hooksOffIn) findings.push(problem(PART, '"disableAllHooks" switches it off', `Take that out of ${hooksOffIn}.`))
+  if (hooksOffIn)
+    findings.push(
+      problem(
+        PART,
+        { en: '"disableAllHooks" switches it off', zh: '"disableAllHooks" 关闭了插件' },
+        { en: `Take that out of ${hooksOffIn}.`, zh: `请从 ${hooksOffIn} 中去掉这一项。` },
+      ),
+    )
   return findings
 }
 
 /** Takes the sample through the installed hook, and recalls it in a second process. */
-function hookTrial(hook: readonly string[]): Trial {
+function hookTrial(hook: readonly string[], locale: Locale): Trial {
   const context: Context = {
     v: 1,
     version: TESTED_VERSION,
@@ -92,9 +139,14 @@ function hookTrial(hook: readonly string[]): Trial {
     failures: [],
   }
   const ask = <Op extends Operation>(op: Op, asked: Asked<Op>): Reply<Op> => {
-    const line = /\{"v":.*/s.exec(output(hook, JSON.stringify({ op, ...context, ...asked })))?.[0]
+    const request = JSON.stringify({ op, ...context, ...asked })
+    const line = /\{"v":.*/s.exec(output(hook, request, trialEnvironment(locale)))?.[0]
     const { ok, error } = JSON.parse(line ?? '{}')
-    if (!ok) throw new Error(`the hook gives no answer: ${error?.message ?? 'it printed none'}`)
+    if (!ok)
+      throw wordedError({
+        en: `the hook gives no answer: ${error?.message ?? 'it printed none'}`,
+        zh: `钩子没有应答：${error?.message ?? '它没有任何输出'}`,
+      })
     return ok
   }
   const { tools } = ask('start', {})

@@ -41,7 +41,7 @@ async function noticesOf(session: HostSession): Promise<string[]> {
 const OPERATIONS: { [Op in Operation]: (request: Asked<Op> & Context, turn: Turn) => Promise<Answered<Op>> } = {
   async start({ version }, { session, problems }): Promise<Answered<'start'>> {
     await session.catchUp()
-    problems.push(...[versionWarning(version) ?? [], installedMod()?.isCurrent === false ? OUTDATED : []].flat())
+    problems.push(...[versionWarning(version)?.en ?? [], installedMod()?.isCurrent === false ? OUTDATED : []].flat())
     return { tools: session.tools() }
   },
 

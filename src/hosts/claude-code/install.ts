@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
-import { InputError, unlessMissing } from '../../core/base/errors.js'
+import { inputError, unlessMissing } from '../../core/base/errors.js'
 import { packageFile, packageVersion } from '../../files/package-root.js'
 import { writePrivately } from '../../files/private-files.js'
 
@@ -49,7 +49,10 @@ export function installInClaudeCode(): void {
   const [folder, files] = [pluginFolder(), pluginFiles()]
   const isTaken = [...Object.keys(files), 'SKILL.md'].some(name => existsSync(join(folder, name)))
   if (isTaken && !installedMod())
-    throw new InputError(`${folder} holds a skill or plugin that is not ours: move it away, and install again`)
+    throw inputError({
+      en: `${folder} holds a skill or plugin that is not ours: move it away, and install again`,
+      zh: `${folder} 里有别的技能或插件：请把它移走，再重新安装`,
+    })
   for (const [name, text] of Object.entries(files)) writePrivately(join(folder, name), text)
 }
 

@@ -1,13 +1,18 @@
+import type { Words } from '../../core/base/locale.js'
 import type { Installer } from '../setup/installer.js'
+import { installedIn } from '../setup/phrases.js'
 import { checkClaudeCode } from './check.js'
 import { installInClaudeCode, pluginFolder, uninstallFromClaudeCode } from './install.js'
 
 export const claudeCodeInstaller: Installer = {
   takes: [],
-  install(): string {
+  install(): Words {
     installInClaudeCode()
-    return `Installed in ${pluginFolder()}. Restart Claude Code to load it; \`density-guard doctor\` checks it.`
+    return installedIn(pluginFolder(), 'Claude Code')
   },
-  uninstall: () => `${uninstallFromClaudeCode() ? 'Removed from' : 'It is not installed in'} ${pluginFolder()}.`,
+  uninstall: () =>
+    uninstallFromClaudeCode()
+      ? { en: `Removed from ${pluginFolder()}.`, zh: `已从 ${pluginFolder()} 卸载。` }
+      : { en: `It is not installed in ${pluginFolder()}.`, zh: `${pluginFolder()} 中没有安装本插件。` },
   check: checkClaudeCode,
 }

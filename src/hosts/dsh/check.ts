@@ -1,14 +1,16 @@
 import { existsSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { parse } from 'yaml'
-import { messageOf, unlessMissing } from '../../core/base/errors.js'
+import { unlessMissing, wordsOf } from '../../core/base/errors.js'
+import type { Locale } from '../../core/base/locale.js'
 import { dshHome } from '../../files/paths.js'
 import { runProgram } from '../../files/programs.js'
 import type { Wire } from '../../formats/wire.js'
 import { objectsIn } from '../../formats/wire.js'
 import { bridgeTrial } from '../setup/bridge-trial.js'
 import { type Finding, problem } from '../setup/finding.js'
-import { judge } from '../setup/sample.js'
+import { DISABLED, pleaseRun } from '../setup/phrases.js'
+import { judge, SWITCHES } from '../setup/sample.js'
 import { isInProfile } from './install.js'
 import { settingsOf } from './settings.js'
 import { PLUGIN_NAME, TESTED, USE_TESTED } from './versions.js'
@@ -17,15 +19,22 @@ import { PLUGIN_NAME, TESTED, USE_TESTED } from './versions.js'
 const FIRST_ROW_NAME = `${PLUGIN_NAME}/dsh`
 
 /** One check for each profile that has the plugin. */
-export function checkDsh(): Finding[] {
+export function checkDsh(locale: Locale): Finding[] {
   const profiles = unlessMissing(() => readdirSync(join(dshHome(), 'profiles'))) ?? []
-  return profiles.filter(isInProfile).flatMap(checkProfile)
+  return profiles.filter(isInProfile).flatMap(profile => checkProfile(profile, locale))
 }
 
-function checkProfile(profile: string): Finding[] {
-  const [part, reinstall] = [`dsh (${profile})`, `Run \`density-guard install dsh --profile ${profile}\`.`]
+function checkProfile(profile: string, locale: Locale): Finding[] {
+  const [part, reinstall] = [`dsh (${profile})`, pleaseRun(`density-guard install dsh --profile ${profile}`)]
   const bin = join(dshHome(), 'profiles', profile, 'node_modules', PLUGIN_NAME, 'dist', 'bin', 'density-guard.js')
-  if (!existsSync(bin)) return [problem(part, "the plugin's files are missing from the profile", reinstall)]
+  if (!existsSync(bin))
+    return [
+      problem(
+        part,
+        { en: "the plugin's files are missing from the profile", zh: '这个 profile 里缺少插件的文件' },
+        reinstall,
+      ),
+    ]
   let row: Wire | undefined
   let version: string
   try {
@@ -33,30 +42,51 @@ function checkProfile(profile: string): Finding[] {
     const merged = runProgram('dsh', ['--profile', profile, '--dump-config'], 'pipe')
     row = objectsIn(parse(merged, { logLevel: 'silent' })).find(({ id }) => id === PLUGIN_NAME)
   } catch (error) {
-    return [problem(part, messageOf(error), `See that \`dsh --profile ${profile} --dump-config\` runs here.`)]
+    return [
+      problem(part, wordsOf(error), {
+        en: `See that \`dsh --profile ${profile} --dump-config\` runs here.`,
+        zh: `请确认 \`dsh --profile ${profile} --dump-config\` 能在这里运行。`,
+      }),
+    ]
   }
-  if (!row) return [problem(part, 'DSH does not mount the plugin', reinstall)]
+  if (!row) return [problem(part, { en: 'DSH does not mount the plugin', zh: 'DSH 没有挂载插件' }, reinstall)]
   if (row.disabled === true)
     return [
-      problem(part, 'the plugin is disabled', `Take "disabled" out of the row "${PLUGIN_NAME}" in cordis.patch.yml.`),
+      problem(part, DISABLED, {
+        en: `Take "disabled" out of the row "${PLUGIN_NAME}" in cordis.patch.yml.`,
+        zh: `请从 cordis.patch.yml 的 "${PLUGIN_NAME}" 条目中去掉 "disabled"。`,
+      }),
     ]
   if (row.name === FIRST_ROW_NAME && TESTED.get(version) !== 0)
     return [
-      problem(part, `the installed copy is too old for DSH ${version}: it has no pruning and no panel`, reinstall),
+      problem(
+        part,
+        {
+          en: `the installed copy is too old for DSH ${version}: it has no pruning and no panel`,
+          zh: `已安装的副本对 DSH ${version} 来说太旧：没有裁剪，也没有面板`,
+        },
+        reinstall,
+      ),
     ]
   try {
-    const switches = `the row "${PLUGIN_NAME}" in cordis.patch.yml, DENSITY_MODE, DENSITY_WRITE or strategies.yml`
-    const findings = judge(part, bridgeTrial(bin, settingsOf(row.config)), switches)
+    const switches = {
+      en: `the row "${PLUGIN_NAME}" in cordis.patch.yml, ${SWITCHES.en}`,
+      zh: `cordis.patch.yml 的 "${PLUGIN_NAME}" 条目、${SWITCHES.zh}`,
+    }
+    const findings = judge(part, bridgeTrial(bin, locale, settingsOf(row.config)), switches)
     return TESTED.has(version)
       ? findings
       : [...findings.filter(({ status }) => status !== 'ok'), untested(part, version)]
   } catch (error) {
-    return [problem(part, messageOf(error), reinstall)]
+    return [problem(part, wordsOf(error), reinstall)]
   }
 }
 
 /** The sample goes through no agent, so it says nothing of how an unknown DSH treats the plugin. */
 function untested(part: string, version: string): Finding {
-  const text = `DSH ${version} was never tested with this copy: tools, pruning or the panel may be missing there`
+  const text = {
+    en: `DSH ${version} was never tested with this copy: tools, pruning or the panel may be missing there`,
+    zh: `本副本未在 DSH ${version} 上测试过：工具、裁剪或面板可能用不了`,
+  }
   return { part, status: 'warning', text, fix: USE_TESTED }
 }

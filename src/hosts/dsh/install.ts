@@ -1,6 +1,6 @@
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
-import { InputError, unlessMissing } from '../../core/base/errors.js'
+import { inputError, unlessMissing } from '../../core/base/errors.js'
 import { digestOf } from '../../core/base/text.js'
 import { packageFile } from '../../files/package-root.js'
 import { dshHome, homeFolder } from '../../files/paths.js'
@@ -9,7 +9,10 @@ import { PLUGIN_NAME } from './versions.js'
 
 function checkProfile(profile: string): void {
   if (!/^\w[\w.-]*$/.test(profile))
-    throw new InputError(`"${profile}" is not the name of a profile; DSH comes with "web" and "headless"`)
+    throw inputError({
+      en: `"${profile}" is not the name of a profile; DSH comes with "web" and "headless"`,
+      zh: `"${profile}" 不是有效的 profile 名；DSH 自带 "web" 和 "headless"`,
+    })
 }
 
 /** Packs a copy, because npm hangs on the hard links of a package that pnpm installed. Returns the tarball's path. */

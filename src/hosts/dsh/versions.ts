@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import type { IncomingMessage } from 'node:http'
+import type { Words } from '../../core/base/locale.js'
 import { withText } from '../../formats/patch.js'
 import type { Wire } from '../../formats/wire.js'
 import { fieldsOf, objectsIn } from '../../formats/wire.js'
@@ -14,7 +15,10 @@ export const TESTED: ReadonlyMap<string, number> = new Map([
   ['0.1.5-rc.1', 3],
   ['0.2.1-rc.2', 4],
 ])
-export const USE_TESTED: string = `Update density-guard, or use one of DSH ${[...TESTED.keys()].join(', ')}.`
+export const USE_TESTED: Words = {
+  en: `Update density-guard, or use one of DSH ${[...TESTED.keys()].join(', ')}.`,
+  zh: `请更新 density-guard，或改用这些版本的 DSH：${[...TESTED.keys()].join('、')}。`,
+}
 const SUMMARY_CHARS = 120
 
 /** A wrong edit can make a session impossible to reopen, so there is none on a format that was never run. */

@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer'
 import { cpSync, existsSync, lstatSync, readFileSync, rmSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { basename, join, relative, resolve, sep } from 'node:path'
-import { InputError, unlessMissing } from '../../core/base/errors.js'
+import { InputError, inputError, unlessMissing, wordsOf } from '../../core/base/errors.js'
 import { ourTools } from '../../core/contract/tools.js'
 import { packageFile } from '../../files/package-root.js'
 import { homeFolder, isInside } from '../../files/paths.js'
@@ -37,10 +37,12 @@ function configFiles(workspace: string | undefined): [main: string, local: strin
 function inFile<T>(path: string, work: (text: string) => T): T {
   const bytes = unlessMissing(() => readFileSync(path)) ?? Buffer.alloc(0)
   try {
-    if (!isUtf8(bytes)) throw new InputError('it is not UTF-8 text')
+    if (!isUtf8(bytes)) throw inputError({ en: 'it is not UTF-8 text', zh: '它不是 UTF-8 文本' })
     return work(bytes.toString())
   } catch (error) {
-    throw error instanceof InputError ? new InputError(`${path}: ${error.message}; the file is left as it was`) : error
+    if (!(error instanceof InputError)) throw error
+    const { en, zh } = wordsOf(error)
+    throw inputError({ en: `${path}: ${en}; the file is left as it was`, zh: `${path}：${zh}；文件未作改动` })
   }
 }
 
@@ -80,7 +82,7 @@ function copyPlugin(): void {
 /** Returns the settings file that names the plugin. */
 export function installInGptme(workspace: string | undefined): string {
   if (workspace !== undefined && !statSync(workspace, { throwIfNoEntry: false })?.isDirectory())
-    throw new InputError(`${workspace} is not a folder`)
+    throw inputError({ en: `${workspace} is not a folder`, zh: `${workspace} 不是目录` })
   const { file } = listInForce(workspace, 'paths')
   const allowed = listInForce(workspace, 'enabled')
   // gptme joins the user's list to the workspace's. While both are empty all plugins load, so none is started here.

@@ -1,5 +1,5 @@
 import { type AST, getStaticTOMLValue, ParseError, parseTOML } from 'toml-eslint-parser'
-import { InputError } from '../../core/base/errors.js'
+import { inputError } from '../../core/base/errors.js'
 
 // Edits `plugins.paths` and `plugins.enabled` as text, so that all else in the file keeps its bytes.
 
@@ -19,7 +19,7 @@ function parse(text: string): AST.TOMLProgram {
     if (!(error instanceof ParseError)) throw error
     // What is missing at the end of the file is reported on the empty line after it.
     const line = Math.min(error.lineNumber, text.trimEnd().split('\n').length)
-    throw new InputError(`line ${line}: ${error.message}`)
+    throw inputError({ en: `line ${line}: ${error.message}`, zh: `第 ${line} 行不是有效的 TOML（${error.message}）` })
   }
 }
 
@@ -35,7 +35,11 @@ function* namedNodes(holder: Holder, prefix = ''): Generator<[string, AST.TOMLTa
 
 function listIn(nodes: ReadonlyMap<string, AST.TOMLNode>, list: PluginList): AST.TOMLArray | undefined {
   const node = nodes.get(`${TABLE}.${list}`)
-  if (node && node.type !== 'TOMLArray') throw new InputError(`line ${node.loc.start.line}: "${list}" is not a list`)
+  if (node && node.type !== 'TOMLArray')
+    throw inputError({
+      en: `line ${node.loc.start.line}: "${list}" is not a list`,
+      zh: `第 ${node.loc.start.line} 行的 "${list}" 不是列表`,
+    })
   return node
 }
 
@@ -61,7 +65,11 @@ export function withEntry(text: string, list: PluginList, entry: string): string
     return insert(text, table.range[0] + 1, line + (table.body.length > 0 ? ',' : ''))
   const endOfLine = (from: number): number => from + text.slice(from).search(/\r?\n|$/)
   if (table?.type === 'TOMLTable') return insert(text, endOfLine(table.range[0]), lineEnd + line + OURS)
-  if (table) throw new InputError(`line ${table.loc.start.line}: "${TABLE}" is not a table`)
+  if (table)
+    throw inputError({
+      en: `line ${table.loc.start.line}: "${TABLE}" is not a table`,
+      zh: `第 ${table.loc.start.line} 行的 "${TABLE}" 不是表`,
+    })
   // A table that dotted keys have made cannot be opened again.
   const dotted = [...nodes].find(([name, { type }]) => name.startsWith(`${TABLE}.`) && type !== 'TOMLTable')?.[1]
   if (dotted?.parent?.parent?.type === 'TOMLTopLevelTable')

@@ -1,13 +1,23 @@
+import type { Words } from '../../core/base/locale.js'
+
+/** A host's name is the same in both languages. */
+export type Part = string | Words
+
 /**
  * One line of the doctor's report. A `note` is a limit that nothing here can mend, and a `warning` is what cannot be
  * vouched for. Only a `problem` fails the check.
  */
 export interface Finding {
-  readonly part: string
+  readonly part: Part
   readonly status: 'ok' | 'note' | 'warning' | 'problem'
-  readonly text: string
-  readonly fix?: string
+  readonly text: Words | string
+  readonly fix?: Words | string
 }
 
-export const ok = (part: string, text: string): Finding => ({ part, status: 'ok', text })
-export const problem = (part: string, text: string, fix: string): Finding => ({ part, status: 'problem', text, fix })
+export const ok = (part: Part, text: Words | string): Finding => ({ part, status: 'ok', text })
+export const problem = (part: Part, text: Words | string, fix: Words | string): Finding => ({
+  part,
+  status: 'problem',
+  text,
+  fix,
+})

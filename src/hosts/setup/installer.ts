@@ -1,3 +1,4 @@
+import type { Locale, Words } from '../../core/base/locale.js'
 import type { Finding } from './finding.js'
 
 /** Where in a host the plugin goes, as `install` and `uninstall` were told. */
@@ -10,8 +11,8 @@ export interface Place {
 export interface Installer {
   /** The parts of a place that mean something to this host. */
   readonly takes: readonly (keyof Place)[]
-  install(place: Place): string
-  uninstall(place: Place): string
-  /** Nothing if the plugin is not installed there. */
-  check(): Finding[]
+  install(place: Place): Words
+  uninstall(place: Place): Words
+  /** Nothing if the plugin is not installed there. `locale` is the language in which a trial's process reports. */
+  check(locale: Locale): Finding[]
 }

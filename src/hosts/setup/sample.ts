@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
+import { type Locale, verbatim, type Words } from '../../core/base/locale.js'
 import { readMarkerId } from '../../core/base/marker.js'
-import { type Finding, ok, problem } from './finding.js'
+import { type Finding, ok, type Part, problem } from './finding.js'
 
 const CONTEXT = Array.from({ length: 30 }, (_, line) => ` const unchanged${line} = compute(${line}, options)`)
 
@@ -31,18 +32,65 @@ export interface Trial {
   readonly recalled: string
 }
 
+/** The value of `locale` that makes a trial report in the doctor's language. A wrong one stays, so that it is found. */
+export function trialLocale<Given>(given: Given, locale: Locale): Given | Locale {
+  return /^(?:auto|zh|en|)$/.test(String(given ?? '')) ? locale : given
+}
+
+export function trialEnvironment(locale: Locale): NodeJS.ProcessEnv {
+  return { ...process.env, DENSITY_LOCALE: trialLocale(process.env.DENSITY_LOCALE, locale) }
+}
+
+export const SWITCHES: Words = {
+  en: 'DENSITY_MODE, DENSITY_WRITE or strategies.yml',
+  zh: 'DENSITY_MODE、DENSITY_WRITE 或 strategies.yml',
+}
+
 /** `switches` names the places in which this host's mode can be set. */
-export function judge(part: string, { rewrites, problems, sent, recalled }: Trial, switches: string): Finding[] {
-  const faults = problems.map(text => problem(part, text, 'Mend what it names.'))
+export function judge(
+  part: Part,
+  { rewrites, problems, sent, recalled }: Trial,
+  switches: Words = SWITCHES,
+): Finding[] {
+  const faults = problems.map(text =>
+    problem(part, verbatim(text), { en: 'Mend what it names.', zh: '请按上面的说明修正。' }),
+  )
   if (!rewrites) {
-    const fix = `Set "mode: balanced" and "write: true", or take out what sets otherwise: ${switches}.`
-    return faults.length > 0 ? faults : [problem(part, 'it only measures (shadow mode), and rewrites nothing', fix)]
+    const fix = {
+      en: `Set "mode: balanced" and "write: true", or take out what sets otherwise: ${switches.en}.`,
+      zh: `请设置 "mode: balanced" 和 "write: true"，或去掉与此相反的设置，它可能在：${switches.zh}。`,
+    }
+    return faults.length > 0
+      ? faults
+      : [
+          problem(
+            part,
+            { en: 'it only measures (shadow mode), and rewrites nothing', zh: '只测量（shadow 模式），不做任何改写' },
+            fix,
+          ),
+        ]
   }
   if (readMarkerId(sent) === undefined) {
-    const fix = 'See that the home folder can be written, and that the policy has not switched off the strategy "diff".'
-    return [...faults, problem(part, 'a sample diff was not rewritten', fix)]
+    const fix = {
+      en: 'See that the home folder can be written, and that the policy has not switched off the strategy "diff".',
+      zh: '请确认数据目录可写，并且配置没有关闭策略 "diff"。',
+    }
+    return [...faults, problem(part, { en: 'a sample diff was not rewritten', zh: '样例 diff 没有被改写' }, fix)]
   }
   if (!CONTEXT.every(line => recalled.includes(line.trim())))
-    return [...faults, problem(part, `the sample was not recalled: ${recalled.slice(0, 200)}`, 'Check "archiveDir".')]
-  return [...faults, ok(part, `a sample was rewritten (${SAMPLE.length} → ${sent.length} characters) and recalled`)]
+    return [
+      ...faults,
+      problem(
+        part,
+        { en: `the sample was not recalled: ${recalled.slice(0, 200)}`, zh: `样例没能取回：${recalled.slice(0, 200)}` },
+        { en: 'Check "archiveDir".', zh: '请检查 "archiveDir"。' },
+      ),
+    ]
+  return [
+    ...faults,
+    ok(part, {
+      en: `a sample was rewritten (${SAMPLE.length} → ${sent.length} characters) and recalled`,
+      zh: `样例已改写（${SAMPLE.length} → ${sent.length} 个字符），并成功取回`,
+    }),
+  ]
 }
