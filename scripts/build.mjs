@@ -33,6 +33,7 @@ const command = {
     'iconv-lite',
     'toml-eslint-parser',
     'pg',
+    'workerpool',
     'prom-client',
     '@modelcontextprotocol/sdk',
   ],
@@ -45,7 +46,7 @@ const command = {
 }
 const { metafile } = await build({
   ...command,
-  entryPoints: { 'density-guard': 'src/cli/main.ts' },
+  entryPoints: { 'density-guard': 'src/cli/main.ts', worker: 'src/worker.ts' },
   outdir: 'dist/bin',
 })
 

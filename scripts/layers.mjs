@@ -10,7 +10,7 @@ const CORE = [
     name => `core/${name}`,
   ),
 ]
-const EDGES = ['stores', 'config', 'sinks', 'models']
+const EDGES = ['stores', 'config', 'sinks', 'models', 'workers']
 const ROOT = ['storage.ts', 'compose.ts', 'engines.ts']
 const ASSEMBLED = [...CORE, 'strategies', 'files', ...EDGES, 'formats', ...ROOT]
 const TOOLS = ['lab', 'upkeep', 'testing', 'kit']
@@ -26,6 +26,7 @@ export const LAYERS = Object.fromEntries([
   ...EDGES.map(layer => [layer, [...CORE, 'files']]),
   ['formats', [...SHARED, 'files']],
   ...inOrder(ROOT, [...CORE, 'strategies', 'files', ...EDGES]),
+  ['worker.ts', [...CORE, 'strategies', 'config', 'workers']],
   ['panel', [...SHARED, 'core/state', 'core/premises', 'files']],
   ['hosts', ['core/base', 'core/contract', 'files', 'config', 'formats', 'compose.ts', 'engines.ts', 'panel']],
   ...TOOLS.map(layer => [layer, [...ASSEMBLED, 'panel', 'hosts']]),

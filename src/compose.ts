@@ -4,6 +4,7 @@ import { LRUCache } from 'lru-cache'
 import { LivePolicy, stampOf } from './config/live.js'
 import type { LoadedPolicy } from './config/load.js'
 import { loadPolicy, measuringPolicy } from './config/load.js'
+import { originOf } from './config/modules.js'
 import { estimateTokens } from './core/base/tokens/estimate.js'
 import type { Engine } from './core/contract/engine.js'
 import type { Services } from './core/contract/services.js'
@@ -30,6 +31,9 @@ import { fileList, listPath } from './stores/anchor-file.js'
 import { guardedArchive, guardedStore } from './stores/guarded.js'
 import { MemoryStore } from './stores/memory-store.js'
 import { BUILT_IN_STRATEGIES } from './strategies/built-in.js'
+import { workersFor } from './workers/for-policy.js'
+import { WorkerPool } from './workers/pool.js'
+import type { Job } from './workers/protocol.js'
 
 const REMEMBERED_SESSIONS = 256
 
@@ -138,21 +142,23 @@ export async function compose(options: GuardOptions, host: HostOptions = {}): Pr
     legacyArchive: onDisk ? densityArchive(policy.archiveDir) : () => undefined,
     mirror: onDisk ? writeMirror : undefined,
   }
+  const notifier = new Notifier()
+  const pool = new WorkerPool(policy, message => notifier.emit('failure', { part: 'workers', message }, ''))
   const runtime = oncePerPolicy(live, loaded => ({
     ...lasting,
     ...underPolicy(loaded, container),
     policy: loaded.policy,
+    workers: workersFor(pool, loaded.policy, portable(loaded.parts.strategies, options.services)),
     warnings: warningSink(archive, loaded.policy),
     anchorList: (scope, folder = workspace) => fileList(listPath(scope, loaded.policy.anchorsFile, folder)),
   }))
-  const notifier = new Notifier()
   const pipeline = new Pipeline({
     store,
     sinks: container.getAll(KEYS.sink),
     notifier,
     clock: lasting.clock,
     deadlineMs: policy.deadlineMs,
-    release: storage.release,
+    release: async () => void (await Promise.all([pool.close(), storage.release()])),
     refresh: async () => (host.trial ? [] : live.refresh()),
     runtime,
   })
@@ -186,9 +192,18 @@ function underPolicy({ policy, parts }: LoadedPolicy, services: Container): Pick
   if (policy.model) container.bind(KEYS.model).toConstantValue(new EndpointModel(policy.model, process.env))
   const lent = { clock: container.get(KEYS.clock), tokens: container.get(KEYS.tokens) }
   return {
-    strategies: new Registry(container.getAll(KEYS.strategy), lent, policy),
+    strategies: new Registry(container.getAll(KEYS.strategy), BUILT_IN_STRATEGIES, lent, policy),
     model: container.get(KEYS.model, { optional: true }),
   }
+}
+
+/** A worker has the built-in strategies and services, and can load modules. What was given in code stays in this process. */
+function portable(strategies: readonly Strategy[], { tokens, clock }: Partial<Services> = {}): Job['strategies'] {
+  const canGo = (strategy: Strategy): boolean =>
+    (BUILT_IN_STRATEGIES.includes(strategy) || originOf(strategy) !== undefined) &&
+    !tokens &&
+    !(clock && strategy.needs?.includes('clock'))
+  return new Map(strategies.filter(canGo).map(strategy => [strategy.name, originOf(strategy)]))
 }
 
 function oncePerPolicy(live: LivePolicy, make: (loaded: LoadedPolicy) => Runtime): () => Runtime {

@@ -5,7 +5,7 @@ import { combine, type LoadedPolicy, loadPolicy, type PolicySources, policyFiles
 import { trustFile } from './trust.js'
 
 /** Stores and sinks are made from these at the start. */
-const FIXED_KEYS = ['store', 'archiveDir', 'ledgerDir', 'sinks'] as const
+const FIXED_KEYS = ['store', 'archiveDir', 'ledgerDir', 'sinks', 'workers', 'workerMemoryMb'] as const
 const NOTHING: readonly string[] = []
 
 /** What tells one state of the policy's files from another. Take it before they are read, so that no edit is missed. */

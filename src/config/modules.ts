@@ -13,6 +13,11 @@ interface Named {
   readonly module: unknown
 }
 
+const ORIGINS = new WeakMap<object, { module: string; base: string }>()
+
+/** Where a part was loaded from, if a module gave it. */
+export const originOf = (part: object): { module: string; base: string } | undefined => ORIGINS.get(part)
+
 const fieldsOf = (value: unknown): Fields => (typeof value === 'object' && value !== null ? (value as Fields) : {})
 
 function modulesIn(given: unknown): Named[] {
@@ -54,7 +59,9 @@ export async function loadModules(
     try {
       if (typeof module !== 'string') throw new InputError('"module" must be a path or the name of a package')
       const exported = await (await import('./import-module.js')).importModule(module, source.base)
-      all = checkParts({ ...all, [kind]: [...all[kind], partNamed(name, exported, module)] })
+      const part = partNamed(name, exported, module)
+      ORIGINS.set(part, { module, base: source.base })
+      all = checkParts({ ...all, [kind]: [...all[kind], part] })
     } catch (error) {
       throw new InputError(`${source.locate([kind, name, 'module'])}: ${messageOf(error)}`)
     }
@@ -63,7 +70,7 @@ export async function loadModules(
 }
 
 /** A module may export several parts: by name, in a list, or as the fields of CommonJS's one export. */
-function partNamed(name: string, exported: Fields, module: string): unknown {
+function partNamed(name: string, exported: Fields, module: string): object {
   const values = [...Object.values(exported), ...Object.values(fieldsOf(exported.default))].flat()
   const parts = values.filter(value => typeof fieldsOf(value).name === 'string').map(fieldsOf)
   const part = parts.find(candidate => candidate.name === name)

@@ -1,8 +1,9 @@
 import type { ContentKind, HistoryEntry } from '../core/kit.js'
-import { CLEANUPS, clean, documentOf, filesPrintedBy, isErrorLine, perItem } from '../core/kit.js'
+import { CLEANUPS, clean, filesPrintedBy, isErrorLine, isLarge, perItem, skimOf } from '../core/kit.js'
 
 /** What a result is, as far as its call and its text tell. */
 export interface ResultFacts {
+  /** Of a large result, only the first and the last. */
   readonly lines: readonly string[]
   readonly content: ContentKind
   readonly command: string | undefined
@@ -25,7 +26,7 @@ export const factsOf: (entry: HistoryEntry) => ResultFacts = perItem(workOut)
 
 function workOut(entry: HistoryEntry): ResultFacts {
   const { item, call: { tool, args } = { tool: '', args: '' } } = entry
-  const { call, envelope, lines, content } = documentOf(entry)
+  const { call, envelope, lines, content } = skimOf(entry)
   const isChange = !call.isRead && CHANGING_TOOL.test(tool)
   // A result whose call a compaction has taken counts as the output of an unknown command.
   const ran = entry.call ? (call.command ?? envelope.command) : ''
@@ -34,7 +35,10 @@ function workOut(entry: HistoryEntry): ResultFacts {
   const path = call.path ?? envelope.path ?? patched[0]
   const isView = !isChange && !item.isError && path !== undefined && (call.isRead || envelope.path !== undefined)
   const isWindow = envelope.partial || call.isWindow
-  const window = envelope.numbered ? { from: envelope.firstLine, to: envelope.firstLine + lines.length } : undefined
+  const window =
+    envelope.numbered && !isLarge(item.text)
+      ? { from: envelope.firstLine, to: envelope.firstLine + lines.length }
+      : undefined
   return {
     lines,
     content,

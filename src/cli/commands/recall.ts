@@ -42,7 +42,7 @@ export function addRecall(program: Command): void {
         if (flags.session !== undefined) throw new InputError('--session goes with "all", and not with a marker')
         const original = await anyOriginal(marker, locale, runtime)
         if (flags.all) return print(original.text)
-        const { text, isMiss } = recallPage(await withTool(original, runtime.store), request, locale, runtime.tokens)
+        const { text, isMiss } = await recallPage(await withTool(original, runtime.store), request, locale, runtime)
         print(`${text}\n`)
         if (isMiss) tell(say(locale, '"recall all" searches every original.', '"recall all" 可检索全部原文。'))
       })

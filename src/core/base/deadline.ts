@@ -1,3 +1,5 @@
+import { type Context, createContext, runInContext } from 'node:vm'
+
 export class DeadlineError extends Error {
   override name = 'DeadlineError'
 }
@@ -12,5 +14,33 @@ export async function withDeadline<T>(work: T | Promise<T>, ms: number, what: st
     return await Promise.race([work, late])
   } finally {
     clearTimeout(timer)
+  }
+}
+
+let sandbox: Context | undefined
+
+/** Runs synchronous work, and stops it wherever it is once `ms` have passed. No `finally` of the work runs then. */
+export function stopAfter<T>(work: () => T, ms: number, what: string): T {
+  sandbox ??= createContext()
+  sandbox.work = work
+  try {
+    return runInContext('work()', sandbox, { timeout: Math.ceil(ms), displayErrors: false })
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException | undefined)?.code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error
+    throw new DeadlineError(`${what} took more than ${ms} ms`)
+  } finally {
+    sandbox.work = undefined
+  }
+}
+
+const TURN_MS = 5
+
+/** For a long loop: returns a function that lets other callers have the thread, once this one has had its turn. */
+export function takingTurns(): () => Promise<void> {
+  let since = performance.now()
+  return async () => {
+    if (performance.now() - since < TURN_MS) return
+    await new Promise(setImmediate)
+    since = performance.now()
   }
 }

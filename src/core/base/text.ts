@@ -42,3 +42,20 @@ export function isBinary(text: string): boolean {
 export function printable(text: string): string {
   return text.replace(/[\x00-\x1f\x7f-\x9f]/g, '?')
 }
+
+/** From this size on, a pass over a text keeps other callers waiting. */
+export const LARGE_CHARS = 128 * 1024
+
+export const isLarge = (text: string): boolean => text.length > LARGE_CHARS
+
+/** Of a large text its start and its end, in whole lines where it has them. */
+export function abridged(text: string): string {
+  if (!isLarge(text)) return text
+  const [start, end] = [text.slice(0, LARGE_CHARS * 0.75), text.slice(1 - LARGE_CHARS * 0.25)]
+  // Nothing is cut within a word, which would make another name or figure of it.
+  const headEnd = start.lastIndexOf('\n') > 0 ? start.lastIndexOf('\n') : lastBreakIn(start)
+  const tailStart = end.search(end.slice(0, -1).includes('\n') ? /\n/ : /[\s,"]|$/)
+  return `${start.slice(0, headEnd)}\n${end.slice(tailStart + 1)}`
+}
+
+const lastBreakIn = (text: string): number => Math.max(0, ...[' ', ',', '"'].map(sign => text.lastIndexOf(sign)))

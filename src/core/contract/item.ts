@@ -1,4 +1,4 @@
-import { digestOf } from '../base/text.js'
+import { abridged, digestOf, isLarge } from '../base/text.js'
 import { Document } from '../content/document.js'
 
 /** A call that the assistant made. */
@@ -83,7 +83,14 @@ export function perItem<Entry extends { readonly item: Item }, Value>(
   }
 }
 
-/** A result of the history, taken apart. */
-export const documentOf: (result: { readonly item: Item; readonly call: ToolCall | undefined }) => Document = perItem(
-  ({ item, call }) => new Document(item.text, call ?? { tool: '' }),
+type Result = { readonly item: Item; readonly call: ToolCall | undefined }
+
+/** A result of the history, taken apart. Of a large one, only the start and the end are read. */
+export const skimOf: (result: Result) => Document = perItem(
+  ({ item, call }) => new Document(abridged(item.text), call ?? { tool: '' }),
 )
+
+/** The same with every line. That of a large result is not kept. */
+export function documentOf(result: Result): Document {
+  return isLarge(result.item.text) ? new Document(result.item.text, result.call ?? { tool: '' }) : skimOf(result)
+}

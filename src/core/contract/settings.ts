@@ -104,6 +104,10 @@ export interface Settings {
   readonly locale?: Locale | 'auto'
   /** How long a strategy, a sink or the store may take, in milliseconds. */
   readonly deadlineMs?: number
+  /** The most processes that work on large results and slow searches. With 0, the calling thread does it all. */
+  readonly workers?: number
+  /** The heap that each of them may use, in MiB. */
+  readonly workerMemoryMb?: number
   /** Settings by strategy name. */
   readonly strategies?: Readonly<Record<string, StrategySettings>>
   /** Exceptions by tool and model. Of those that apply, the last wins. */

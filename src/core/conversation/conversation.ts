@@ -78,7 +78,7 @@ export class Conversation {
       chain: digestOf(`${this.#known.at(-1)?.chain ?? ''}${key}`).slice(0, 12),
       tokens: MESSAGE_TOKENS + this.#tokens.count(fullText(item)),
       call,
-      result: asResult && { ...asResult, key, document: () => documentOf({ item, call }) },
+      result: asResult && { ...asResult, key, args: call?.args, document: () => documentOf({ item, call }) },
     }
   }
 }

@@ -1,6 +1,7 @@
 import { addTo } from '../base/groups.js'
 import type { Row } from '../content/document.js'
 import { editsByLine, longArguments } from '../content/tool-call.js'
+import { MOST_POINTED_CHARS } from '../contract/strategies/composer.js'
 import { labelOf } from './call-label.js'
 import type { Known } from './known.js'
 
@@ -17,7 +18,6 @@ export interface Text {
 
 /** Shorter lines are too common to start from. A run takes them in as it grows. */
 const LEAST_LINE_CHARS = 16
-const MOST_INDEXED_CHARS = 400_000
 
 /** Where each line of a conversation stands. It learns a result when first asked, so a look-up costs the same however long the past. */
 export class LineIndex {
@@ -58,7 +58,7 @@ export class LineIndex {
   }
 
   #note(text: Text): void {
-    if (text.field === undefined && text.known.item.text.length > MOST_INDEXED_CHARS) return
+    if (text.field === undefined && text.known.item.text.length > MOST_POINTED_CHARS) return
     for (const [row, { text: line }] of text.rows.entries())
       if (line.length >= LEAST_LINE_CHARS && this.#places.get(line)?.at(-1)?.text !== text)
         addTo(this.#places, line, { text, row })
@@ -72,6 +72,7 @@ function textsOf(known: Known, index: number): Text[] {
   const given = (call ? longArguments(call.args) : []).map(([field, text]): Text => {
     return { index, known, field, label, rows: text.split('\n').map(line => ({ text: line })) }
   })
+  let rows: readonly Row[] | undefined
   return [
     ...given,
     {
@@ -80,7 +81,8 @@ function textsOf(known: Known, index: number): Text[] {
       field: undefined,
       label,
       get rows() {
-        return result.document().rows
+        rows ??= result.document().rows
+        return rows
       },
     },
   ]

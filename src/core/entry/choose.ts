@@ -12,7 +12,7 @@ import { matchesTool } from '../policy/rules.js'
 import type { Circumstances, EntryRules } from './circumstances.js'
 import type { Screened } from './rewrite.js'
 import { rewrite } from './rewrite.js'
-import type { Winner } from './rewriting.js'
+import type { Strategies, Winner } from './rewriting.js'
 import { type Examined, examine, type KeyedResult } from './tool-result.js'
 
 export type Choice = { readonly tokens: number; readonly content?: ContentKind; readonly attempts: Attempt[] } & (
@@ -27,15 +27,25 @@ export function isProtected(tool: string, policy: Policy): boolean {
   return namesOf(tool).some(isRecallTool) || matchesTool(policy.protectedTools, tool)
 }
 
-/** Decides what becomes of a result. Stores nothing. */
-export async function choose(result: KeyedResult, now: Circumstances, rules: EntryRules): Promise<Choice> {
+/** Decides what becomes of a result, on the calling thread. Stores nothing. */
+export async function choose(
+  result: KeyedResult,
+  now: Circumstances,
+  rules: EntryRules,
+  strategies: Strategies = rules.strategies.active('entry', { tool: result.tool, route: now.route }),
+): Promise<Choice> {
   const tokens = rules.tokens.count(result.text)
   const screened = screen(result, tokens, now, rules.policy)
   if ('reason' in screened) return { tokens, attempts: [], ...screened }
-  const strategies = rules.strategies.active('entry', { tool: result.tool, route: now.route })
   const { winner, attempts } = await rewrite(strategies, screened, now, rules)
   const { content } = screened.document
   return { tokens, content, attempts, ...(winner ? { winner } : { reason: reasonFor(screened.subject, attempts) }) }
+}
+
+/** Why a result passes before anyone has read it. */
+export function whyNotRead({ text, tool }: KeyedResult, now: Circumstances, policy: Policy): SkipReason | undefined {
+  if (isProtected(tool, policy)) return 'protected-tool'
+  return now.withheld ?? (limitPassedBy(text) ? 'too-large' : undefined)
 }
 
 /** The result as strategies get it, or why none is asked. */
@@ -45,10 +55,9 @@ export function screen(
   now: Circumstances,
   policy: Policy,
 ): Screened | { reason: SkipReason; content?: ContentKind } {
-  const { text, tool } = result
-  if (isProtected(tool, policy)) return { reason: 'protected-tool' }
-  if (now.withheld) return { reason: now.withheld }
-  if (limitPassedBy(text)) return { reason: 'too-large' }
+  const { text } = result
+  const reason = whyNotRead(result, now, policy)
+  if (reason) return { reason }
   if (text.length < SMALL_CHARS || tokens < SMALL_TOKENS) return { reason: 'small' }
   if (isBinary(text)) return { reason: 'binary' }
   const document = result.document()

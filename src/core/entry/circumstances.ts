@@ -11,6 +11,8 @@ export interface EntryRules {
   readonly policy: Policy
   readonly strategies: Registry
   readonly tokens: TokenCounter
+  /** In a worker, tells the pool whose turn it is. The pool then keeps the deadline. */
+  readonly onTurn?: (strategy: string) => void
 }
 
 /** An earlier result with the same text, which the model can still see in some form. */

@@ -1,3 +1,4 @@
+import { isLarge } from '../base/text.js'
 import type { Attempt } from '../contract/attempt.js'
 import type { EntryStrategy } from '../contract/strategies/entry.js'
 import type { Proposal } from '../contract/strategies/proposal.js'
@@ -39,6 +40,8 @@ export async function firstToPass(
   const attempts = await askEach(strategies, {
     faults,
     deadlineMs: rules.policy.deadlineMs,
+    isHeavy: !rules.onTurn && isLarge(subject.input.text),
+    onTurn: rules.onTurn,
     ask: ({ strategy, context }) => strategy.propose(subject.input, context),
     take(proposal: Proposal | undefined, { strategy }) {
       // A pointer leaves the file's exact text in sight, so it is the one proposal that an editable file may get.

@@ -7,7 +7,7 @@ import type { Archive } from '../contract/services.js'
 import { unlessErased } from '../contract/storage.js'
 import { isLossless } from '../contract/strategies/proposal.js'
 import type { Runtime } from '../state/runtime.js'
-import { choose } from './choose.js'
+import { chooseApart } from './choose-apart.js'
 import type { Circumstances } from './circumstances.js'
 import type { KeyedResult } from './tool-result.js'
 
@@ -27,7 +27,7 @@ export function needsRecall({ text, decision }: Compressed): boolean {
 export async function decideEntry(result: KeyedResult, now: Circumstances, runtime: Runtime): Promise<Compressed> {
   // A pointer to an excerpt leaves out as much as the excerpt does.
   const twin = now.canRecall || !isLossy(now.twin?.decision) ? now.twin : undefined
-  const choice = await choose(result, { ...now, twin }, runtime)
+  const choice = await chooseApart(result, { ...now, twin }, runtime)
   const { content, attempts } = choice
   const facts = { ...factsOf(result, choice.tokens), attempts, ...(content && { content }) }
   if ('reason' in choice)

@@ -111,6 +111,7 @@ export class Rewriting {
     const attempts = await askEach(strategies, {
       faults,
       deadlineMs: this.#rules.policy.deadlineMs,
+      onTurn: this.#rules.onTurn,
       ask: ({ strategy, context }) => {
         const shown = shownRows(this.#composition)
         const editsByLine = document.call.editsByLine || this.#now.editsByLine === true || sources?.editsByLine === true

@@ -1,5 +1,6 @@
 import type { Locale } from '../base/locale.js'
 import { digestOf } from '../base/text.js'
+import type { Call } from '../content/document.js'
 import { Document } from '../content/document.js'
 import type { Segment } from '../content/segments.js'
 import type { EntryDecision } from '../contract/events/session.js'
@@ -13,6 +14,7 @@ export interface KeyedResult {
   readonly digest: string
   readonly text: string
   readonly tool: string
+  readonly args: Call['args']
   document(): Document
 }
 
@@ -24,6 +26,7 @@ export function keyed({ text, tool = '', args }: ToolResult, identity: string): 
     digest,
     text,
     tool,
+    args,
     document: () => new Document(text, { tool, args }),
   }
 }

@@ -1,4 +1,4 @@
-import { DeadlineError, withDeadline } from '../base/deadline.js'
+import { DeadlineError, stopAfter, withDeadline } from '../base/deadline.js'
 import { messageOf } from '../base/errors.js'
 import { shorten } from '../base/text.js'
 import type { Attempt } from '../contract/attempt.js'
@@ -10,6 +10,9 @@ export interface Round<Active, Answer> {
   /** How often each strategy has failed in the session. */
   readonly faults: ReadonlyMap<string, number>
   readonly deadlineMs: number
+  /** The input is so large that built-in strategies too may have to be stopped. */
+  readonly isHeavy?: boolean
+  readonly onTurn?: ((strategy: string) => void) | undefined
   ask(active: Active): Answer | Promise<Answer>
   /** Checks an answer and takes it in, or says why it came to nothing. What it throws counts against the strategy. */
   take(answer: Answer, active: Active): Omit<Attempt, 'strategy'> | 'enough' | undefined
@@ -18,14 +21,19 @@ export interface Round<Active, Answer> {
 /** Asks the strategies in turn, whatever their phase, and returns the tries that came to nothing. No fault gets out. */
 export async function askEach<Active extends ActiveStrategy, Answer>(
   strategies: readonly Active[],
-  { faults, deadlineMs, ask, take }: Round<Active, Answer>,
+  { faults, deadlineMs, isHeavy, onTurn, ask, take }: Round<Active, Answer>,
 ): Promise<Attempt[]> {
   const attempts: Attempt[] = []
   for (const active of strategies) {
     const { name: strategy } = active.strategy
     try {
       const isOff = (faults.get(strategy) ?? 0) >= FAULTS_BEFORE_SWITCH_OFF
-      const outcome = isOff ? SWITCHED_OFF : take(await consult(() => ask(active), deadlineMs), active)
+      // Being ready to stop costs a thread for each call, which built-in strategies are not worth on a small input.
+      const mayRunOn = isHeavy || !active.isBuiltIn
+      const work = (): Answer | Promise<Answer> =>
+        mayRunOn ? stopAfter(() => ask(active), deadlineMs, 'it') : ask(active)
+      onTurn?.(strategy)
+      const outcome = isOff ? SWITCHED_OFF : take(await consult(work, deadlineMs), active)
       if (outcome === 'enough') break
       if (outcome) attempts.push({ strategy, ...outcome })
     } catch (error) {
@@ -37,7 +45,7 @@ export async function askEach<Active extends ActiveStrategy, Answer>(
 
 const SWITCHED_OFF = { verdict: 'switched-off' } as const
 
-/** Runs a strategy's work under its deadline. A synchronous overrun can only be noticed afterwards. */
+/** Runs a strategy's work under its deadline. An overrun that was not stopped is noticed afterwards. */
 async function consult<T>(work: () => T | Promise<T>, deadlineMs: number): Promise<T> {
   const started = performance.now()
   const pending = work()

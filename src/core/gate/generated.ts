@@ -1,3 +1,4 @@
+import { abridged } from '../base/text.js'
 import { details } from '../content/hard-facts.js'
 import { demand } from './rejection.js'
 
@@ -5,7 +6,7 @@ import { demand } from './rejection.js'
 export function checkGenerated(text: string, source: string): void {
   const claimed = details(text)
   if (claimed.length === 0) return
-  const known = new Set(details(source))
+  const known = new Set(details(abridged(source)))
   const invented = claimed.filter(detail => !known.has(detail) && !standsIn(source, detail))
   demand(
     invented.length === 0,

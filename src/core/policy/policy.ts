@@ -57,6 +57,8 @@ export function defaults(home: string): Policy {
     recall: 'lazy',
     locale: 'auto',
     deadlineMs: 10_000,
+    workers: 4,
+    workerMemoryMb: 1024,
     strategies: {},
     rules: [],
     sinks: {},

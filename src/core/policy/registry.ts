@@ -12,6 +12,7 @@ import { type Occasion, settingsFor } from './rules.js'
 export interface ActiveStrategy<Kind extends Strategy = Strategy> {
   readonly strategy: Kind
   readonly priority: number
+  readonly isBuiltIn: boolean
   /** The module that the policy loaded it from. */
   readonly file?: string | undefined
   /** For a history strategy, the only tools whose results it may edit with these settings. */
@@ -28,11 +29,13 @@ const REMEMBERED_OCCASIONS = 256
 /** The strategies under one policy. */
 export class Registry {
   readonly all: readonly Strategy[]
+  readonly #builtIns: readonly Strategy[]
   readonly #services: Lent
   readonly #policy: Policy
   readonly #chosen = new LRUCache<string, readonly ActiveStrategy[]>({ max: REMEMBERED_OCCASIONS })
 
-  constructor(all: readonly Strategy[], services: Lent, policy: Policy) {
+  constructor(all: readonly Strategy[], builtIns: readonly Strategy[], services: Lent, policy: Policy) {
+    this.#builtIns = builtIns
     this.all = all
     this.#services = services
     this.#policy = policy
@@ -77,7 +80,13 @@ export class Registry {
       options: deepFrozen(options),
       services: Object.freeze(Object.fromEntries(services)),
     })
-    return { strategy, priority, context, file: this.#policy.strategies[strategy.name]?.module }
+    return {
+      strategy,
+      priority,
+      isBuiltIn: this.#builtIns.includes(strategy),
+      context,
+      file: this.#policy.strategies[strategy.name]?.module,
+    }
   }
 }
 

@@ -104,6 +104,19 @@ export const KEY_SCHEMAS: Record<Exclude<keyof Settings, 'strategies' | 'rules' 
     minimum: 1,
     maximum: 600_000,
   },
+  workers: {
+    description:
+      'The most processes that work on large results and slow searches. With 0, the host does it all itself.',
+    type: 'integer',
+    minimum: 0,
+    maximum: 32,
+  },
+  workerMemoryMb: {
+    description: 'The heap that each of them may use, in MiB.',
+    type: 'integer',
+    minimum: 64,
+    maximum: 16_384,
+  },
 }
 
 /** What a policy can name. */

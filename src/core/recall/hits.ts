@@ -1,10 +1,12 @@
+import { takingTurns } from '../base/deadline.js'
 import { countLineFeeds } from '../base/text.js'
 import type { Archive, EventStore } from '../contract/services.js'
 import { storedState } from '../state/session-log.js'
 import type { SessionState } from '../state/session-state.js'
 import { isTranscript, type Message, messagesIn, numberedLines, plainLine } from './lines.js'
+import type { Matches } from './matches.js'
 import { type Original, toolOf } from './originals.js'
-import type { Matches, Searcher } from './search.js'
+import type { Searcher } from './search.js'
 
 /** The sessions to search, by id, the nearest first. */
 export type Scope = ReadonlyMap<string, SessionState>
@@ -46,16 +48,18 @@ export async function scopeOf(sessions: readonly string[], store: EventStore): P
 /** Searches each original of the sessions, the newest first. Only those that match are kept in memory. */
 export async function findHits(scope: Scope, search: Searcher, archive: Archive): Promise<Found> {
   const [seen, sources, searched] = [new Set<string>(), [] as Source[], { texts: 0, lines: 0 }]
+  const giveWay = takingTurns()
   for (const [session, state] of scope) {
     for (const id of [...state.compactions, ...state.markers.keys()].reverse()) {
       if (seen.has(id)) continue
       seen.add(id)
+      await giveWay()
       const held = await archive.get(id)
       if (held.status !== 'found') continue
       const original = { id, text: held.text, tool: toolOf(id, state) }
       const { lines: written, firstLine } = numberedLines(original)
       const lines = written.map(plainLine)
-      const matches = search(lines)
+      const matches = await search(lines)
       searched.texts++
       searched.lines += lines.length
       if (matches.size > 0) sources.push({ ...original, session, lines, firstLine, matches })

@@ -1,5 +1,5 @@
 import { characterBoundary } from '../base/text.js'
-import type { Matches } from './search.js'
+import type { Matches } from './matches.js'
 
 export const BREAK = '--'
 export const MOST_CONTEXT = 100

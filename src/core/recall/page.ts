@@ -2,8 +2,9 @@ import { InputError } from '../base/errors.js'
 import { type Locale, say } from '../base/locale.js'
 import { markerName } from '../base/marker.js'
 import { characterBoundary } from '../base/text.js'
-import type { TokenCounter } from '../base/tokens/counter.js'
 import type { RecallRequest } from '../contract/tools.js'
+import type { Workers } from '../contract/workers.js'
+import type { Runtime } from '../state/runtime.js'
 import { type NumberedLines, numberedLines, plainLine } from './lines.js'
 import { BREAK, MOST_CONTEXT, matchList } from './match-list.js'
 import type { Original } from './originals.js'
@@ -32,8 +33,13 @@ export interface Page {
 }
 
 /** One page of an original, as the request narrows it. @throws InputError if the request cannot be met. */
-export function recallPage(original: Original, request: RecallRequest, locale: Locale, tokens: TokenCounter): Page {
-  const { about, text, advice, isMiss = false } = viewOf(original, request, locale)
+export async function recallPage(
+  original: Original,
+  request: RecallRequest,
+  locale: Locale,
+  { tokens, workers }: Pick<Runtime, 'tokens' | 'workers'>,
+): Promise<Page> {
+  const { about, text, advice, isMiss = false } = await viewOf(original, request, locale, workers)
   const heading = headingOf(markerName(original.id), about, locale)
   if (text === '') return { text: advice ? `${heading}\n${advice}` : heading, isMiss }
   const [offset, budget] = [offsetOf(request, text.length, locale), budgetOf(request)]
@@ -89,7 +95,7 @@ function pageBounds(text: string, offset: number, fromEnd: boolean, fit: (page: 
   return [from, lineEnd > from + size / 2 ? lineEnd : characterBoundary(text, to)]
 }
 
-function viewOf(original: Original, request: RecallRequest, locale: Locale): View {
+async function viewOf(original: Original, request: RecallRequest, locale: Locale, workers: Workers): Promise<View> {
   const searches = request.pattern !== undefined || request.query !== undefined
   const { lines, firstLine } = numberedLines(original)
   const total = say(locale, `${lines.length} lines`, `共 ${lines.length} 行`)
@@ -101,7 +107,7 @@ function viewOf(original: Original, request: RecallRequest, locale: Locale): Vie
     firstLine: from,
   }))
   const scope = request.lines === undefined ? total : nameOf(ranges, locale)
-  if (searches) return matchesIn(blocks, scope, request, locale)
+  if (searches) return matchesIn(blocks, scope, request, locale, workers)
   const texts = blocks.map(block => block.lines.map((line, index) => `${block.firstLine + index}:${line}`).join('\n'))
   return { about: scope, text: texts.join(`\n${BREAK}\n`) }
 }
@@ -113,9 +119,15 @@ function nameOf(ranges: readonly Range[], locale: Locale): string {
     : say(locale, `${ranges.length} ranges of lines`, `${ranges.length} 个行范围`)
 }
 
-function matchesIn(blocks: readonly NumberedLines[], scope: string, request: RecallRequest, locale: Locale): View {
+async function matchesIn(
+  blocks: readonly NumberedLines[],
+  scope: string,
+  request: RecallRequest,
+  locale: Locale,
+  workers: Workers,
+): Promise<View> {
   const plain = blocks.flatMap(({ lines }) => lines.map(plainLine))
-  const matches = searcherOf(request, locale)(plain)
+  const matches = await searcherOf(request, locale, workers)(plain)
   const hits = [...matches.values()].reduce((sum, offsets) => sum + offsets.length, 0)
   const about = say(
     locale,

@@ -37,7 +37,7 @@ export function recallAsked(session: string, args: unknown): HostEvent<RecallAns
         return outcome(runtime, text, { hits })
       }
       const original = await sessionOriginal(request.marker, { session, state }, locale, runtime)
-      const { text, isMiss } = recallPage(original, request, locale, runtime.tokens)
+      const { text, isMiss } = await recallPage(original, request, locale, runtime)
       const answer = isMiss ? `${text}\n${await elsewhere(family, request, locale, runtime)}` : text
       return outcome(runtime, answer, { original: original.id })
     } catch (error) {

@@ -8,9 +8,10 @@ import type { RecallRequest } from '../contract/tools.js'
 import type { Runtime } from '../state/runtime.js'
 import { type Found, findHits, type Hit, type Scope } from './hits.js'
 import { around, MOST_CONTEXT } from './match-list.js'
+import { matchesOf } from './matches.js'
 import { budgetOf, footer, headingOf, offsetOf, PAGE_CHARS } from './page.js'
 import { rankByWords, rankMatches, wordsOf } from './rank.js'
-import { adviceOnNoMatch, matchesOf, searcherOf } from './search.js'
+import { adviceOnNoMatch, searcherOf } from './search.js'
 
 const STRETCHES_OF_A_LINE = 3
 const HAN = /\p{sc=Han}/u
@@ -19,7 +20,7 @@ const HITS_ELSEWHERE = 3
 /** A search is a first look, and its answer stays in the history. */
 const USUAL_TOKENS = 1024
 
-type Services = Pick<Runtime, 'archive' | 'tokens'>
+type Services = Pick<Runtime, 'archive' | 'tokens' | 'workers'>
 
 export interface Searched {
   readonly text: string
@@ -33,10 +34,10 @@ export async function searchAll(
   scope: Scope,
   request: RecallRequest,
   locale: Locale,
-  { archive, tokens }: Services,
+  { archive, tokens, workers }: Services,
 ): Promise<Searched> {
   checkRequest(request, locale)
-  const found = await findHits(scope, searcherOf(request, locale), archive)
+  const found = await findHits(scope, searcherOf(request, locale, workers), archive)
   const advice = found.hits.length === 0 ? adviceOnNoMatch(request, locale) : undefined
   const near = found.hits.length === 0 && !request.count ? await nearHits(scope, request, archive) : []
   const hits = near.length > 0 ? near : rankMatches(found.hits, literalOf(request))
@@ -54,10 +55,10 @@ export async function elsewhere(
   scope: () => Promise<Scope>,
   request: RecallRequest,
   locale: Locale,
-  { archive }: Services,
+  { archive, workers }: Services,
 ): Promise<string> {
   const found = await scope()
-    .then(sessions => findHits(sessions, searcherOf(request, locale), archive))
+    .then(sessions => findHits(sessions, searcherOf(request, locale, workers), archive))
     // The question that was asked has its answer. A search of "all" will say what went wrong here.
     .catch(() => undefined)
   const count = found?.hits.length

@@ -1,15 +1,17 @@
-import { type Context, createContext, runInContext } from 'node:vm'
+import { DeadlineError, stopAfter } from '../base/deadline.js'
 import { InputError, messageOf } from '../base/errors.js'
 import { type Locale, say } from '../base/locale.js'
 import type { RecallRequest } from '../contract/tools.js'
+import { WorkerFault, type Workers } from '../contract/workers.js'
+import { MATCH, type Matches, type Scan, type Scanned, scan } from './matches.js'
 
 const SEARCH_TIMEOUT_MS = 1000
+const LITERAL_TIMEOUT_MS = 60_000
 const MS_A_LINE = 0.02
+/** Most searches are done by then. The rest of one that is not goes to a worker. */
+const MS_ON_THIS_THREAD = 15
 
-/** The offsets at which a line matches, for each line that does. */
-export type Matches = Map<number, number[]>
-
-export type Searcher = (lines: readonly string[]) => Matches
+export type Searcher = (lines: readonly string[]) => Matches | Promise<Matches>
 
 export const asPattern = (literal: string): string => literal.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
 
@@ -20,32 +22,26 @@ export const asPattern = (literal: string): string => literal.replace(/[\\^$.*+?
 export function searcherOf(
   { pattern, query = '' }: Pick<RecallRequest, 'pattern' | 'query'>,
   locale: Locale,
+  workers: Workers,
 ): Searcher {
   const expression = compile(pattern ?? asPattern(query), locale)
-  if (pattern === undefined) return lines => matchesOf(lines, expression)
-  let timeLeft = SEARCH_TIMEOUT_MS
-  return lines => {
-    const scan = (): Matches => {
-      const start = performance.now()
-      const matches = matchesOf(lines, expression)
-      timeLeft += lines.length * MS_A_LINE - (performance.now() - start)
-      return matches
+  let [timeLeft, timeHere] = [pattern === undefined ? LITERAL_TIMEOUT_MS : SEARCH_TIMEOUT_MS, MS_ON_THIS_THREAD]
+  const inWorker = async (asked: Scan): Promise<Scanned> => {
+    try {
+      return (await workers.run(MATCH, asked, { deadlineMs: asked.ms + SEARCH_TIMEOUT_MS }))?.output ?? scan(asked)
+    } catch (error) {
+      if (!(error instanceof WorkerFault)) throw error
+      throw new InputError(say(locale, `The search failed: ${error.message}.`, `检索失败：${error.message}。`))
     }
-    return timeLeft < 1 ? refuseSlow(locale) : withinTime(scan, Math.ceil(timeLeft), locale)
   }
-}
-
-export function matchesOf(lines: readonly string[], expression: RegExp): Matches {
-  const matches: Matches = new Map()
-  lines.forEach((line, index) => {
-    if (line.search(expression) === -1) return
-    const found = Array.from(line.matchAll(expression)).filter((match, nth) => nth === 0 || match[0] !== '')
-    matches.set(
-      index,
-      found.map(match => match.index),
-    )
-  })
-  return matches
+  return async lines => {
+    const here = timeHere >= 1 ? scan({ lines, expression, ms: timeHere }) : undefined
+    timeHere -= here?.ms ?? 0
+    if (timeLeft < 1) refuseSlow(locale)
+    const { matches, ms } = here?.matches ? here : await inWorker({ lines, expression, ms: timeLeft })
+    timeLeft += lines.length * MS_A_LINE - ms
+    return matches ?? refuseSlow(locale)
+  }
 }
 
 /** Alternatives, wildcards, anchors, escapes, classes and counts. A dot or a bracket alone is common in plain text. */
@@ -65,21 +61,17 @@ export function adviceOnNoMatch({ pattern, query = '' }: RecallRequest, locale: 
 export function matcherOf(pattern: string, locale: Locale): (text: string) => boolean {
   const { source, flags } = compile(pattern, locale)
   const expression = new RegExp(source, `${flags}m`)
-  return text => withinTime(() => text.search(expression) !== -1, SEARCH_TIMEOUT_MS * (1 + (text.length >> 20)), locale)
-}
-
-let sandbox: Context | undefined
-
-function withinTime<T>(work: () => T, timeout: number, locale: Locale): T {
-  sandbox ??= createContext()
-  sandbox.work = work
-  try {
-    return runInContext('work()', sandbox, { timeout })
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error
-    return refuseSlow(locale)
-  } finally {
-    sandbox.work = undefined
+  return text => {
+    try {
+      return stopAfter(
+        () => text.search(expression) !== -1,
+        SEARCH_TIMEOUT_MS * (1 + (text.length >> 20)),
+        'the search',
+      )
+    } catch (error) {
+      if (error instanceof DeadlineError) refuseSlow(locale)
+      throw error
+    }
   }
 }
 

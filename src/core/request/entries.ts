@@ -1,9 +1,10 @@
+import { abridged } from '../base/text.js'
 import type { TokenCounter } from '../base/tokens/counter.js'
 import { stubbableArguments } from '../content/call-arguments.js'
 import { userInputIn } from '../content/user-input.js'
 import { pointsElsewhere } from '../contract/events/session.js'
 import type { ToolCall } from '../contract/item.js'
-import { documentOf, perItem } from '../contract/item.js'
+import { perItem, skimOf } from '../contract/item.js'
 import type { HistoryEntry, ShownArgument } from '../contract/strategies/history.js'
 import type { Known } from '../conversation/known.js'
 import { placeOfCall } from '../conversation/known.js'
@@ -67,5 +68,6 @@ function counted(call: ToolCall, tokens: TokenCounter): Omit<ShownArgument, 'poi
 }
 
 const holdsUserInput = perItem(
-  ({ item, call }: Known) => userInputIn(call?.tool ?? '', item.text, documentOf({ item, call }).isView) !== undefined,
+  ({ item, call }: Known) =>
+    userInputIn(call?.tool ?? '', abridged(item.text), skimOf({ item, call }).isView) !== undefined,
 )

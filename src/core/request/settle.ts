@@ -1,3 +1,4 @@
+import { takingTurns } from '../base/deadline.js'
 import type { EntryDecision, EventBody } from '../contract/events/session.js'
 import { isPointer } from '../contract/events/session.js'
 import type { Policy } from '../contract/policy.js'
@@ -23,11 +24,13 @@ export async function settle(frame: Frame, view: View): Promise<Step<View>> {
   const sight = new Sight(slots, memo.conversation)
   const events: EventBody[] = []
   const lastAnswer = known.findLastIndex(({ item }) => item.role === 'assistant')
+  const giveWay = takingTurns()
   let changedAt = Infinity
   for (let index = view.reused; index < slots.length; index++) {
     const slot = slots[index] as Slot
     const { key, result, item } = slot.known
     if (!result || slot.decision || slot.editedBy) continue
+    await giveWay()
     const earlier = state.decisions.get(key)
     const inSight = { twin: twinFor(sight.twinOf(index)), sources: sight.sourcesFor(index, frame) }
     const wouldBeGone = earlier?.type === 'result-measured' && state.measured.has(key)

@@ -72,7 +72,7 @@ export function ownerTools(core: Core): HostTools {
         const counted = session === undefined ? undefined : await new PipelineSession(core, session, {}).recall(args)
         if (counted?.isError === false) return counted
         return {
-          text: recallPage(await withTool(original, runtime.store), request, locale, runtime.tokens).text,
+          text: (await recallPage(await withTool(original, runtime.store), request, locale, runtime)).text,
           isError: false,
         }
       } catch (error) {

@@ -4,6 +4,7 @@ import type { MirrorSink } from '../contract/mirror.js'
 import type { Policy } from '../contract/policy.js'
 import type { Archive, Clock, EventStore, LegacyArchive, Model } from '../contract/services.js'
 import type { WarningSink } from '../contract/warnings.js'
+import type { Workers } from '../contract/workers.js'
 import type { Registry } from '../policy/registry.js'
 
 /** What a decision works with. It is made anew when the policy changes, so one decision sees one policy. */
@@ -12,6 +13,7 @@ export interface Runtime {
   readonly strategies: Registry
   readonly tokens: TokenCounter
   readonly clock: Clock
+  readonly workers: Workers
   readonly model: Model | undefined
   readonly store: EventStore
   readonly archive: Archive

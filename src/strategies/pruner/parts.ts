@@ -1,5 +1,5 @@
 import type { HistoryEntry } from '../../core/kit.js'
-import { CLEANUPS, documentOf, joinedRanges, perItem } from '../../core/kit.js'
+import { CLEANUPS, documentOf, isLarge, joinedRanges, perItem } from '../../core/kit.js'
 import { errorBlocks } from '../log-stats/error-blocks.js'
 import { failingTests } from '../log-stats/failing-tests.js'
 import { readLines } from '../log-stats/lines.js'
@@ -14,6 +14,7 @@ const CHARS_PER_TOKEN = 3.5
 
 /** The lines of a view that lie outside `covered`, which counts by the file's numbers. Nothing if that is all of them. */
 export function linesOutside(entry: HistoryEntry, covered: readonly Lines[]): Lines[] | undefined {
+  if (isLarge(entry.item.text)) return undefined
   const { lines, range } = factsOf(entry)
   const within = (number: number): number => Math.min(lines.length, Math.max(0, number - (range?.from ?? 1)))
   const borders = [0, ...covered.flat().map(within), lines.length]
@@ -27,6 +28,7 @@ export function linesOfFiles(entry: HistoryEntry): Lines[] | undefined {
 }
 
 const fileLines = perItem((entry: HistoryEntry) => {
+  if (isLarge(entry.item.text)) return false
   const document = documentOf(entry)
   if (document.isView) return false
   const files = document.segments().filter(({ editable }) => editable)
@@ -41,7 +43,7 @@ const fileLines = perItem((entry: HistoryEntry) => {
 /** Where a run of tests reports those that failed, without those that passed. */
 export const failureLines: (entry: HistoryEntry) => Lines[] = perItem(entry => {
   const facts = factsOf(entry)
-  if (facts.command === undefined || errorLinesOf(facts).length === 0) return []
+  if (facts.command === undefined || isLarge(entry.item.text) || errorLinesOf(facts).length === 0) return []
   const lines = readLines(facts.lines, CLEANUPS)
   const blocks = joinedRanges(
     [...failingTests(lines), ...errorBlocks(lines)].map(({ from, to }) => [from, to]),

@@ -47,8 +47,23 @@ function classTable(): Uint8Array {
   return table
 }
 
-/** Estimates o200k tokens in one pass, by cutting the text roughly where the tokenizer does and pricing each piece. */
+const [SAMPLES, SAMPLE_CHARS] = [256, 2048]
+
+/** Estimates o200k tokens. A text of more than 512 Ki characters is judged by that many, taken from all over it. */
 export function estimateTokens(text: string): number {
+  const stride = text.length / SAMPLES
+  if (stride <= SAMPLE_CHARS) return inOnePass(text)
+  let tokens = 0
+  for (let nth = 0; nth < SAMPLES; nth++) {
+    // An even stride could fall in with the text's own rhythm.
+    const from = Math.floor(nth * stride + ((nth * 0.618) % 1) * (stride - SAMPLE_CHARS))
+    tokens += inOnePass(text.slice(from, from + SAMPLE_CHARS))
+  }
+  return Math.ceil((tokens * stride) / SAMPLE_CHARS)
+}
+
+/** Cuts the text roughly where the tokenizer does, and prices each piece. */
+function inOnePass(text: string): number {
   const end = text.length
   let tokens = 0
   let at = 0

@@ -5,6 +5,9 @@ import type { StrategyBase, StrategyContext } from './base.js'
 import type { EntryStrategy } from './entry.js'
 import type { Strategy } from './strategy.js'
 
+/** The lines of a longer result are not looked up, and none is pointed to. */
+export const MOST_POINTED_CHARS = 400_000
+
 /** How a reader finds an earlier result or argument. */
 export interface SourceName {
   /** The tool, and its file or command. */
