@@ -1,5 +1,6 @@
+import { isUtf8 } from 'node:buffer'
 import { spawnSync } from 'node:child_process'
-import { existsSync, statSync } from 'node:fs'
+import { existsSync, readFileSync, statSync } from 'node:fs'
 import { register } from 'node:module'
 import { join, resolve } from 'node:path'
 import { fileURLToPath, pathToFileURL } from 'node:url'
@@ -7,6 +8,7 @@ import { resolve as resolveImport } from 'import-meta-resolve'
 import { withDeadline } from '../core/base/deadline.js'
 import { InputError, messageOf } from '../core/base/errors.js'
 import { packageFile } from '../files/package-root.js'
+import { notUtf8 } from '../files/saved-text.js'
 import { importUrl } from './import-url.js'
 
 const PACKAGE = 'density-guard'
@@ -17,6 +19,8 @@ let isLent = false
 /** Imports a path or a package as a file in `base` would. An edited file is imported anew; what it imports is not. */
 export async function importModule(specifier: string, base: string): Promise<Record<string, unknown>> {
   const path = locateModule(specifier, base)
+  // Node would load it, with its strings garbled.
+  if (!isUtf8(readFileSync(path))) throw notUtf8(specifier)
   const url = pathToFileURL(path).href
   if (!resolved(PACKAGE, url)) lendThisPackage()
   try {

@@ -8,6 +8,7 @@ import { checkParts } from '../core/policy/parts.js'
 import { resolvePolicy, withPreset } from '../core/policy/policy.js'
 import type { Parts } from '../core/policy/schema.js'
 import { absolute } from '../files/paths.js'
+import { readAsGbk } from '../files/saved-text.js'
 import { loadModules, withoutModules, withoutParts } from './modules.js'
 import { TRUST_ADVICE, underOwnRules } from './privacy.js'
 import { isTrusted } from './trust.js'
@@ -139,7 +140,8 @@ async function homeLayer(home: string, parts: Parts, notices: string[]): Promise
 
 /** Cloning a repository must never run its code. */
 async function fileSource(path: string, mayRunCode: boolean, notices: string[]): Promise<Source> {
-  const { given, locate } = (await import('./yaml-file.js')).readPolicyFile(path)
+  const { given, locate, isGbk } = (await import('./yaml-file.js')).readPolicyFile(path)
+  if (isGbk) notices.push(readAsGbk(path).en)
   const skip = (keys: string[], module: unknown): number =>
     notices.push(
       `${locate(keys)}: "${keys[1]}" is skipped: it would run ${JSON.stringify(module)} from a workspace that is not trusted. ${TRUST_ADVICE}`,

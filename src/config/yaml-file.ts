@@ -3,7 +3,7 @@ import { isMap, isScalar, isSeq, LineCounter, type Node, parse, parseDocument } 
 import { InputError, messageOf } from '../core/base/errors.js'
 import { withoutBom } from '../core/base/text.js'
 import type { Locate } from '../core/contract/settings.js'
-import { decodeWritten } from '../files/saved-text.js'
+import { decodeWritten, encodingOf } from '../files/saved-text.js'
 
 /** `yes` and `no` are what people write. `on` and `off` are left as words, since settings use them as values. */
 const YES_OR_NO = {
@@ -25,8 +25,8 @@ const SLIPS: readonly (readonly [RegExp, string])[] = [
 const LOCALE_LINE = /^["']?locale["']?\s*[:：]\s*["']?([\w-]+)/m
 
 /** The file's values, unchecked. @throws InputError that names file, line and cause. */
-export function readPolicyFile(path: string): { given: unknown; locate: Locate } {
-  const text = readPolicyText(path)
+export function readPolicyFile(path: string): { given: unknown; locate: Locate; isGbk: boolean } {
+  const { text, isGbk } = readPolicyText(path)
   for (const [index, line] of text.split('\n').entries()) {
     const slip = SLIPS.find(([pattern]) => pattern.test(line))
     if (slip) throw new InputError(`${path}:${index + 1}: ${slip[1]}`)
@@ -40,7 +40,7 @@ export function readPolicyFile(path: string): { given: unknown; locate: Locate }
     throw new InputError(`${place(error.pos[0])}: ${cause}`)
   }
   try {
-    return { given: document.toJS(), locate: keys => place(offsetOf(document.contents, keys)) }
+    return { given: document.toJS(), locate: keys => place(offsetOf(document.contents, keys)), isGbk }
   } catch (cause) {
     throw new InputError(`${path}: ${messageOf(cause)}`)
   }
@@ -50,7 +50,7 @@ export function readPolicyFile(path: string): { given: unknown; locate: Locate }
 export function localeIn(path: string): unknown {
   let text = ''
   try {
-    text = readPolicyText(path)
+    text = readPolicyText(path).text
     return parse(text, { ...YAML_OPTIONS, logLevel: 'error' }).locale ?? LOCALE_LINE.exec(text)?.[1]
   } catch {
     return LOCALE_LINE.exec(text)?.[1]
@@ -68,9 +68,13 @@ export function readAssignment(text: string): [key: string, value: unknown] {
   return [key, document.toJS()]
 }
 
-export function readPolicyText(path: string): string {
+export function readPolicyText(path: string): { text: string; isGbk: boolean } {
   try {
-    return withoutBom(decodeWritten(readFileSync(path), 'it')).replace(/\r\n?/g, '\n')
+    const bytes = readFileSync(path)
+    return {
+      text: withoutBom(decodeWritten(bytes, 'it')).replace(/\r\n?/g, '\n'),
+      isGbk: encodingOf(bytes) === 'gb18030',
+    }
   } catch (error) {
     throw new InputError(`cannot read the policy file ${path}: ${messageOf(error)}`)
   }

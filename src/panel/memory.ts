@@ -46,11 +46,12 @@ export async function anchorLists(
 ): Promise<AnchorListView[]> {
   const view = async (
     scope: AnchorListView['scope'],
-    open: () => { readonly path?: string; read(): Promise<string[]> },
+    open: () => ReturnType<Records['anchorList']>,
   ): Promise<AnchorListView> => {
     try {
       const list = open()
-      return { scope, path: list.path ?? null, entries: await list.read() }
+      const guess = (await list.readings?.())?.find(({ isGuess }) => isGuess)
+      return { scope, path: list.path ?? null, entries: await list.read(), ...(guess && { problem: guess.text.en }) }
     } catch (error) {
       return { scope, path: null, entries: [], problem: messageOf(error) }
     }

@@ -1,18 +1,22 @@
+import { isAscii, isUtf8 } from 'node:buffer'
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { InputError, messageOf, unlessMissing } from '../core/base/errors.js'
-import type { AnchorList, ListScope } from '../core/contract/anchor-list.js'
+import { InputError, inputError, messageOf, unlessMissing } from '../core/base/errors.js'
+import type { AnchorList, ListScope, Reading } from '../core/contract/anchor-list.js'
 import { anchorOn, matching } from '../core/contract/anchor-list.js'
 import { whileLocked } from '../files/lock.js'
 import { dshHome, isInside } from '../files/paths.js'
 import { replaceUsersFile } from '../files/private-files.js'
-import { decodeWritten, encodingOf, type SavedEncoding } from '../files/saved-text.js'
+import { decodeWritten, encodingOf, readAsGbk, type SavedEncoding } from '../files/saved-text.js'
 
 interface ListFile {
   /** With their line endings, and the first with its byte order mark. */
   readonly lines: readonly string[]
   readonly encoding: SavedEncoding
+  readonly bytes: Buffer
 }
+
+const splitLines = (text: string): string[] => text.match(/[^\r\n]*(?:\r\n?|\n)|[^\r\n]+/g) ?? []
 
 function open(path: string): ListFile {
   let bytes: Buffer
@@ -21,10 +25,37 @@ function open(path: string): ListFile {
   } catch (error) {
     throw new InputError(`cannot read the anchor list ${path}: ${messageOf(error)}`)
   }
-  return {
-    lines: decodeWritten(bytes, path).match(/[^\r\n]*(?:\r\n?|\n)|[^\r\n]+/g) ?? [],
-    encoding: encodingOf(bytes),
-  }
+  return { lines: splitLines(decodeWritten(bytes, path)), encoding: encodingOf(bytes), bytes }
+}
+
+/** Even UTF-8 is an assumption: a few words of GBK can be valid UTF-8. */
+function readingsOf(path: string): Reading[] {
+  const { lines, encoding, bytes } = open(path)
+  if (encoding === 'gb18030') return [{ text: readAsGbk(path), isGuess: true }]
+  if (isAscii(bytes) || lines[0]?.startsWith('\ufeff')) return []
+  return [{ text: { en: `${path} was read as UTF-8.`, zh: `${path} 已按 UTF-8 读取。` }, isGuess: false }]
+}
+
+/**
+ * Each of `lines` that stands where it stood keeps its bytes, since GBK may be the wrong reading and does not give
+ * all bytes back. @throws InputError if what is left of a list in GBK would be read as other text.
+ */
+function bytesAfter(
+  path: string,
+  before: ListFile,
+  lines: readonly string[],
+  encode: (text: string) => Buffer,
+): Buffer {
+  if (before.encoding !== 'gb18030') return encode(lines.join(''))
+  const saved = splitLines(before.bytes.toString('latin1'))
+  const bytes = Buffer.concat(
+    lines.map((line, nth) => (line === before.lines[nth] ? Buffer.from(saved[nth] as string, 'latin1') : encode(line))),
+  )
+  if (isAscii(bytes) || !isUtf8(bytes)) return bytes
+  throw inputError({
+    en: `${path} is left as it was: it was read as GBK, and what would remain of it would be read as UTF-8. Save it as UTF-8 first.`,
+    zh: `${path} 未作改动：它是按 GBK 读取的，而删改后剩下的内容会被当作 UTF-8。请先另存为 UTF-8。`,
+  })
 }
 
 /** A list that does not exist is empty. @throws InputError if it cannot be read. */
@@ -42,9 +73,10 @@ function edit<T>(
   const result = edits.then(async () => {
     const { default: iconv } = await import('iconv-lite')
     return whileLocked(path, () => {
-      const { lines, encoding } = open(path)
-      const [changed, reply] = change(lines)
-      if (changed) replaceUsersFile(path, iconv.encode(changed.join(''), encoding))
+      const before = open(path)
+      const [changed, reply] = change(before.lines)
+      const encode = (text: string): Buffer => iconv.encode(text, before.encoding)
+      if (changed) replaceUsersFile(path, bytesAfter(path, before, changed, encode))
       return reply
     })
   })
@@ -80,6 +112,7 @@ export function fileList(path: string): AnchorList {
   return {
     path,
     read: () => edits.then(() => readAnchors(path)),
+    readings: () => edits.then(() => readingsOf(path)),
     add: anchor => addAnchor(path, anchor),
     remove: text => removeAnchors(path, text),
   }

@@ -9,6 +9,7 @@ import { bridgeTrial } from '../hosts/setup/bridge-trial.js'
 import { type Finding, type Part, problem } from '../hosts/setup/finding.js'
 import { isSampleSession, judge } from '../hosts/setup/sample.js'
 import { openStorage } from '../storage.js'
+import { checkAnchorLists } from './check-anchor-lists.js'
 import { checkSessions } from './check-sessions.js'
 import { checkStorage } from './check-storage.js'
 import { removeDerivedFiles } from './inventory.js'
@@ -47,6 +48,7 @@ export async function examine(locale: Locale): Promise<Finding[]> {
   const hosts: Finding[] = []
   for (const [name, load] of Object.entries(INSTALLERS))
     hosts.push(...(await attempt(name, async () => (await load()).check(locale))))
+  stored.push(...(await checkAnchorLists(engine)))
   // A store that fails here has been named above.
   const sessions = await checkSessions(storage.store).catch(() => [])
   await removeSamples(engine, storage).catch(() => undefined)

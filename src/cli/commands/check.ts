@@ -3,13 +3,14 @@ import type { Command } from 'commander'
 import { InputError } from '../../core/base/errors.js'
 import { type Locale, say } from '../../core/base/locale.js'
 import type { LostPremise } from '../../core/contract/strategies/anchors.js'
-import { decodeWritten } from '../../files/saved-text.js'
+import { decodeWritten, encodingOf, readAsGbk } from '../../files/saved-text.js'
 import { readCompaction } from '../../formats/messages/compaction.js'
 import type { RecordedCompaction, Transcript } from '../../formats/transcripts/transcript.js'
 import { describePremise } from '../../sinks/warnings.js'
 import { readAnchors } from '../../stores/anchor-file.js'
+import { checkAnchorLists } from '../../upkeep/check-anchor-lists.js'
 import { type PolicyFlags, terminalLocale, withConfigFlags, withEngine } from '../engine.js'
-import { print, printJson, readInput, reading } from '../io.js'
+import { print, printJson, readInput, reading, tell } from '../io.js'
 import { holdsNo, loadTranscript } from '../transcript-files.js'
 
 interface Flags extends PolicyFlags {
@@ -33,26 +34,34 @@ export function addCheck(program: Command): void {
       if (anchors !== undefined && reading(anchors, () => statSync(anchors))) readAnchors(anchors)
       const transcript = await loadTranscript(file)
       if (transcript.steps.length === 0) throw new InputError(holdsNo('messages', file, transcript))
-      const { hidden, summary, history } = await compactionOf(transcript, flags.summary)
+      const { hidden, summary, history, isGbk } = await compactionOf(transcript, flags.summary)
       const settings = { guard: 'warn', ...(anchors !== undefined && { anchorsFile: anchors }) } as const
       await withEngine(
         flags,
         async engine => {
+          const locale = terminalLocale(engine.runtime.policy)
+          if (isGbk) tell(readAsGbk(flags.summary === '-' ? 'stdin' : String(flags.summary))[locale])
+          const doubts = (await checkAnchorLists(engine)).filter(({ status }) => status === 'warning')
+          for (const { text } of doubts) tell(text[locale])
           const { lost, warning = '' } = await engine
             .session('check')
             .compacted(readCompaction({ format: 'chat', hidden, summary, kept: history }))
           if (flags.json) printJson({ lost, notice: warning })
-          else print(formatLost(lost, terminalLocale(engine.runtime.policy)))
+          else print(formatLost(lost, locale))
         },
         { storage: 'memory', settings },
       )
     })
 }
 
-async function compactionOf({ steps }: Transcript, summaryFile: string | undefined): Promise<RecordedCompaction> {
+async function compactionOf(
+  { steps }: Transcript,
+  summaryFile: string | undefined,
+): Promise<RecordedCompaction & { readonly isGbk?: boolean }> {
   if (summaryFile !== undefined) {
     const hidden = steps.flatMap(step => ('message' in step ? [step.message] : []))
-    return { hidden, history: [], summary: decodeWritten(await readInput(summaryFile), summaryFile) }
+    const bytes = await readInput(summaryFile)
+    return { hidden, history: [], summary: decodeWritten(bytes, summaryFile), isGbk: encodingOf(bytes) === 'gb18030' }
   }
   const last = steps.findLast(step => 'summary' in step)
   if (!last) throw new InputError('the transcript holds no compaction; give a summary with --summary')

@@ -8,5 +8,5 @@ export function addExpand(program: Command): void {
     .command('expand')
     .description('decode a lossless rewrite from its text alone')
     .argument('[file]', 'the rewrite (default: standard input)')
-    .action(async (file: string | undefined) => print(expand(decodeText(await readInput(file)))))
+    .action(async (file: string | undefined) => print(expand(decodeText(await readInput(file), file ?? 'the input'))))
 }

@@ -43,7 +43,9 @@ export function addExplain(program: Command): void {
       const work = async ({ runtime }: Assembly): Promise<void> => {
         const [{ policy }, { tool, model }] = [runtime, flags]
         if (!isUtf8(bytes))
-          throw new InputError(`${file ?? 'the input'} is not UTF-8 text, so it always passes unchanged`)
+          throw new InputError(
+            `${file ?? 'the input'} is not UTF-8 text, so it always passes unchanged; convert it to UTF-8 first`,
+          )
         const result = keyed({ text: bytes.toString(), tool, args: fileArguments(file) }, '')
         const written = policy.locale === 'auto' ? detectLocale(result.text) : policy.locale
         const report = await explain(result, model === undefined ? {} : { model }, written, runtime)

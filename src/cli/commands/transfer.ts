@@ -2,7 +2,7 @@ import { once } from 'node:events'
 import { closeSync, createReadStream, openSync, statSync, writeFileSync } from 'node:fs'
 import type { Command } from 'commander'
 import { InputError } from '../../core/base/errors.js'
-import { linesOf } from '../../files/lines.js'
+import { utf8LinesOf } from '../../files/lines.js'
 import { sessionsCalled } from '../../hosts/proxy/caller.js'
 import { openStorage } from '../../storage.js'
 import { exportSessions, importSessions, type Moved } from '../../upkeep/bundle.js'
@@ -48,7 +48,9 @@ export function addImport(program: Command): void {
         const storage = await openStorage(runtime.policy, home)
         const input =
           file === '-' ? process.stdin : createReadStream(file, { fd: reading(file, () => openSync(file, 'r')) })
-        const moved = await importSessions(storage, linesOf(input)).finally(storage.release)
+        const moved = await importSessions(storage, utf8LinesOf(input, file === '-' ? 'the input' : file)).finally(
+          storage.release,
+        )
         for (const session of moved.sessions) await rebuild(session)
         report('imported', moved)
       })

@@ -1,10 +1,21 @@
+import type { Words } from '../base/locale.js'
+
 export type ListScope = 'workspace' | 'default'
+
+/** A sentence that names the encoding in which a list's file was read. */
+export interface Reading {
+  readonly text: Words
+  /** The file is not UTF-8, so that its anchors may be garbled. */
+  readonly isGuess: boolean
+}
 
 export interface AnchorList {
   readonly path?: string
   /** Where it stands for several files, those that have anchors. */
   paths?(): Promise<string[]>
   read(): Promise<string[]>
+  /** One for each file that is not ASCII and has no byte order mark. */
+  readings?(): Promise<Reading[]>
   /** Returns whether it was new. */
   add(anchor: string): Promise<boolean>
   /** Returns those that were removed. */

@@ -10,7 +10,7 @@ import type { HostTools, ToolDefinition } from './tools.js'
 export interface Records extends Required<Pick<EventStore, 'read' | 'sessions' | 'stamps'>> {
   text(id: string): Promise<Archived>
   /** The list of `workspace`, if that is another than the engine's. @throws InputError if it lies where it may not. */
-  anchorList(scope: ListScope, workspace?: string): Pick<AnchorList, 'path' | 'read'>
+  anchorList(scope: ListScope, workspace?: string): Pick<AnchorList, 'path' | 'read' | 'readings'>
   /** The last failure of each session that the store has not taken yet. */
   unsavedFailures(): string[]
 }

@@ -1,4 +1,4 @@
-import { InputError, messageOf } from '../base/errors.js'
+import { InputError, wordsOf } from '../base/errors.js'
 import type { Locale } from '../base/locale.js'
 import { say } from '../base/locale.js'
 import { isBinary } from '../base/text.js'
@@ -15,10 +15,12 @@ export async function editList(args: unknown, open: () => AnchorList, locale: Lo
   const { action, content } = (args ?? {}) as Record<string, unknown>
   try {
     const list = open()
-    const { ok, message } = await act(action, typeof content === 'string' ? content : '', list, locale)
+    const readings = ((await list.readings?.()) ?? []).filter(({ isGuess }) => isGuess || action === 'list')
+    const { ok, message: outcome } = await act(action, typeof content === 'string' ? content : '', list, locale)
+    const message = [outcome, ...readings.map(({ text }) => text[locale])].join('\n')
     return { ok, message, ...(list.path && { path: list.path }), entries: await list.read() }
   } catch (error) {
-    return { ok: false, message: messageOf(error) }
+    return { ok: false, message: wordsOf(error)[locale] }
   }
 }
 
@@ -58,6 +60,7 @@ export function bothLists(runtime: Runtime, scope: ListScope): AnchorList {
   return {
     ...own,
     read,
+    readings: async () => (await Promise.all(lists().map(list => list.readings?.() ?? []))).flat(),
     async paths(): Promise<string[]> {
       const filled = await Promise.all(lists().map(async list => ((await list.read()).length > 0 && list.path) || []))
       return filled.flat()

@@ -1,5 +1,5 @@
 import { InputError } from '../../core/base/errors.js'
-import { decodeText } from '../../files/saved-text.js'
+import { decodeLog, notUtf8 } from '../../files/saved-text.js'
 import { decompress, isZstd } from '../dsh/zstd.js'
 import { anthropic } from '../messages/anthropic.js'
 import { reportedTtl, statedTtl } from '../messages/cache-ttl.js'
@@ -18,14 +18,16 @@ const READERS = [pi, dsh, claudeCode, codex, gptme, opencode]
 const FORMAT_NAMES = 'Chat Completions or Anthropic JSON, or a log of DSH, gptme, Claude Code, Codex, pi or OpenCode'
 const ROLE = /^(?:system|developer|user|assistant|tool|function)$/
 
-/** Recognises a recorded session by its content. @throws InputError for an unknown format. */
+/** Recognises a recorded session by its content. @throws InputError for an unknown format or encoding. */
 export function readTranscript(bytes: Buffer, name: string): Transcript {
   const recording = new Recording()
   const { content, torn } = isZstd(bytes) ? decompress(bytes) : { content: bytes, torn: false }
   if (torn) recording.skippedLines++
-  const text = decodeText(content)
+  const text = decodeLog(content, name)
   const format = readText(text, name, recording)
   if (format) return { format, route: recording.route, steps: recording.steps, skippedLines: recording.skippedLines }
+  // UTF-16 without a byte order mark can pass for UTF-8.
+  if (text.includes('\0')) throw notUtf8(name)
   const cause =
     text.trim() === ''
       ? 'it is empty'

@@ -93,7 +93,7 @@ function checkSettings(): Finding[] {
   for (const file of new Set(files.filter(path => existsSync(path)))) {
     let settings: Wire
     try {
-      settings = fieldsOf(JSON.parse(decodeText(readFileSync(file)).trim() || '{}'))
+      settings = fieldsOf(JSON.parse(decodeText(readFileSync(file), 'it').trim() || '{}'))
     } catch (error) {
       findings.push(
         note(

@@ -37,7 +37,8 @@ function configFiles(workspace: string | undefined): [main: string, local: strin
 function inFile<T>(path: string, work: (text: string) => T): T {
   const bytes = unlessMissing(() => readFileSync(path)) ?? Buffer.alloc(0)
   try {
-    if (!isUtf8(bytes)) throw inputError({ en: 'it is not UTF-8 text', zh: '它不是 UTF-8 文本' })
+    if (!isUtf8(bytes))
+      throw inputError({ en: 'it is not UTF-8 text, so save it as UTF-8', zh: '它不是 UTF-8 文本，请另存为 UTF-8' })
     return work(bytes.toString())
   } catch (error) {
     if (!(error instanceof InputError)) throw error

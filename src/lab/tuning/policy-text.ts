@@ -27,7 +27,7 @@ export function starterPolicy(folder: string, preset: string): string {
 /** A policy file with some values set, as text for a file in `folder`. Its comments stay. */
 export function editedPolicy(file: string | undefined, folder: string, edits: readonly PolicyEdit[]): string {
   const document: Document = parseDocument(
-    file ? readPolicyText(file) : starterPolicy(folder, 'recommended'),
+    file ? readPolicyText(file).text : starterPolicy(folder, 'recommended'),
     YAML_OPTIONS,
   )
   if (edits.some(({ path }) => path.length > 2 && document.hasIn(path.slice(0, 2)))) expandAliases(document)
