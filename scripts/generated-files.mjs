@@ -2,7 +2,6 @@ import { defaults } from '../dist/lib/core/policy/policy.js'
 import { policySchema } from '../dist/lib/core/policy/schema.js'
 import { BUILT_IN_STRATEGIES } from '../dist/lib/strategies/built-in.js'
 import { apiReport } from './api-report.mjs'
-import { fieldsPage } from './fields.mjs'
 import { layerRules } from './layers.mjs'
 import { referencePage } from './reference.mjs'
 
@@ -13,7 +12,6 @@ export async function generatedFiles() {
     'api-report.txt': await apiReport(),
     'biome.layers.json': layerRules(),
     'strategies.schema.json': `${JSON.stringify(schema, null, 2)}\n`,
-    'docs/fields.md': fieldsPage(),
     'docs/reference.md': referencePage(schema, defaults('~/.density'), BUILT_IN_STRATEGIES),
   }
 }

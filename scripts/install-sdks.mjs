@@ -1,4 +1,4 @@
-// Installs the SDKs of docs/recipes.md into .hosts/sdks, so that none of them is a dependency of the project.
+// Installs the SDKs of docs/library.md into .hosts/sdks, so that none of them is a dependency of the project.
 import { execSync } from 'node:child_process'
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { resolve } from 'node:path'

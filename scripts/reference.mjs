@@ -1,4 +1,5 @@
-// The page docs/reference.md, from the policy's schema.
+// The page docs/reference.md, from the settings' schema and the types.
+import { fieldSections } from './fields.mjs'
 
 const cell = text => String(text ?? '').replaceAll('|', '\\|')
 const code = value => (value === undefined ? '' : `\`${JSON.stringify(value).replaceAll('"', '')}\``.replace('``', ''))
@@ -19,26 +20,34 @@ function rows(properties, defaults = {}, prefix = '') {
   })
 }
 
-const table = lines => ['| Key | Values | Default | Meaning |', '|---|---|---|---|', ...lines].join('\n')
+const COLUMNS = ['Values', 'Default', 'Meaning']
+const table = (lines, heads = ['Key', ...COLUMNS]) =>
+  [`| ${heads.join(' | ')} |`, `|${'---|'.repeat(heads.length)}`, ...lines].join('\n')
+
+function strategyRow({ name, phase, priority, policy = 'quality', enabled = true }) {
+  return `| ${[code(name), phase, priority, code(policy) + (enabled ? '' : ', once enabled')].join(' | ')} |`
+}
 
 export function referencePage(schema, defaults, strategies) {
   const { strategies: _, sinks, ...keys } = schema.properties
   const byName = schema.definitions.strategies
-  const sections = strategies.map(({ name, phase, priority, policy = 'quality', enabled = true }) => {
-    const options = rows(byName.properties[name].properties.options.properties)
-    const facts = `Phase \`${phase}\`, priority ${priority}, from \`policy: ${policy}\`${enabled ? '' : ', off until enabled'}.`
-    return `### ${name}\n\n${facts}${options.length > 0 ? `\n\n${table(options)}` : ''}`
-  })
+  const optionsOf = ({ name }) =>
+    rows(byName.properties[name].properties.options.properties).map(row => `| ${code(name)} ${row}`)
   return `${[
-    '# Policy reference',
-    '<!-- Made from the schema by `npm run generate`. -->',
-    'Every key of `strategies.yml`. The defaults are those without a preset; see [Configuration](configuration.md).',
-    table(rows(keys, defaults)),
-    '## strategies.NAME',
-    table(rows(byName.additionalProperties.properties)),
-    '## sinks.NAME',
-    table(rows(sinks.additionalProperties.properties)),
-    '## The built-in strategies and their options',
-    ...sections,
+    '# Reference',
+    '<!-- Made from the schema and the types by `npm run generate`. -->',
+    'Every [setting](#settings) and [built-in strategy](#built-in-strategies), and the [fields](#fields-of-entry-strategies) and [events](#events) that your own strategies and sinks get.',
+    '## Settings',
+    'These are the keys of `strategies.yml`. The defaults are those without a [preset](configuration.md#presets).',
+    table([
+      ...rows(keys, defaults),
+      ...rows(byName.additionalProperties.properties, {}, 'strategies.NAME.'),
+      ...rows(sinks.additionalProperties.properties, {}, 'sinks.NAME.'),
+    ]),
+    '## Built-in strategies',
+    table(strategies.map(strategyRow), ['Strategy', 'Phase', 'Priority', 'Runs from `policy`']),
+    'Their options go under `strategies.NAME.options`.',
+    table(strategies.flatMap(optionsOf), ['Strategy', 'Option', ...COLUMNS]),
+    ...fieldSections(),
   ].join('\n\n')}\n`
 }

@@ -1,7 +1,7 @@
 import { appendFile } from 'node:fs/promises'
 import { defineSink } from 'density-guard'
 
-// Writes a line of JSON for each rewrite and prune. docs/fields.md in the package lists all events.
+// Writes a line of JSON for each rewrite and prune. docs/reference.md in the package lists all events.
 export default defineSink({
   name: 'my-sink',
   options: {

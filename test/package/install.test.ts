@@ -1,8 +1,9 @@
 import { execFileSync } from 'node:child_process'
-import { readFileSync, writeFileSync } from 'node:fs'
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { ROOT } from '../support/cli.js'
+import { sectionOf } from '../support/docs.js'
 import { scratch } from '../support/scratch.js'
 import { answer, code, read, user } from '../support/sessions.js'
 import { freshClone, gitSnapshot } from '../support/snapshot.js'
@@ -92,15 +93,15 @@ function expectBuiltInFromOutside(tarball) {
   }
   expect(requestsUnder('--config', 'own.yml')).toContain('[= ')
   expect(requestsUnder('--config', 'own.yml')).toBe(requestsUnder())
-  expect(readFileSync(join(project, 'node_modules/density-guard/docs/fields.md'), 'utf8')).toContain('### HistoryEntry')
+  expect(readFileSync(join(project, 'node_modules/density-guard/docs/reference.md'), 'utf8')).toContain(
+    '### HistoryEntry',
+  )
 }
 
 /** Runs each shell block, saves each file, and looks for each shown output in what was last printed. */
 function followTutorial(tarball) {
   const folder = scratch()
-  const blocks = [
-    ...readFileSync(`${ROOT}docs/tutorial.md`, 'utf8').matchAll(/(?:as `(\S+)`:\n\n)?```(\w+)\n(.*?)```/gs),
-  ]
+  const blocks = [...sectionOf('docs/extending.md', 'Tutorial').matchAll(/(?:as `(\S+)`:\n\n)?```(\w+)\n(.*?)```/gs)]
   const printed = []
   for (const [, file, language, text] of blocks) {
     if (language === 'js') writeFileSync(join(folder, file), text)
@@ -117,6 +118,10 @@ test('a fresh clone starts with one command, what it packs runs elsewhere, and t
   timeout: 10 * MINUTES,
 }, () => {
   const clone = freshClone()
+  const [first] = /npx density-guard [^`]+/.exec(readFileSync(`${ROOT}README.md`, 'utf8'))
+  const claude = scratch()
+  run(clone, 'env', `CLAUDE_CONFIG_DIR=${claude}`, 'bash', '-ec', first)
+  expect(readdirSync(join(claude, 'skills'))).toEqual(['density-guard'])
   expect(run(clone, 'npm', 'start')).toMatch(/table of 10 rows.*\[统计\].*density_recall #density-/s)
   const tarball = run(clone, 'npm', 'pack', '--silent').trim().split('\n').at(-1)
   expectWorkingInstall(join(clone, tarball))

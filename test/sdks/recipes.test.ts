@@ -1,15 +1,16 @@
 import { execFile } from 'node:child_process'
-import { mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs'
+import { mkdirSync, readdirSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { expect, test } from 'vitest'
 import { cli, ROOT } from '../support/cli.js'
+import { sectionOf } from '../support/docs.js'
 import { scratch } from '../support/scratch.js'
 import { scriptedServer } from '../support/server.js'
 import { serviceLog } from '../support/texts.js'
 
 const [START, ...RECIPES] = [
-  ...readFileSync(`${ROOT}docs/recipes.md`, 'utf8').matchAll(/^#+ (.*)\n[\s\S]*?```js\n([\s\S]*?)```/gm),
+  ...sectionOf('docs/library.md', 'SDKs').matchAll(/^#+ (.*)\n[\s\S]*?```js\n([\s\S]*?)```/gm),
 ].map(([, title, code]) => [title, code])
 
 const AI_TOOLS = 'const myTools = { logs: tool({ inputSchema: jsonSchema(own.parameters), execute: logs }) }'

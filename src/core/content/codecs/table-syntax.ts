@@ -1,6 +1,6 @@
 import { stringValue } from '../json/parse.js'
 
-// The words of the `json-table` forms, shared by their writer and their readers. docs/formats.md describes the forms.
+// The words of the `json-table` forms, shared by their writer and their readers. docs/architecture.md describes them.
 
 export const SAME_IN_EVERY_ROW = 'every row also has: '
 /** Opens a cell whose start is the prefix of its column. */
