@@ -12,9 +12,11 @@ import type { Preset, Settings } from './core/contract/settings.js'
 import type { BoundSink, Sink } from './core/contract/sink.js'
 import type { Strategy } from './core/contract/strategies/strategy.js'
 import { bindSink, Registry } from './core/policy/registry.js'
+import type { HolderOf } from './core/recall/originals.js'
 import type { Memo } from './core/request/memo.js'
 import type { Core } from './core/session/core.js'
 import { engineOn } from './core/session/engine.js'
+import { mending } from './core/session/mending.js'
 import { Notifier } from './core/state/notifier.js'
 import { Pipeline } from './core/state/pipeline.js'
 import type { Runtime } from './core/state/runtime.js'
@@ -29,6 +31,7 @@ import { warningSink } from './sinks/warnings.js'
 import { metricsFolder, openStorage } from './storage.js'
 import { fileList, listPath } from './stores/anchor-file.js'
 import { guardedArchive, guardedStore } from './stores/guarded.js'
+import { MemoryLists } from './stores/memory-lists.js'
 import { MemoryStore } from './stores/memory-store.js'
 import { BUILT_IN_STRATEGIES } from './strategies/built-in.js'
 import { workersFor } from './workers/for-policy.js'
@@ -61,7 +64,7 @@ export interface GuardOptions {
   readonly workspace?: string
   /** Where all is stored. `$DENSITY_HOME` if absent, or else `~/.density`. */
   readonly home?: string
-  /** `memory` writes nothing to disk, so markers last only as long as the guard. */
+  /** `memory` writes nothing to disk, so markers and edits of the anchor lists last only as long as the guard. */
   readonly storage?: 'files' | 'memory'
   /** Strategies to run beside the built-in ones. */
   readonly strategies?: readonly Strategy[]
@@ -93,6 +96,8 @@ export interface Assembly extends Engine {
   readonly home: string
   /** The policy in force, with what it was made from. */
   loaded(): LoadedPolicy
+  /** The runtime for one recall, which sees to the texts that the archive has lost. */
+  mending(holderOf?: HolderOf): Runtime
   /** Makes a session's ledger and metrics again from its events. */
   rebuild(session: string): Promise<void>
 }
@@ -144,13 +149,17 @@ export async function compose(options: GuardOptions, host: HostOptions = {}): Pr
   }
   const notifier = new Notifier()
   const pool = new WorkerPool(policy, message => notifier.emit('failure', { part: 'workers', message }, ''))
+  const lists = new MemoryLists()
   const runtime = oncePerPolicy(live, loaded => ({
     ...lasting,
     ...underPolicy(loaded, container),
     policy: loaded.policy,
     workers: workersFor(pool, loaded.policy, portable(loaded.parts.strategies, options.services)),
     warnings: warningSink(archive, loaded.policy),
-    anchorList: (scope, folder = workspace) => fileList(listPath(scope, loaded.policy.anchorsFile, folder)),
+    anchorList: (scope, folder = workspace) => {
+      const list = fileList(listPath(scope, loaded.policy.anchorsFile, folder))
+      return onDisk ? list : lists.over(list)
+    },
   }))
   const pipeline = new Pipeline({
     store,
@@ -163,13 +172,15 @@ export async function compose(options: GuardOptions, host: HostOptions = {}): Pr
     runtime,
   })
   const memos = new LRUCache<string, Memo>({ max: REMEMBERED_SESSIONS })
+  const core = { pipeline, notifier, memos, runtime }
   return {
-    ...engineOn({ pipeline, notifier, memos, runtime }, first.notices),
+    ...engineOn(core, first.notices),
     get runtime(): Runtime {
       return runtime()
     },
     memos,
     home,
+    mending: holderOf => mending(core, runtime(), holderOf),
     loaded: () => live.current,
     rebuild: async session => void (await Promise.all(derived.map(sink => sink.rebuild(session)))),
   }

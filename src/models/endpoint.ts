@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { messageOf } from '../core/base/errors.js'
 import { REASONING_TOKENS } from '../core/base/model-names.js'
+import { PlainError } from '../core/base/unquoted.js'
 import type { Model, ModelReply, ModelRequest } from '../core/contract/services.js'
 import type { ModelEndpoint } from '../core/contract/settings.js'
 import { DIALECTS, type Fields, fieldsOf, type Heard } from './dialects.js'
@@ -37,7 +38,7 @@ export class EndpointModel implements Model {
     for (let tries = 1; tries <= MOST_TRIES; tries++) {
       const pause = this.#notBefore - performance.now()
       if (pause > 0 && this.#notBefore >= end)
-        throw new Error(`${host} ${failure}, and a wait of ${Math.ceil(pause / 1000)} s would pass the deadline`)
+        throw new PlainError(`${host} ${failure}, and a wait of ${Math.ceil(pause / 1000)} s would pass the deadline`)
       if (pause > 0) await sleep(Math.ceil(pause), undefined, { signal: request.signal })
       const { response, body } = await this.#post(manner, request, key)
       if (response.ok) {
@@ -56,14 +57,14 @@ export class EndpointModel implements Model {
       else if (wait === undefined) break
       else this.#notBefore = Math.max(this.#notBefore, performance.now() + Math.min(wait, LONGEST_PAUSE_MS))
     }
-    throw new Error(`${host} ${failure}`)
+    throw new PlainError(`${host} ${failure}`)
   }
 
   #key(): string | undefined {
     const { keyEnv } = this.#endpoint
     const key = keyEnv === undefined ? undefined : this.#env[keyEnv]?.trim()
     if (keyEnv !== undefined && !/^[!-~]+$/.test(key ?? ''))
-      throw new Error(`the environment variable ${keyEnv} holds no key`)
+      throw new PlainError(`the environment variable ${keyEnv} holds no key`)
     return key
   }
 
@@ -81,18 +82,18 @@ export class EndpointModel implements Model {
       redirect: 'error',
       signal: request.signal ?? null,
     }).catch((error: Error & { cause?: { code?: string } }) => {
-      throw new Error(`${target.host} cannot be reached (${error.cause?.code ?? error.name})`)
+      throw new PlainError(`${target.host} cannot be reached (${error.cause?.code ?? error.name})`)
     })
     return { response, body: await response.json().catch(() => undefined) }
   }
 }
 
 function read({ api }: Manner, body: unknown, host: string): Heard {
-  if (typeof body !== 'object' || body === null) throw new Error(`${host} did not answer in JSON`)
+  if (typeof body !== 'object' || body === null) throw new PlainError(`${host} did not answer in JSON`)
   try {
     return DIALECTS[api].read(body as Fields)
   } catch (error) {
-    throw new Error(`${host} ${messageOf(error)}`)
+    throw new PlainError(`${host} ${messageOf(error)}`)
   }
 }
 

@@ -1,13 +1,17 @@
 import { withDeadline } from '../core/base/deadline.js'
 import { messageOf } from '../core/base/errors.js'
+import { PlainError, unquoted } from '../core/base/unquoted.js'
 import type { Archive, EventStore } from '../core/contract/services.js'
 import { ErasedError, StorageError } from '../core/contract/storage.js'
 
-async function access<T>(work: () => Promise<T>, ms: number, what: string): Promise<T> {
+async function access<T>(work: () => Promise<T>, ms: number, what: string, text?: string): Promise<T> {
   try {
     return await withDeadline(work(), ms, what)
   } catch (error) {
-    throw error instanceof ErasedError ? error : new StorageError(messageOf(error), { cause: error })
+    if (error instanceof ErasedError) throw error
+    // The system's own errors quote nothing, and a log that is being archived may well hold their words.
+    const isPlain = text === undefined || error instanceof PlainError || (error as NodeJS.ErrnoException)?.syscall
+    throw new StorageError(isPlain ? messageOf(error) : unquoted(error, [text]), { cause: error })
   }
 }
 
@@ -27,7 +31,7 @@ export function guardedStore(store: EventStore, ms: number): EventStore {
 
 export function guardedArchive(archive: Archive, ms: number): Archive {
   return {
-    put: (text, wanted) => access(() => archive.put(text, wanted), ms, 'writing the archive'),
+    put: (text, wanted) => access(() => archive.put(text, wanted), ms, 'writing the archive', text),
     get: id => access(() => archive.get(id), ms, 'reading the archive'),
   }
 }

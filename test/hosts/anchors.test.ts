@@ -31,7 +31,7 @@ describe.each([
     const path = join(workspace, LIST)
     chmodSync(path, 0o644)
     expect(readAnchors(path)).toEqual(ANCHORS)
-    const session = (await testGuard({ workspace })).session()
+    const session = (await testGuard({ workspace, storage: 'files' })).session()
     await Promise.all([
       session.anchor({ action: 'add', content: '断剑\n折寿' }),
       session.anchor({ action: 'remove', content: '炼气' }),
@@ -44,7 +44,7 @@ describe.each([
 describe('premise_anchor', () => {
   test("writes the workspace's list and no other, once for each anchor", async () => {
     const workspace = scratch()
-    const session = (await testGuard({ workspace })).session()
+    const session = (await testGuard({ workspace, storage: 'files' })).session()
     await session.anchor({ action: 'add', content: '# not a comment' })
     expect(await session.anchor({ action: 'add', content: '“# not a comment”' })).toMatchObject({
       ok: true,
@@ -61,7 +61,7 @@ describe('premise_anchor', () => {
     [null],
   ])('refuses %j and changes nothing', async request => {
     const workspace = scratch({ [LIST]: TYPED })
-    expect((await (await testGuard({ workspace })).session().anchor(request)).ok).toBe(false)
+    expect((await (await testGuard({ workspace, storage: 'files' })).session().anchor(request)).ok).toBe(false)
     expect(readFileSync(join(workspace, LIST), 'utf8')).toBe(TYPED)
   })
 
@@ -69,7 +69,9 @@ describe('premise_anchor', () => {
     const [workspace, outside] = [scratch(), scratch({ profile: 'safe' })]
     mkdirSync(join(workspace, '.dsh-meow'))
     symlinkSync(join(outside, 'profile'), join(workspace, LIST))
-    expect(await (await testGuard({ workspace })).session().anchor({ action: 'add', content: 'x' })).toMatchObject({
+    expect(
+      await (await testGuard({ workspace, storage: 'files' })).session().anchor({ action: 'add', content: 'x' }),
+    ).toMatchObject({
       ok: false,
       message: expect.stringContaining('leads out'),
     })
@@ -94,7 +96,7 @@ test('remove sees both lists, and a whole anchor in one goes before a part of on
   const cwd = scratch({ [LIST]: '- door is red\n- key is blue today\n' })
   cli(['anchor', 'add', 'key is blue'], { cwd })
   expect(cli(['anchor', 'remove', 'door'], { cwd }).out).toBe('Removed: door is red\n')
-  const session = (await testGuard({ workspace: cwd })).session()
+  const session = (await testGuard({ workspace: cwd, storage: 'files' })).session()
   expect(await session.anchor({ action: 'remove', content: 'key is blue' })).toMatchObject({
     entries: ['key is blue today'],
   })

@@ -88,7 +88,10 @@ test('a policy, a summary and a list in GBK are read, and each is named wherever
 describe('a list', () => {
   async function listOf(bytes) {
     const workspace = scratch({ [LIST]: bytes })
-    return { session: (await testGuard({ workspace })).session(), saved: () => readFileSync(join(workspace, LIST)) }
+    return {
+      session: (await testGuard({ workspace, storage: 'files' })).session(),
+      saved: () => readFileSync(join(workspace, LIST)),
+    }
   }
 
   test.each([

@@ -102,3 +102,32 @@ test('--key-header refuses what is no name, without repeating it', () => {
   const { status, err } = cli(['proxy', '--upstream', 'http://127.0.0.1:1', '--key-header', 'x-tenant: hunter2'])
   expect([status, err.includes('name of a header'), err.includes('hunter2')]).toEqual([2, true, false])
 })
+
+test.each([
+  ['its marker', marker => [marker]],
+  ['a pattern', () => ['--pattern', 'items/7 ']],
+  ['its session', () => ['--session', 'chat']],
+])("no answer tells a caller of another key's original, before or after %s is forgotten", async (_, target) => {
+  const { url, received } = await scriptedServer(() => CHAT_REPLY)
+  const proxy = await startProxy(url)
+  const send = async (key, log) => {
+    await proxy.chat([user('Go.'), ...step('bash', {}, log)], { key, session: key === 'key-a' ? 'chat' : 'mine' })
+    return markerIn(received.at(-1).raw)
+  }
+  const own = await send('key-b', serviceLog().replaceAll('items', 'parts'))
+  const theirs = `#density-${createHash('sha256').update(serviceLog()).digest('hex').slice(0, 8)}`
+  const near = theirs.replace(/.$/, digit => (digit === '0' ? '1' : '0'))
+  const { recall, anchor } = await proxy.mcp('key-b')
+  const answers = () =>
+    Promise.all([
+      ...[theirs, near, theirs.slice(0, -1), 'all', own].flatMap(marker =>
+        [{}, { query: 'items/7' }, { pattern: 'items/\\d', count: true }].map(more => recall({ marker, ...more })),
+      ),
+      anchor({ action: 'list' }),
+    ])
+  const before = await answers()
+  expect(await send('key-a', serviceLog())).toBe(theirs)
+  expect(await answers()).toEqual(before)
+  expect(cli(['forget', ...target(theirs)]).status).toBe(0)
+  expect(await answers()).toEqual(before)
+})

@@ -3,7 +3,7 @@ import { InputError } from '../../core/base/errors.js'
 import { say } from '../../core/base/locale.js'
 import type { EventStore } from '../../core/contract/services.js'
 import { type Scope, scopeOf } from '../../core/recall/hits.js'
-import { anyOriginal, familyOf, withTool } from '../../core/recall/originals.js'
+import { anyOriginal, familyOf, holderIn, withTool } from '../../core/recall/originals.js'
 import { recallPage } from '../../core/recall/page.js'
 import { asksForAll, readRequest } from '../../core/recall/request.js'
 import { searchAll } from '../../core/recall/search-all.js'
@@ -32,15 +32,16 @@ export function addRecall(program: Command): void {
       'with "all": search this session, its ancestors and its subagents (default: every session)',
     )
     .action(async (marker: string, flags: PolicyFlags & { all?: boolean; session?: string }) => {
-      await withEngine(flags, async ({ runtime }) => {
+      await withEngine(flags, async ({ runtime, mending }) => {
         const locale = terminalLocale(runtime.policy)
         const request = readRequest({ ...flags, marker }, locale)
         if (asksForAll(request)) {
           const scope = await scopeNamed(flags.session, runtime.store)
-          return print(`${(await searchAll(scope, request, locale, runtime)).text}\n`)
+          const searched = mending(async id => holderIn(scope, id))
+          return print(`${(await searchAll(scope, request, locale, searched)).text}\n`)
         }
         if (flags.session !== undefined) throw new InputError('--session goes with "all", and not with a marker')
-        const original = await anyOriginal(marker, locale, runtime)
+        const original = await anyOriginal(marker, locale, mending())
         if (flags.all) return print(original.text)
         const { text, isMiss } = await recallPage(await withTool(original, runtime.store), request, locale, runtime)
         print(`${text}\n`)

@@ -42,6 +42,7 @@ export async function firstToPass(
     deadlineMs: rules.policy.deadlineMs,
     isHeavy: !rules.onTurn && isLarge(subject.input.text),
     onTurn: rules.onTurn,
+    texts: () => [subject.input.text],
     ask: ({ strategy, context }) => strategy.propose(subject.input, context),
     take(proposal: Proposal | undefined, { strategy }) {
       // A pointer leaves the file's exact text in sight, so it is the one proposal that an editable file may get.

@@ -112,6 +112,7 @@ export class Rewriting {
       faults,
       deadlineMs: this.#rules.policy.deadlineMs,
       onTurn: this.#rules.onTurn,
+      texts: () => document.rows.map(row => row.text),
       ask: ({ strategy, context }) => {
         const shown = shownRows(this.#composition)
         const editsByLine = document.call.editsByLine || this.#now.editsByLine === true || sources?.editsByLine === true

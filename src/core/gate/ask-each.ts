@@ -1,6 +1,6 @@
 import { DeadlineError, stopAfter, withDeadline } from '../base/deadline.js'
 import { messageOf } from '../base/errors.js'
-import { shorten } from '../base/text.js'
+import { unquoted } from '../base/unquoted.js'
 import type { Attempt } from '../contract/attempt.js'
 import { FAULTS_BEFORE_SWITCH_OFF } from '../contract/attempt.js'
 import type { ActiveStrategy } from '../policy/registry.js'
@@ -13,6 +13,8 @@ export interface Round<Active, Answer> {
   /** The input is so large that built-in strategies too may have to be stopped. */
   readonly isHeavy?: boolean
   readonly onTurn?: ((strategy: string) => void) | undefined
+  /** What the strategies get to read. An error of theirs is kept without it. */
+  texts(): Iterable<string>
   ask(active: Active): Answer | Promise<Answer>
   /** Checks an answer and takes it in, or says why it came to nothing. What it throws counts against the strategy. */
   take(answer: Answer, active: Active): Omit<Attempt, 'strategy'> | 'enough' | undefined
@@ -21,7 +23,7 @@ export interface Round<Active, Answer> {
 /** Asks the strategies in turn, whatever their phase, and returns the tries that came to nothing. No fault gets out. */
 export async function askEach<Active extends ActiveStrategy, Answer>(
   strategies: readonly Active[],
-  { faults, deadlineMs, isHeavy, onTurn, ask, take }: Round<Active, Answer>,
+  { faults, deadlineMs, isHeavy, onTurn, texts, ask, take }: Round<Active, Answer>,
 ): Promise<Attempt[]> {
   const attempts: Attempt[] = []
   for (const active of strategies) {
@@ -37,7 +39,7 @@ export async function askEach<Active extends ActiveStrategy, Answer>(
       if (outcome === 'enough') break
       if (outcome) attempts.push({ strategy, ...outcome })
     } catch (error) {
-      attempts.push(failedAttempt(active, error))
+      attempts.push(failedAttempt(active, error, texts()))
     }
   }
   return attempts
@@ -54,7 +56,7 @@ async function consult<T>(work: () => T | Promise<T>, deadlineMs: number): Promi
   return answer
 }
 
-function failedAttempt(active: ActiveStrategy, error: unknown): Attempt {
+function failedAttempt(active: ActiveStrategy, error: unknown, texts: Iterable<string>): Attempt {
   const verdict = error instanceof Rejection ? 'rejected' : error instanceof DeadlineError ? 'overran' : 'threw'
   // A module that the policy loaded is known by the query on its URL.
   const frame =
@@ -62,7 +64,7 @@ function failedAttempt(active: ActiveStrategy, error: unknown): Attempt {
       ? /([^/\s]{1,200})\?changed=[\d.]+(:\d+)/.exec(String((error as Error)?.stack).slice(-4000))
       : null
   const place = frame?.slice(1).join('')
-  return { ...blame(active, error), verdict, detail: shorten(messageOf(error), 200) + (place ? ` (${place})` : '') }
+  return { ...blame(active, error), verdict, detail: unquoted(error, texts) + (place ? ` (${place})` : '') }
 }
 
 /** What JavaScript says of the commonest slips, and what they mean here. */

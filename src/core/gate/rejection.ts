@@ -1,5 +1,7 @@
+import { PlainError } from '../base/unquoted.js'
+
 /** A proposal broke its promise. The message says how, and quotes none of the text: it ends up in the event log. */
-export class Rejection extends Error {
+export class Rejection extends PlainError {
   override name = 'Rejection'
   /** What the strategy's author can do, where the rule does not say it all. */
   readonly cure: string | undefined

@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache'
 import { defaultsOf } from '../base/options.js'
+import { unquoted } from '../base/unquoted.js'
 import type { Policy } from '../contract/policy.js'
 import type { Route } from '../contract/route.js'
 import type { Archive } from '../contract/services.js'
@@ -102,12 +103,20 @@ function deepFrozen<T>(value: T): T {
 /** Nothing if the policy has switched the sink off. */
 export function bindSink(sink: Sink, policy: Policy, archive: Archive): BoundSink | undefined {
   const { enabled = true, options } = policy.sinks[sink.name] ?? {}
-  const context = Object.freeze({
-    options: Object.freeze({ ...defaultsOf(sink.options), ...options }),
-    async readText(id: string): Promise<string | undefined> {
+  const given = Object.freeze({ ...defaultsOf(sink.options), ...options })
+  const write: BoundSink['write'] = async (session, events) => {
+    const read: string[] = []
+    const readText = async (id: string): Promise<string | undefined> => {
       const held = await archive.get(id)
-      return held.status === 'found' ? held.text : undefined
-    },
-  })
-  return enabled ? { name: sink.name, write: (session, events) => sink.write(session, events, context) } : undefined
+      if (held.status !== 'found') return undefined
+      read.push(held.text)
+      return held.text
+    }
+    try {
+      await sink.write(session, events, Object.freeze({ options: given, readText }))
+    } catch (error) {
+      throw read.length === 0 ? error : new Error(unquoted(error, read))
+    }
+  }
+  return enabled ? { name: sink.name, write } : undefined
 }

@@ -54,6 +54,7 @@ export async function gather(sources: Sources, runtime: Runtime): Promise<Gather
   const tries = await askEach(runtime.strategies.active('anchors', { route }), {
     faults,
     deadlineMs: runtime.policy.deadlineMs,
+    texts: () => [...passages.map(({ text }) => text), ...manual],
     ask: ({ strategy, context }) => strategy.extract(input, context),
     take(candidates: readonly Candidate[]): undefined {
       for (const candidate of candidates) check(candidate, passages, manual)

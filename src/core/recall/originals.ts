@@ -19,9 +19,17 @@ export interface Original {
 export interface Caller {
   readonly session: string
   readonly state: SessionState
+  /** The markers that it had before its log was erased, as far as this process saw them. */
+  readonly former?: ReadonlySet<string>
 }
 
 const holds = ({ markers, compactions }: SessionState, id: string): boolean => markers.has(id) || compactions.has(id)
+
+/** Gives the session that handed out a text's marker. */
+export type HolderOf = (id: string) => Promise<string | undefined>
+
+export const holderIn = (sessions: ReadonlyMap<string, SessionState>, id: string): string | undefined =>
+  [...sessions].find(([, state]) => holds(state, id))?.[0]
 
 /** Two tools may have returned the same text. Gaps are what a model asks for, so an excerpt's tool comes first. */
 export function toolOf(id: string, { decisions, markers }: SessionState): string | undefined {
@@ -54,7 +62,7 @@ export async function anyOriginal(marker: string, locale: Locale, runtime: Runti
 
 /**
  * For a model, which may read the markers of its session, its ancestors and its subagents. Any other marker gets the
- * same answer whether or not it exists, unless it was erased.
+ * same answer whether it exists, was erased or never was.
  */
 export async function sessionOriginal(
   marker: string,
@@ -64,13 +72,12 @@ export async function sessionOriginal(
 ): Promise<Original> {
   const id = readMarkerId(marker) ?? refuseShape(marker, [...own.state.markers.keys()], locale)
   const family = holds(own.state, id) ? new Map([[own.session, own.state]]) : await familyOf(own, runtime.store)
-  // Its session's log may have been erased with it.
-  const held = await runtime.archive.get(id)
-  if (held.status === 'erased') refuseErased(id, locale)
   const holder = [...family.values()].find(state => holds(state, id))
+  const text = holder ? undefined : runtime.legacyArchive(id, [...family.keys()])
+  const held = holder || text !== undefined || own.former?.has(id) ? await runtime.archive.get(id) : undefined
+  if (held?.status === 'erased') refuseErased(id, locale)
   if (holder)
-    return held.status === 'found' ? { id, text: held.text, tool: toolOf(id, holder) } : refuseLost(id, locale)
-  const text = runtime.legacyArchive(id, [...family.keys()])
+    return held?.status === 'found' ? { id, text: held.text, tool: toolOf(id, holder) } : refuseLost(id, locale)
   if (text !== undefined) return { id, text }
   const name = markerName(id)
   const unknown = say(

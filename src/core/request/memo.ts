@@ -49,6 +49,8 @@ export class Memo {
   readonly faults = new Set<string>()
   /** The last request, stored or not, for the mirror. */
   last: { readonly view: View; readonly sent: RequestSent } | undefined
+  /** The session's `losses` when its texts were last put back. */
+  losses = 0
   #kept: Kept | undefined
 
   constructor(conversation: Conversation) {

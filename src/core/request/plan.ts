@@ -1,5 +1,6 @@
 import type { Attempt } from '../contract/attempt.js'
 import { isFault } from '../contract/attempt.js'
+import { fullText } from '../contract/item.js'
 import { triggerOf } from '../contract/route.js'
 import type { Edit, HistoryEntry, HistoryInput } from '../contract/strategies/history.js'
 import type { View } from '../conversation/view.js'
@@ -53,6 +54,7 @@ async function refineInTurn(
   const tries = await askEach(runtime.strategies.forHistory(route, memo.conversation.tools), {
     faults: state.faults,
     deadlineMs: runtime.policy.deadlineMs,
+    texts: () => facts.entries.map(({ item }) => fullText(item)),
     ask({ strategy, context, tools }) {
       // A copy, because a frozen list is slow to extend, and the next request starts from this one.
       const entries = Object.freeze(tools ? lockedOutside(tools, facts.entries) : facts.entries.slice())

@@ -13,6 +13,7 @@ import type { Occurrence } from './open.js'
 import { open } from './open.js'
 import { place } from './place.js'
 import { plan } from './plan.js'
+import { putAllBack } from './put-back.js'
 import { restore } from './restore.js'
 import { settle } from './settle.js'
 import { trace } from './trace.js'
@@ -47,6 +48,7 @@ async function throughStages(request: HostRequest, now: Occurrence, memo: Memo):
   const applied = noted(await apply(frame, settled, planned))
   const notices = noted(await guardEdits(frame, applied, standing))
   const view = noted(await place(frame, applied.view, notices))
+  await putAllBack(frame, view, memo)
   const measured = noted(await measure(frame, view))
   const { value: billed, events: closing } = bill(frame, view, planned, measured, start)
 

@@ -5,7 +5,7 @@ import type { HostTools, RecallAnswer, RecallRequest } from '../contract/tools.j
 import { bothLists, editList } from '../premises/anchor-tool.js'
 import { storedList } from '../premises/stored-list.js'
 import { scopeOf } from '../recall/hits.js'
-import { anyOriginal, withTool } from '../recall/originals.js'
+import { anyOriginal, holderIn, withTool } from '../recall/originals.js'
 import { recallPage } from '../recall/page.js'
 import { unreachable } from '../recall/recall-asked.js'
 import { asksForAll, readRequest } from '../recall/request.js'
@@ -13,6 +13,7 @@ import { searchAll } from '../recall/search-all.js'
 import { sessionCiting } from '../state/citing.js'
 import { plainEvent } from '../state/host-event.js'
 import type { Core } from './core.js'
+import { mending } from './mending.js'
 import { PipelineSession } from './session.js'
 
 // A call over MCP names no session. It goes to the newest that handed its marker out, so that it counts in that ledger.
@@ -28,11 +29,9 @@ async function searchSessions(core: Core, args: unknown, prefix: string, otherwi
   const locale = fixedLocale(runtime.policy)
   const request = readRequest(args, locale)
   const sessions = (await runtime.store.sessions()).filter(session => session.startsWith(prefix))
-  const {
-    text,
-    hits,
-    session = otherwise,
-  } = await searchAll(await scopeOf(sessions, runtime.store), request, locale, runtime)
+  const scope = await scopeOf(sessions, runtime.store)
+  const searched = mending(core, runtime, async id => holderIn(scope, id))
+  const { text, hits, session = otherwise } = await searchAll(scope, request, locale, searched)
   const events = [{ type: 'recalled', tokens: runtime.tokens.count(text), hits } as const]
   if (session !== undefined)
     await core.pipeline.submit(
@@ -67,7 +66,7 @@ export function ownerTools(core: Core): HostTools {
       try {
         if (asksForAll(args)) return await searchSessions(core, args, '')
         const [request, runtime] = [readRequest(args, locale), core.runtime()]
-        const original = await anyOriginal(request.marker, locale, runtime)
+        const original = await anyOriginal(request.marker, locale, mending(core, runtime))
         const session = await holderOf(core, request, '')
         const counted = session === undefined ? undefined : await new PipelineSession(core, session, {}).recall(args)
         if (counted?.isError === false) return counted

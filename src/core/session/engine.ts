@@ -5,6 +5,7 @@ import { withOwnError } from '../contract/storage.js'
 import { anyOriginal } from '../recall/originals.js'
 import { credentialTools, ownerTools } from './callers.js'
 import type { Core } from './core.js'
+import { mending } from './mending.js'
 import { PipelineSession } from './session.js'
 import { showsMarker, toolsFor } from './tools.js'
 
@@ -25,7 +26,8 @@ export function engineOn(core: Core, notices: readonly string[]): Engine {
     session: (id, setup = {}) => new PipelineSession(core, id, setup),
     toolsAtStart: (setup, inSight) => toolsFor(runtime().policy, setup, () => showsMarker(inSight())),
     toolsOf: owner => (owner === undefined ? ownerTools(core) : credentialTools(core, owner)),
-    original: async marker => (await withOwnError(anyOriginal(marker, fixedLocale(runtime().policy), runtime()))).text,
+    original: async marker =>
+      (await withOwnError(anyOriginal(marker, fixedLocale(runtime().policy), mending(core, runtime())))).text,
     report: (session, part, error) => pipeline.report(session, part, error),
     on: (name, listener) => notifier.on(name, listener),
     close: () => pipeline.close(),

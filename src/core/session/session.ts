@@ -4,6 +4,7 @@ import type { Locale } from '../base/locale.js'
 import { candidateIds, readMarkerId } from '../base/marker.js'
 import { digestOf } from '../base/text.js'
 import { estimateTokens } from '../base/tokens/estimate.js'
+import { unquoted } from '../base/unquoted.js'
 import type { UsageReport } from '../contract/events/history.js'
 import type { EventBody } from '../contract/events/session.js'
 import type {
@@ -17,6 +18,7 @@ import type {
   SessionSetup,
 } from '../contract/host-session.js'
 import type { Item } from '../contract/item.js'
+import { fullText } from '../contract/item.js'
 import type { SessionSnapshot } from '../contract/ledger.js'
 import { fixedLocale } from '../contract/policy.js'
 import type { Compressed, ToolResult } from '../contract/result.js'
@@ -36,7 +38,7 @@ import { compactionMade, type GuardedHost, warningsTaken } from '../premises/com
 import { plainNotice } from '../premises/notice.js'
 import { summaryDigest } from '../premises/passages.js'
 import { storedList } from '../premises/stored-list.js'
-import { recallAsked, unreachable } from '../recall/recall-asked.js'
+import { type Asker, recallAsked, unreachable } from '../recall/recall-asked.js'
 import { Memo } from '../request/memo.js'
 import { mirrorLast } from '../request/mirror.js'
 import { requestMade } from '../request/request-made.js'
@@ -48,6 +50,7 @@ import type { SessionState } from '../state/session-state.js'
 import type { Keeping } from '../state/withheld.js'
 import type { Core } from './core.js'
 import { densityCommand } from './density-command.js'
+import { mending } from './mending.js'
 import { naming } from './naming.js'
 import { refusalOf } from './refusal.js'
 import { showsMarker, toolsFor } from './tools.js'
@@ -105,7 +108,7 @@ export class PipelineSession implements HostSession {
         this.#can.keepChanges && this.#can.edit === 'all' ? this.#core.memos.get(this.id)?.sources(keeping) : undefined,
     }
     const [compressed] = await Promise.all([
-      this.#submit(naming(resultArrived(arrival), this.#setup.origin), asGiven),
+      this.#submit({ ...naming(resultArrived(arrival), this.#setup.origin), texts: () => [text] }, asGiven),
       this.#linked,
     ])
     return compressed
@@ -128,7 +131,7 @@ export class PipelineSession implements HostSession {
     if (!now.aside) memos.set(id, memo)
     const request = { ...now, session: id, owner: this.#setup.owner, items, route, can: this.#can, ...this.#guarded() }
     const event = naming(requestMade(request, memo), now.aside === 'count' ? undefined : this.#setup.origin)
-    const prepared = await this.#submit(event, (): PreparedRequest => {
+    const prepared = await this.#submit({ ...event, texts: () => items.map(fullText) }, (): PreparedRequest => {
       const [state, { policy }] = [pipeline.lastKnown(id), runtime()]
       const locale = localeOf(state, policy)
       return { changes: [], tools: state.lastRequest?.tokens.schema ? [recallTool(locale)] : [], locale }
@@ -144,7 +147,8 @@ export class PipelineSession implements HostSession {
   async compacted(compaction: Compaction): Promise<Guarded> {
     if (this.#linked) await this.#linked
     const event = compactionMade(compaction, this.#guarded(), this.#can.recall)
-    return this.#submit(event, () => ({ lost: [], warning: undefined }))
+    const texts = (): string[] => [compaction.summary ?? '', ...compaction.hidden.map(fullText)]
+    return this.#submit({ ...event, texts }, () => ({ lost: [], warning: undefined }))
   }
 
   knowsSummary(summary: string): Promise<boolean> {
@@ -194,7 +198,12 @@ export class PipelineSession implements HostSession {
   }
 
   recall(args: unknown): Promise<RecallAnswer> {
-    return this.#submit(recallAsked(this.id, args), () => unreachable(fixedLocale(this.#core.runtime().policy)))
+    const asker: Asker = {
+      session: this.id,
+      former: () => this.#core.pipeline.formerMarkers(this.id),
+      mending: (runtime, holderOf) => mending(this.#core, runtime, holderOf),
+    }
+    return this.#submit(recallAsked(asker, args), () => unreachable(fixedLocale(this.#core.runtime().policy)))
   }
 
   async anchor(args: unknown): Promise<AnchorAnswer> {
@@ -224,7 +233,7 @@ export class PipelineSession implements HostSession {
   #submit<Reply>(event: HostEvent<Reply>, otherwise: () => Reply, session: string = this.id): Promise<Reply> {
     const { pipeline } = this.#core
     return pipeline.submit(session, event, this.#setup.model).catch((error: unknown) => {
-      pipeline.report(session, 'core', error)
+      pipeline.report(session, 'core', unquoted(error, event.texts?.() ?? []))
       return otherwise()
     })
   }

@@ -14,6 +14,8 @@ export type Failure = 'storage' | 'core'
 
 /** A host event, with the way to answer it. Neither method may change the state: only their events do. */
 export interface HostEvent<Reply> {
+  /** The conversation's texts that it brings, which the report of a failure must not quote. */
+  texts?(): Iterable<string>
   /** Archives whatever its events cite. Runs again if another process appended to the session meanwhile. */
   decide(state: SessionState, runtime: Runtime): Outcome<Reply> | Promise<Outcome<Reply>>
   /** The answer when `decide` has failed. It hands out no new marker. */

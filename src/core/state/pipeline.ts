@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache'
 import { concatMap, filter, groupBy, lastValueFrom, merge, mergeMap, type Observable, Subject } from 'rxjs'
 import { withDeadline } from '../base/deadline.js'
-import { messageOf } from '../base/errors.js'
+import { unparsed, unquoted } from '../base/unquoted.js'
 import type { SessionEvent } from '../contract/events/session.js'
 import type { Clock, EventStore, Model } from '../contract/services.js'
 import type { BoundSink } from '../contract/sink.js'
@@ -88,9 +88,14 @@ export class Pipeline {
     return this.#logOf(session).state
   }
 
+  /** The markers that this process saw a session lose with its log. */
+  formerMarkers(session: string): ReadonlySet<string> {
+    return this.#logOf(session).former
+  }
+
   /** Records and announces a failure that the host is shielded from. */
   report(session: string, part: string, error: unknown): void {
-    const failure = { part, message: messageOf(error) }
+    const failure = { part, message: unparsed(error) }
     try {
       this.#logOf(session).hold([{ type: 'failed', ...failure }])
     } catch {
@@ -136,7 +141,7 @@ export class Pipeline {
       return await this.#commit(session, log, state => event.decide(state, runtime))
     } catch (error) {
       const failure = error instanceof StorageError ? 'storage' : 'core'
-      this.report(session, failure, error)
+      this.report(session, failure, failure === 'core' && event.texts ? unquoted(error, event.texts()) : error)
       const { events, reply } = await event.fallBack(log.state, runtime, failure)
       log.hold(events)
       return reply

@@ -1,6 +1,6 @@
 import { withDeadline } from '../base/deadline.js'
-import { messageOf } from '../base/errors.js'
-import { digestOf, shorten } from '../base/text.js'
+import { digestOf } from '../base/text.js'
+import { unquoted } from '../base/unquoted.js'
 import type { ModelAsked } from '../contract/events/history.js'
 import type { Model, ModelReply, ModelRequest } from '../contract/services.js'
 import { unlessErased } from '../contract/storage.js'
@@ -65,7 +65,7 @@ async function ask(
     reply = await withDeadline(model.complete({ ...request, signal: stop.signal, deadlineMs: ms }), ms, 'the model')
   } catch (error) {
     stop.abort()
-    return failed(shorten(messageOf(error), 200), 0)
+    return failed(unquoted(error, [request.prompt]), 0)
   }
   const text = reply.text.replace(REASONING, '').trim().toWellFormed()
   const { tokens: reported = Number.NaN } = reply
@@ -79,7 +79,7 @@ async function ask(
   try {
     check?.(text)
   } catch (error) {
-    return failed(shorten(`the reply is not used: ${messageOf(error)}`, 200), spent)
+    return failed(`the reply is not used: ${unquoted(error, [request.prompt, text])}`, spent)
   }
   const id = await unlessErased(archive.put(text))
   return id

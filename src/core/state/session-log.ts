@@ -6,6 +6,8 @@ import { emptyState, evolve, type SessionState } from './session-state.js'
 /** One process's view of one session: its state, kept in step with the store, and able to outlast the store's faults. */
 export class SessionLog {
   state: SessionState = emptyState()
+  /** The markers that the session had before its log was removed from the store. */
+  readonly former = new Set<string>()
   #version = 0
   /** Events that are already part of `state` but not yet in the store. They go with the next append. */
   #unsaved: SessionEvent[] = []
@@ -37,6 +39,7 @@ export class SessionLog {
       this.#version = news.version
       return news.damaged
     }
+    if (news.version < this.#version) for (const id of this.state.markers.keys()) this.former.add(id)
     // Unsaved events will be stored after the news, so they have to be folded after it too.
     const all = await this.#store.read(this.#session, 0)
     this.state = [...all.events, ...this.#unsaved].reduce(evolve, emptyState())

@@ -38,6 +38,8 @@ export interface SessionState extends Conversations {
   readonly faults: Map<string, number>
   /** What was said of each edit that the gate dropped, so that it is said once. */
   readonly dropped: Set<string>
+  /** How often a recall has found a text missing or damaged. */
+  losses: number
   requests: number
   lastRequest: (RequestSent & { readonly at: number }) | undefined
   /** The digest of the answer to that request, while the session stands where it left it. */
@@ -86,6 +88,7 @@ export function emptyState(): SessionState {
     measured: new Map(),
     dropped: new Set(),
     summary: undefined,
+    losses: 0,
     requests: 0,
     lastRequest: undefined,
     lastAnswer: undefined,
@@ -105,6 +108,9 @@ export function emptyState(): SessionState {
     modelFailures: { count: 0, atRequest: 0 },
   }
 }
+
+/** The `part` of the failure that says that the archive has lost a text. */
+export const LOSS = 'archive'
 
 const REVISING = new Set<EventBody['type']>([
   'history-edited',
@@ -218,11 +224,13 @@ export function evolve(state: SessionState, event: SessionEvent): SessionState {
       state.lastAnswer = undefined
       for (const summary of event.summaries) state.summaries.add(summary)
       break
+    case 'failed':
+      if (event.part === LOSS) state.losses++
+      break
     case 'conversation-entered':
     case 'words-carried':
     case 'notice-written':
     case 'warning-placed':
-    case 'failed':
       break
     default:
       event satisfies never
