@@ -23,6 +23,10 @@ extends: recommended
 # Where originals are kept.
 # archiveDir: ~/.density/archive
 
+# The archive has no bounds, unless you add a line such as "maxArchiveDays: 30" or "maxArchiveMb: 1024".
+# A session that was used within so many hours keeps its texts whatever the bounds, and so do its relatives.
+# liveHours: 24
+
 # Replace finished turns by cards.
 # surface: false
 

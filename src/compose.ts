@@ -27,6 +27,7 @@ import { MemoryArchive } from './sinks/archive/memory-archive.js'
 import { ledgerSink } from './sinks/ledger.js'
 import { metricsSink } from './sinks/metrics.js'
 import { writeMirror } from './sinks/mirror.js'
+import { sweepSink } from './sinks/sweeps.js'
 import { warningSink } from './sinks/warnings.js'
 import { metricsFolder, openStorage } from './storage.js'
 import { fileList, listPath } from './stores/anchor-file.js'
@@ -137,7 +138,9 @@ export async function compose(options: GuardOptions, host: HostOptions = {}): Pr
       : []
   const own =
     host.trial && !host.feedsSinks ? [] : first.parts.sinks.flatMap(sink => bindSink(sink, policy, archive) ?? [])
-  for (const sink of [...derived, ...own]) container.bind(KEYS.sink).toConstantValue(sink)
+  const isOurs = !options.services?.store && !options.services?.archive
+  const sweeps = onDisk ? [sweepSink(() => live.current.policy, home, isOurs)] : []
+  for (const sink of [...derived, ...sweeps, ...own]) container.bind(KEYS.sink).toConstantValue(sink)
 
   const lasting = {
     store,

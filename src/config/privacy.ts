@@ -1,4 +1,4 @@
-import { isDeepStrictEqual } from 'node:util'
+import { BOUND_KEYS } from '../core/contract/bounds.js'
 import { rewritesEntries } from '../core/contract/policy.js'
 import type { Layer, Preset, Rule, Settings } from '../core/contract/settings.js'
 import { resolvePolicy, withPreset } from '../core/policy/policy.js'
@@ -7,7 +7,7 @@ import { isInside } from '../files/paths.js'
 export const TRUST_ADVICE = 'Run `density-guard trust` there to allow it.'
 
 /** Where the user's text is kept, and for how long. */
-const KEEPING = ['store', 'archiveDir', 'ledgerDir', 'mirrorDir'] as const
+const KEEPING = ['store', 'archiveDir', 'ledgerDir', 'mirrorDir', ...BOUND_KEYS] as const
 
 export interface Surroundings {
   readonly workspace: string
@@ -38,12 +38,15 @@ export function underOwnRules(file: Layer, own: Layer, around: Surroundings): Co
           settings: { ...settings, protectedTools: [...new Set([...protectedTools, ...settings.protectedTools])] },
         }
       : { locate, settings }
-  return { layers: [inherited(own, around), ...layers.map(keepsProtection)], notices }
+  return { layers: [inherited(own, file, around), ...layers.map(keepsProtection)], notices }
 }
 
-function inherited({ settings, locate }: Layer, { isTrusted }: Surroundings): Layer {
+function inherited({ settings, locate }: Layer, file: Layer, { isTrusted }: Surroundings): Layer {
+  // Bounds belong to an archive, so they do not follow a workspace to another.
+  const sharesArchive = (['store', 'archiveDir'] as const).every(key => file.settings[key] === settings[key])
+  const keeping = isTrusted ? (sharesArchive ? BOUND_KEYS : []) : KEEPING
   const rules = [...(settings.rules ?? []).entries()].filter(([, rule]) => rule.archive !== undefined)
-  const keys = ['protectedTools' as const, ...(isTrusted ? [] : KEEPING)].filter(key => key in settings)
+  const keys = ['protectedTools' as const, ...keeping].filter(key => key in settings)
   return {
     settings: { ...Object.fromEntries(keys.map(key => [key, settings[key]])), rules: rules.map(([, rule]) => rule) },
     locate: path => locate(path[0] === 'rules' ? path.with(1, String(rules[Number(path[1])]?.[0])) : path),
@@ -63,7 +66,7 @@ function confined({ settings: given, locate }: Layer, own: Layer, around: Surrou
     delete settings[key]
     refuse([key], deed)
   }
-  for (const key of KEEPING.filter(key => key in given && !isDeepStrictEqual(given[key], users[key])))
+  for (const key of KEEPING.filter(key => key in given && given[key] !== users[key]))
     ignore(key, 'choose where your text is kept, or for how long')
   if (given.model) ignore('model', 'send your text to a model')
   if (Object.keys(given.sinks ?? {}).length > 0) ignore('sinks', 'direct your sinks')

@@ -35,13 +35,16 @@ export function appendPrivately(path: string, text: string): void {
   inFolder(path, () => appendFileSync(path, text, { mode: OWNER_ONLY_FILE }))
 }
 
+/** A name beside `path` for its content on the way in or out. `gc` and `forget` know such names. */
+export const draftOf = (path: string): string => `${path}.${randomUUID()}.tmp`
+
 /** Writes and syncs a draft, then has `publish` give it its name. A crash leaves the whole file or none. */
 export function writePrivately(
   path: string,
   content: string | Uint8Array,
   publish: (draft: string, path: string) => void = renameSync,
 ): void {
-  const draft = `${path}.${randomUUID()}.tmp`
+  const draft = draftOf(path)
   const file = inFolder(path, () => openSync(draft, 'wx', OWNER_ONLY_FILE))
   try {
     try {

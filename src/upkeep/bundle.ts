@@ -35,7 +35,7 @@ export async function exportSessions(
       const held = await storage.archive.get(id)
       if (held.status === 'found') await line({ id, text: held.text })
       else if (held.status === 'erased') await line({ id, erased: true })
-      else moved.problems.push(`${session}: the text ${id} is ${held.status}`)
+      else if (!held.dropped) moved.problems.push(`${session}: the text ${id} is ${held.status}`)
     }
     await line({ session, events: log.undamaged })
     moved.sessions.push(session)

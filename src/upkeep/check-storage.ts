@@ -6,6 +6,7 @@ import type { Storage } from '../core/contract/storage.js'
 import { writePrivately } from '../files/private-files.js'
 import { type Finding, ok, problem } from '../hosts/setup/finding.js'
 import { eventsFolder } from '../storage.js'
+import { checkBounds } from './check-bounds.js'
 import { filesIn, ownFolders, staleDrafts } from './files.js'
 import { inventoryOf } from './inventory.js'
 
@@ -28,7 +29,10 @@ export async function checkStorage(engine: Assembly, storage: Storage): Promise<
   const files = policy.store === 'files' ? checkFiles(engine) : []
   const sessions = await inventoryOf(storage)
   const texts = { found: [] as string[], missing: [] as string[], damaged: [] as string[], erased: [] as string[] }
-  for (const id of new Set(sessions.flatMap(({ cites }) => [...cites]))) texts[(await archive.get(id)).status].push(id)
+  for (const id of new Set(sessions.flatMap(({ cites }) => [...cites]))) {
+    const held = await archive.get(id)
+    if (held.status !== 'missing' || !held.dropped) texts[held.status].push(id)
+  }
   const mends =
     'A host that still has the original stores it again. Otherwise restore it from a backup, or `density-guard forget` it.'
   const findings = [
@@ -54,6 +58,7 @@ export async function checkStorage(engine: Assembly, storage: Storage): Promise<
       ? [ok(PART, `${sessions.length} session(s) open, and the ${texts.found.length} text(s) that they cite are whole`)]
       : []),
     ...findings,
+    ...checkBounds(engine, sessions, await archive.list()),
   ]
 }
 

@@ -1,5 +1,9 @@
+import type { Bounds } from '../core/contract/bounds.js'
 import type { HeldText } from '../core/contract/storage.js'
 import type { SessionEntry } from './inventory.js'
+
+export const MIB: number = 1024 * 1024
+const HOUR_MS = 3_600_000
 
 export interface Quota {
   readonly now: number
@@ -7,6 +11,21 @@ export interface Quota {
   readonly maxBytes: number
   /** What was used within this time is live, and stays whatever the quota. */
   readonly liveMs: number
+  /** Whether events count towards the size, beside texts. */
+  readonly countsLogs: boolean
+}
+
+export function quotaOf({ maxArchiveDays = Infinity, maxArchiveMb = Infinity, liveHours }: Bounds, now: number): Quota {
+  const [maxAgeMs, liveMs] = [maxArchiveDays * 24 * HOUR_MS, liveHours * HOUR_MS]
+  return { now, maxAgeMs, maxBytes: maxArchiveMb * MIB, liveMs, countsLogs: false }
+}
+
+/** The sessions that were used lately or hold an anchor list, and all that are linked to them, however distantly. */
+export function liveAmong(sessions: readonly SessionEntry[], { now, liveMs }: Quota): Set<SessionEntry> {
+  const byId = new Map(sessions.map(session => [session.id, session]))
+  const live = new Set(sessions.filter(({ lastAt, isList }) => isList || now - lastAt < liveMs))
+  for (const { relatives } of live) for (const id of relatives) if (byId.has(id)) live.add(byId.get(id) as SessionEntry)
+  return live
 }
 
 export interface Collection {
@@ -23,15 +42,12 @@ export function planCollection(
   texts: readonly HeldText[],
   quota: Quota,
 ): Collection {
-  const { now, maxAgeMs, maxBytes, liveMs } = quota
-  const byId = new Map(sessions.map(session => [session.id, session]))
-  const live = new Set(sessions.filter(({ lastAt, isList }) => isList || now - lastAt < liveMs))
-  for (const { relatives } of live) for (const id of relatives) if (byId.has(id)) live.add(byId.get(id) as SessionEntry)
-
+  const { now, maxAgeMs, maxBytes, liveMs, countsLogs } = quota
+  const live = liveAmong(sessions, quota)
   const held = new Map(texts.map(text => [text.id, text]))
   const citations = new Map<string, number>()
   for (const { cites } of sessions) for (const id of cites) citations.set(id, (citations.get(id) ?? 0) + 1)
-  const total = [...sessions, ...texts].reduce((sum, { bytes }) => sum + bytes, 0)
+  const total = [...(countsLogs ? sessions : []), ...texts].reduce((sum, { bytes }) => sum + bytes, 0)
   const going = { sessions: [] as string[], texts: [] as HeldText[], bytesFreed: 0 }
   // A text is stored before the event that cites it, so a recent one may be about to be cited.
   const dropText = (text: HeldText | undefined): void => {
@@ -41,7 +57,7 @@ export function planCollection(
   }
   const dropSession = ({ id, bytes, cites }: SessionEntry): void => {
     going.sessions.push(id)
-    going.bytesFreed += bytes
+    if (countsLogs) going.bytesFreed += bytes
     for (const cited of cites) {
       citations.set(cited, (citations.get(cited) as number) - 1)
       if (citations.get(cited) === 0) dropText(held.get(cited))

@@ -11,6 +11,8 @@ export interface WholeLog {
   readonly damaged: number
   /** The texts that unreadable records may cite, grouped as they may have been made from each other. */
   readonly unread: readonly (readonly string[])[]
+  /** The strings in those records, any of which may be the id of a session that they link to. */
+  readonly names: readonly string[]
   readonly lastAt: number
   /** Of all records, as JSON. */
   readonly bytes: number
@@ -19,6 +21,7 @@ export interface WholeLog {
 const LIKE_AN_ID = /(?<![0-9a-z])[0-9a-f]{8,64}(?![0-9a-z])/g
 /** A damaged line is a whole commit. Texts that are erased together must not reach from one of its events into the next. */
 const BETWEEN_EVENTS = /(?<=\}),(?=\{"(?:v|type)":)/
+const STRING = /"(?:[^"\\\p{Cc}]|\\["\\/bfnrt]|\\u[0-9a-f]{4}){1,500}"/gu
 const TIME = /(?<="at":)\d+/g
 
 export async function wholeLog({ store, archive }: Storage, session: string): Promise<WholeLog> {
@@ -41,6 +44,7 @@ export async function wholeLog({ store, archive }: Storage, session: string): Pr
     undamaged: records.filter(record => known.has(record) || isLaterEvent(record)),
     damaged,
     unread,
+    names: [...new Set(others.flatMap(text => text.match(STRING) ?? []))].map(name => JSON.parse(name) as string),
     lastAt: times.reduce((last, at) => Math.max(last, at), 0),
     bytes: Buffer.byteLength(JSON.stringify(records)),
   }

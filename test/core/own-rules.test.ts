@@ -59,6 +59,9 @@ describe('a workspace that is not trusted', () => {
     ['ledgerDir', 'kept', 'inside'],
     ['mirrorDir', 'kept', 'inside'],
     ['store', 'postgres://127.0.0.1/never-opened', 'files'],
+    ['maxArchiveDays', '90', '1'],
+    ['maxArchiveMb', '500', '9000'],
+    ['liveHours', '72', '1'],
     ['mirror', 'false', 'true'],
     ['guard', 'off', 'warn'],
   ])("leaves the user's %s as it is, and is told so", async (key, own, theirs) => {
@@ -103,6 +106,14 @@ test('a trusted workspace keeps the rules that it does not lift by name, and eac
   })
   expect([['vault_read', 'vault_open'].map(archives), engine.policy().protectedTools]).toEqual([[false, true], ['a']])
   expect(describePolicy(engine.loaded(), { route: {} }).rules[0].from).toBe(`${join(home, FILE)}:4`)
+})
+
+test.each([
+  ['mode: safe', true, 30],
+  ['archiveDir: apart', true, undefined],
+  ['archiveDir: apart', false, 30],
+])("the user's bounds go with the user's archive: %s, trusted: %s", async (theirs, isTrusted, days) => {
+  expect((await start('maxArchiveDays: 30', theirs, { isTrusted })).engine.policy().maxArchiveDays).toBe(days)
 })
 
 test("while the user's own file is broken, no workspace stores a conversation", async () => {

@@ -107,9 +107,12 @@ export const DESCRIPTIONS: Readonly<Record<string, string>> = {
   'one session (default: all)': '一个会话（默认：全部）',
   'remove old sessions and their texts, until the store is within an age and a size':
     '删除旧会话及其文本，直到存储不超过给定的期限和大小',
-  'remove what has not been used for so long': '删除这么多天没用过的内容',
-  'then remove the oldest, until the rest fits': '再从最旧的删起，直到不超过这个大小',
-  'spare what was used within this time, whatever the quota': '这么多小时内用过的内容一律保留，即使超出配额',
+  'remove what has not been used for so long (default: maxArchiveDays, or 30 without bounds)':
+    '删除这么多天没用过的内容（默认：maxArchiveDays；未设上限时为 30）',
+  'then remove the oldest, until the rest fits (default: maxArchiveMb, or 1024 without bounds)':
+    '再从最旧的删起，直到不超过这个大小（默认：maxArchiveMb；未设上限时为 1024）',
+  'spare what was used within this time, whatever the quota (default: liveHours)':
+    '这么多小时内用过的内容一律保留，即使超出配额（默认：liveHours）',
   'erase a marker, a session, or all that matches a pattern, for good':
     '永久抹除一个标记、一个会话，或匹配某个正则表达式的全部文本',
   'such as density-1a2b3c4d': '如 density-1a2b3c4d',

@@ -5,7 +5,7 @@ import type { Settings } from './settings.js'
 export type Policy = Required<Omit<Settings, 'extends' | Unset>> & Pick<Settings, Unset>
 
 /** The keys that have no default. */
-type Unset = 'model' | 'maxAnchors' | 'maxNoticeChars'
+type Unset = 'model' | 'maxAnchors' | 'maxNoticeChars' | 'maxArchiveDays' | 'maxArchiveMb'
 
 /** The language where no conversation settles `auto`. */
 export function fixedLocale({ locale }: Policy): Locale {

@@ -41,7 +41,12 @@ export interface EventStore {
 
 /** What the archive holds under an id. */
 export type Archived =
-  { readonly status: 'found'; readonly text: string } | { readonly status: 'missing' | 'damaged' | 'erased' }
+  | { readonly status: 'found'; readonly text: string }
+  | {
+      readonly status: 'missing' | 'damaged' | 'erased'
+      /** It is missing because `gc` or the archive's bounds dropped it. */
+      readonly dropped?: boolean
+    }
 
 /** Texts by the digest of their content. */
 export interface Archive {

@@ -70,6 +70,12 @@ export interface Settings {
   readonly store?: string
   /** Where originals are kept. */
   readonly archiveDir?: string
+  /** Drop the texts of sessions that have not been used for so many days. If absent, age drops nothing. */
+  readonly maxArchiveDays?: number
+  /** Drop the texts of the sessions that have rested longest, until the archive has at most so many MiB. If absent, size drops nothing. */
+  readonly maxArchiveMb?: number
+  /** A session that was used within so many hours is live, and so are its parents, forks and subagents. No bound drops a text that one of them cites. */
+  readonly liveHours?: number
   /** Where ledgers are kept. */
   readonly ledgerDir?: string
   /** Replace finished turns by cards. */

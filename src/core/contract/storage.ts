@@ -33,8 +33,8 @@ export interface ManagedArchive extends Archive {
   peek(id: string): Promise<string>
   /** Takes the text away, and leaves word that it was erased. */
   erase(id: string): Promise<void>
-  /** Takes the text away without a trace, unless it was put again after `usedAt`. */
-  drop(text: HeldText): Promise<void>
+  /** Takes the text away, unless it was put again after `usedAt`, and says whether it did. It may be put again. */
+  drop(text: HeldText): Promise<boolean>
 }
 
 export interface ManagedStore extends EventStore {

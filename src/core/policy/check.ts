@@ -44,6 +44,8 @@ function isPlainlyValid(settings: unknown): boolean {
   if (typeof settings !== 'object' || Array.isArray(settings)) return false
   return Object.entries(settings as object).every(([key, value]) => {
     const schema = (KEY_SCHEMAS as Record<string, Schema | undefined>)[key]
+    if (schema?.exclusiveMinimum === 0) return typeof value === 'number' && value > 0
+    if (schema?.minimum === 1 && !schema.maximum) return Number.isInteger(value) && value >= 1
     return schema?.type === 'boolean'
       ? typeof value === 'boolean'
       : ((schema?.else as Schema | undefined) ?? schema)?.enum?.includes(value as string)

@@ -43,6 +43,7 @@ export function defaults(home: string): Policy {
     protectedTools: ['cairn_'],
     store: 'files',
     archiveDir: join(home, 'archive'),
+    liveHours: 24,
     ledgerDir: join(home, 'windows'),
     guard: 'warn',
     minAnchorLength: 4,

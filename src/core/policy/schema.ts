@@ -15,6 +15,7 @@ export type Schema = {
 const choice = (description: string, ...values: string[]): Schema => ({ description, type: 'string', enum: values })
 const flag = (description: string): Schema => ({ description, type: 'boolean' })
 const positive = (description: string): Schema => ({ description, type: 'integer', minimum: 1 })
+const amount = (description: string): Schema => ({ description, type: 'number', exclusiveMinimum: 0 })
 const folder = (description: string): Schema => ({ description, type: 'string', minLength: 1 })
 const prefixes = (description: string): Schema => ({
   description,
@@ -44,6 +45,15 @@ export const KEY_SCHEMAS: Record<Exclude<keyof Settings, 'strategies' | 'rules' 
     pattern: '^(files$|postgres(ql)?://)',
   },
   archiveDir: folder('Where originals are kept. A relative path starts at the folder of the policy file.'),
+  maxArchiveDays: amount(
+    'Drop the texts of sessions that have not been used for so many days. If absent, age drops nothing.',
+  ),
+  maxArchiveMb: amount(
+    'Drop the texts of the sessions that have rested longest, until the archive has at most so many MiB. If absent, size drops nothing.',
+  ),
+  liveHours: positive(
+    'A session that was used within so many hours is live, and so are its parents, forks and subagents. No bound drops a text that one of them cites.',
+  ),
   ledgerDir: folder('Where ledgers are kept.'),
   surface: flag('Replace finished turns by cards.'),
   editSignedHistory: flag('Edit the history even where signed reasoning binds it.'),

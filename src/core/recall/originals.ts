@@ -56,7 +56,7 @@ export async function anyOriginal(marker: string, locale: Locale, runtime: Runti
   if (held.status === 'erased') refuseErased(id, locale)
   const text = held.status === 'found' ? held.text : runtime.legacyArchive(id)
   if (text !== undefined) return { id, text }
-  if (held.status === 'damaged') refuseLost(id, locale)
+  if (held.status === 'damaged' || (held.status === 'missing' && held.dropped)) refuseLost(id, locale, held.dropped)
   throw new InputError(say(locale, `The archive has no ${markerName(id)}.`, `归档中没有 ${markerName(id)}。`))
 }
 
@@ -77,7 +77,11 @@ export async function sessionOriginal(
   const held = holder || text !== undefined || own.former?.has(id) ? await runtime.archive.get(id) : undefined
   if (held?.status === 'erased') refuseErased(id, locale)
   if (holder)
-    return held?.status === 'found' ? { id, text: held.text, tool: toolOf(id, holder) } : refuseLost(id, locale)
+    return held?.status === 'found'
+      ? { id, text: held.text, tool: toolOf(id, holder) }
+      : refuseLost(id, locale, held?.dropped)
+  // `gc` takes a session's log with its texts.
+  if (held?.status === 'missing' && held.dropped && text === undefined) refuseLost(id, locale, true)
   if (text !== undefined) return { id, text }
   const name = markerName(id)
   const unknown = say(
@@ -129,8 +133,16 @@ function refuseErased(id: string, locale: Locale): never {
   )
 }
 
-function refuseLost(id: string, locale: Locale): never {
+function refuseLost(id: string, locale: Locale, wasDropped = false): never {
   const name = markerName(id)
+  if (wasDropped)
+    throw new InputError(
+      say(
+        locale,
+        `The original of ${name} was dropped while its session was idle, to keep the archive within its age and size (maxArchiveDays, maxArchiveMb, or gc). Asking again will not help; run the tool again.`,
+        `${name} 的原文已在会话闲置期间被清理，以使归档不超过期限和大小（maxArchiveDays、maxArchiveMb 或 gc）。重试无效，请重新运行工具。`,
+      ),
+    )
   throw new InputError(
     say(
       locale,

@@ -24,6 +24,8 @@ export function mending(
     if (held.status === 'found' || held.status === 'erased') return held
     const text = await fromMemory(core, id, archive)
     if (text !== undefined) return { status: 'found', text }
+    // That is no loss, and a report would make its session live again.
+    if (held.dropped) return held
     const session = await holderOf(id)
     if (session === undefined || told.has(session)) return held
     told.add(session)

@@ -1,11 +1,11 @@
 import { existsSync, linkSync, readdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync } from 'node:fs'
 import { basename, join } from 'node:path'
-import { unlessMissing } from '../../core/base/errors.js'
+import { isMissingFile, unlessMissing } from '../../core/base/errors.js'
 import { candidateIds } from '../../core/base/marker.js'
 import { digestOf } from '../../core/base/text.js'
 import type { Archived } from '../../core/contract/services.js'
 import { ErasedError, type HeldText, type ManagedArchive } from '../../core/contract/storage.js'
-import { writePrivately } from '../../files/private-files.js'
+import { appendPrivately, draftOf, writePrivately } from '../../files/private-files.js'
 
 const [TEXT, ERASED] = ['.txt', '.erased']
 const isId = (id: string): boolean => /^[0-9a-f]{8,64}$/.test(id)
@@ -25,8 +25,7 @@ export class FileArchive implements ManagedArchive {
       if (!existsSync(path) && claim(path, text)) return id
       const held = await this.get(id)
       if (held.status === 'found' && held.text !== text) continue
-      if (held.status === 'found') touch(path)
-      else writePrivately(path, text)
+      if (held.status !== 'found' || !touch(path)) writePrivately(path, text)
       return id
     }
     throw new Error('another text with the same SHA-256 is in the archive')
@@ -36,7 +35,7 @@ export class FileArchive implements ManagedArchive {
     if (!isId(id)) return { status: 'missing' }
     if (existsSync(this.#pathOf(id, ERASED))) return { status: 'erased' }
     const text = unlessMissing(() => readFileSync(this.#pathOf(id), 'utf8'))
-    if (text === undefined) return { status: 'missing' }
+    if (text === undefined) return { status: 'missing', ...(this.#wasDropped(id) && { dropped: true }) }
     return digestOf(text).startsWith(id) ? { status: 'found', text } : { status: 'damaged' }
   }
 
@@ -59,8 +58,29 @@ export class FileArchive implements ManagedArchive {
     rmSync(this.#pathOf(id), { force: true })
   }
 
-  async drop({ id, usedAt }: HeldText): Promise<void> {
-    if (statSync(this.#pathOf(id), { throwIfNoEntry: false })?.mtimeMs === usedAt) rmSync(this.#pathOf(id))
+  async drop({ id, usedAt }: HeldText): Promise<boolean> {
+    const path = this.#pathOf(id)
+    const isUnused = (file: string): boolean => statSync(file, { throwIfNoEntry: false })?.mtimeMs === usedAt
+    if (!isUnused(path)) return false
+    // Once it is moved aside no `put` can touch it, so the second look is final.
+    const aside = draftOf(path)
+    unlessMissing(() => renameSync(path, aside))
+    if (!isUnused(aside)) {
+      unlessMissing(() => renameSync(aside, path))
+      return false
+    }
+    rmSync(aside, { force: true })
+    // After the removal, which makes room for it on a full disk.
+    if (!this.#wasDropped(id)) appendPrivately(this.#droppedList(id), `${id}\n`)
+    return true
+  }
+
+  #wasDropped(id: string): boolean {
+    return `\n${unlessMissing(() => readFileSync(this.#droppedList(id), 'utf8'))}`.includes(`\n${id}\n`)
+  }
+
+  #droppedList(id: string): string {
+    return join(this.#folder, id.slice(0, 2), 'dropped')
   }
 
   #pathOf(id: string, ending: string = TEXT): string {
@@ -68,12 +88,14 @@ export class FileArchive implements ManagedArchive {
   }
 }
 
-/** Tells `gc` that the text is in use. */
-function touch(path: string): void {
+/** Tells a sweep that the text is in use. Returns whether it was still there. */
+function touch(path: string): boolean {
   try {
     utimesSync(path, new Date(), new Date())
-  } catch {
+    return true
+  } catch (error) {
     // On a read-only disk the text is there all the same.
+    return !isMissingFile(error)
   }
 }
 

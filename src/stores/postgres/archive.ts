@@ -6,6 +6,10 @@ import type { Database } from './database.js'
 
 const USED_AT = 'floor(extract(epoch FROM used_at) * 1000)::float8'
 
+const isId = (id: string): boolean => /^[0-9a-f]+$/.test(id)
+/** A dropped text leaves an empty row under a name that no text has, which an earlier release passes over. */
+const asDropped = (id: string): string => `dropped:${id}`
+
 /** Texts as bytes, by their digest, so that each is kept once and damage shows when it is read. */
 export class PostgresArchive implements ManagedArchive {
   readonly #database: Database
@@ -32,7 +36,8 @@ export class PostgresArchive implements ManagedArchive {
 
   async get(id: string): Promise<Archived> {
     const body = await this.#bodyOf(id)
-    if (!body) return { status: body === null ? 'erased' : 'missing' }
+    if (body === null) return { status: 'erased' }
+    if (!body) return { status: 'missing', ...((await this.#wasDropped(id)) && { dropped: true }) }
     const text = body.toString()
     return digestOf(text).startsWith(id) ? { status: 'found', text } : { status: 'damaged' }
   }
@@ -54,13 +59,23 @@ export class PostgresArchive implements ManagedArchive {
     )
   }
 
-  async drop({ id, usedAt }: HeldText): Promise<void> {
-    await this.#database.query(`DELETE FROM density_archive WHERE id = $1 AND ${USED_AT} = $2`, [id, usedAt])
+  async drop({ id, usedAt }: HeldText): Promise<boolean> {
+    const gone = await this.#database.query(
+      `WITH gone AS (DELETE FROM density_archive WHERE id = $1 AND body IS NOT NULL AND ${USED_AT} = $2 RETURNING id),
+       noted AS (INSERT INTO density_archive (id) SELECT $3 FROM gone ON CONFLICT DO NOTHING) SELECT id FROM gone`,
+      [id, usedAt, asDropped(id)],
+    )
+    return gone.length > 0
+  }
+
+  async #wasDropped(id: string): Promise<boolean> {
+    const sql = 'SELECT FROM density_archive WHERE id = $1'
+    return isId(id) && (await this.#database.query(sql, [asDropped(id)])).length > 0
   }
 
   /** Null for a text that was erased. */
   async #bodyOf(id: string): Promise<Buffer | null | undefined> {
-    if (!/^[0-9a-f]+$/.test(id)) return undefined
+    if (!isId(id)) return undefined
     return (
       await this.#database.query<{ body: Buffer | null }>('SELECT body FROM density_archive WHERE id = $1', [id])
     )[0]?.body
