@@ -1,7 +1,7 @@
 // A PostgreSQL server of its own, on loopback, for the tests and the benchmarks.
 import { execFileSync } from 'node:child_process'
 import { once } from 'node:events'
-import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs'
+import { appendFileSync, chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
 import { createServer } from 'node:net'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
@@ -33,6 +33,16 @@ export async function startPostgres() {
   const server = {
     start: () => control('-o', `-p ${port} -k ${folder} -h 127.0.0.1`, 'start'),
     stop: () => control('-m', 'immediate', 'stop'),
+    /** Starts again with TLS, under a certificate of its own making, and with these rules. Returns that certificate's path. */
+    restartWithTls(rules) {
+      const sign = '-x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=elsewhere'.split(' ')
+      run('openssl', 'req', ...sign, '-keyout', 'data/server.key', '-out', 'data/server.crt')
+      appendFileSync(join(folder, 'data/postgresql.conf'), 'ssl = on\n')
+      writeFileSync(join(folder, 'data/pg_hba.conf'), rules)
+      server.stop()
+      server.start()
+      return join(folder, 'data/server.crt')
+    },
     remove() {
       if (existsSync(join(folder, 'data/postmaster.pid'))) server.stop()
       rmSync(folder, { recursive: true, force: true })

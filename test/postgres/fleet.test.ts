@@ -7,13 +7,13 @@ import { startPostgres } from '../../scripts/postgres-server.mjs'
 import { openPostgres } from '../../src/stores/postgres/index.js'
 import { MIGRATIONS, migrate } from '../../src/stores/postgres/migrations.js'
 import { cli } from '../support/cli.js'
-import { markerIn } from '../support/guard.js'
+import { markerIn, testGuard } from '../support/guard.js'
 import { CHAT_REPLY, startProxy } from '../support/proxy.js'
 import { scratch } from '../support/scratch.js'
 import { scriptedServer } from '../support/server.js'
 import { isStub, results, shell, step, user } from '../support/sessions.js'
 import { archiveContract, eventStoreContract, failure } from '../support/store-contract.js'
-import { serviceLog, times } from '../support/texts.js'
+import { recordsJson, serviceLog, times } from '../support/texts.js'
 
 let postgres
 beforeAll(async () => {
@@ -156,6 +156,81 @@ test.each(['stops', 'hangs'])(
     expect(await sent(proxies[1], 13)).toEqual(after)
   },
 )
+
+describe('while another program holds a lock', () => {
+  /** Gives the function that ends the lock, and one that counts our statements which wait for it. */
+  async function locked(url, sql) {
+    const [holder, watcher] = [await clientOf(url), await clientOf(url)]
+    await holder.query(`BEGIN; ${sql}`)
+    const waiters = `SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'
+      AND clock_timestamp() - query_start > $1 * interval '1 second'`
+    const waiting = async (seconds = 0) => (await watcher.query(waiters, [seconds])).rowCount
+    const outwaited = () => vi.waitUntil(() => waiting(5), { timeout: 60_000, interval: 200 })
+    return { unlock: () => holder.query('COMMIT'), waiting, outwaited }
+  }
+
+  async function filled(url = postgres.createDatabase()) {
+    const storage = open(url)
+    await storage.store.append('s', 0, [failure('kept')])
+    return { ...storage, url, id: await storage.archive.put('text') }
+  }
+
+  test('queries that time out end on the server too, and fail no other', async () => {
+    const { url, store, archive, id } = await filled()
+    const { unlock, waiting } = await locked(url, 'LOCK density_events')
+    await expect(store.read('s', 0)).rejects.toThrow('statement timeout')
+    expect([await waiting(), await archive.get(id)]).toEqual([0, { status: 'found', text: 'text' }])
+    const reads = await Promise.allSettled(times(40, () => store.read('s', 0)))
+    expect(new Set(reads.map(({ status }) => status))).toEqual(new Set(['rejected']))
+    expect(await waiting()).toBe(0)
+    await unlock()
+    expect((await store.read('s', 0)).events).toEqual([failure('kept')])
+  })
+
+  test('what reads the whole store may take longer than a request, on one connection, and requests keep their limit', async () => {
+    const { url, store, archive, id } = await filled()
+    const { unlock, waiting, outwaited } = await locked(url, 'LOCK density_events, density_archive')
+    const all = Promise.all([store.sessions(), store.stamps(), store.records('s'), archive.list()])
+    await outwaited()
+    expect(await waiting()).toBe(1)
+    await unlock()
+    expect(await all).toMatchObject([['s'], { size: 1 }, [failure('kept')], [{ id }]])
+    await locked(url, 'LOCK density_events')
+    await expect(store.read('s', 0)).rejects.toThrow('statement timeout')
+  })
+
+  test('a migration goes on for longer than a request waits for it', async () => {
+    const url = postgres.createDatabase()
+    const { unlock, outwaited } = await locked(url, 'SELECT pg_advisory_xact_lock(7343001)')
+    const { store } = open(url)
+    await expect(store.read('s', 0)).rejects.toThrow('migrated')
+    await outwaited()
+    await unlock()
+    expect(await store.append('s', 0, [failure('first')])).toBe(1)
+  })
+
+  test('a request waits for the archive twice, and not once for each of its texts', async () => {
+    const url = postgres.createDatabase()
+    const history = [user('Go.'), ...times(3, n => step('bash', {}, recordsJson(30 + n))).flat()]
+    const first = await testGuard({ home: scratch(), settings: { store: url } })
+    const sent = await first.session('s').prepare(history, { format: 'chat' })
+    expect(results(sent.messages).map(markerIn)).toHaveLength(3)
+    const { archive } = open(url)
+    const get = vi.spyOn(archive, 'get')
+    await locked(url, 'LOCK density_archive')
+    const second = await testGuard({ home: scratch(), settings: { store: url }, services: { archive } })
+    expect((await second.session('s').prepare(history, { format: 'chat' })).messages).toEqual(history)
+    expect(get).toHaveBeenCalledTimes(2)
+  })
+})
+
+test('a long query fails when the database hangs', async () => {
+  const line = await cable(postgres.createDatabase())
+  const { store } = open(line.url)
+  expect(await store.sessions()).toEqual([])
+  line.cut = true
+  await expect(store.sessions()).rejects.toThrow(/PostgreSQL: .*(?:timeout|took more)/)
+})
 
 test('export and import move a session from files to PostgreSQL and back, whole', () => {
   const [url, back] = [postgres.createDatabase(), scratch()]

@@ -7,6 +7,7 @@ import type { Clock, EventStore, Model } from '../contract/services.js'
 import type { BoundSink } from '../contract/sink.js'
 import { StorageError } from '../contract/storage.js'
 import type { HostEvent, Outcome } from './host-event.js'
+import { impatient } from './impatient.js'
 import type { Notifier } from './notifier.js'
 import type { Runtime } from './runtime.js'
 import { SessionLog } from './session-log.js'
@@ -142,7 +143,11 @@ export class Pipeline {
     } catch (error) {
       const failure = error instanceof StorageError ? 'storage' : 'core'
       this.report(session, failure, failure === 'core' && event.texts ? unquoted(error, event.texts()) : error)
-      const { events, reply } = await event.fallBack(log.state, runtime, failure)
+      const { events, reply } = await event.fallBack(
+        log.state,
+        { ...runtime, archive: impatient(runtime.archive) },
+        failure,
+      )
       log.hold(events)
       return reply
     }

@@ -47,7 +47,7 @@ export class PostgresArchive implements ManagedArchive {
   }
 
   list(): Promise<HeldText[]> {
-    return this.#database.query(
+    return this.#database.longQuery(
       `SELECT id, length(body) AS bytes, ${USED_AT} AS "usedAt" FROM density_archive WHERE body IS NOT NULL`,
     )
   }

@@ -36,7 +36,7 @@ export class PostgresStore implements ManagedStore {
 
   async records(session: string): Promise<unknown[]> {
     const sql = 'SELECT events FROM density_events WHERE session = $1 ORDER BY version'
-    const rows = await this.#database.query<{ events: string }>(sql, [stored(session)])
+    const rows = await this.#database.longQuery<{ events: string }>(sql, [stored(session)])
     return rows.flatMap(({ events }) => parsed(events))
   }
 
@@ -57,11 +57,11 @@ export class PostgresStore implements ManagedStore {
 
   async sessions(): Promise<string[]> {
     const sql = 'SELECT session FROM density_events GROUP BY session ORDER BY max(stored_at) DESC'
-    return (await this.#database.query<{ session: string }>(sql)).map(sessionOf)
+    return (await this.#database.longQuery<{ session: string }>(sql)).map(sessionOf)
   }
 
   async stamps(only?: string): Promise<Map<string, string>> {
-    const rows = await this.#database.query<{ session: string; stamp: string }>(
+    const rows = await this.#database[only === undefined ? 'longQuery' : 'query']<{ session: string; stamp: string }>(
       `SELECT session, max(version) || ' ' || max(stored_at) AS stamp FROM density_events
        ${only === undefined ? '' : 'WHERE session = $1'} GROUP BY session ORDER BY max(stored_at) DESC`,
       only === undefined ? [] : [stored(only)],
@@ -70,7 +70,7 @@ export class PostgresStore implements ManagedStore {
   }
 
   async remove(session: string): Promise<void> {
-    await this.#database.query('DELETE FROM density_events WHERE session = $1', [stored(session)])
+    await this.#database.longQuery('DELETE FROM density_events WHERE session = $1', [stored(session)])
   }
 
   async citing(id: string): Promise<string[]> {
