@@ -5,6 +5,7 @@ import { LivePolicy, stampOf } from './config/live.js'
 import type { LoadedPolicy } from './config/load.js'
 import { loadPolicy, measuringPolicy } from './config/load.js'
 import { originOf } from './config/modules.js'
+import { terminalLocale } from './config/user-locale.js'
 import { estimateTokens } from './core/base/tokens/estimate.js'
 import type { Engine } from './core/contract/engine.js'
 import type { Services } from './core/contract/services.js'
@@ -175,7 +176,7 @@ export async function compose(options: GuardOptions, host: HostOptions = {}): Pr
     runtime,
   })
   const memos = new LRUCache<string, Memo>({ max: REMEMBERED_SESSIONS })
-  const core = { pipeline, notifier, memos, runtime }
+  const core = { pipeline, notifier, memos, runtime, userLocale: () => terminalLocale(live.current.policy) }
   return {
     ...engineOn(core, first.notices),
     get runtime(): Runtime {

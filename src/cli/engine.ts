@@ -5,6 +5,7 @@ import { compose, type GuardOptions } from '../compose.js'
 import { settingsWith } from '../config/dotted.js'
 import { PRICE_TABLES } from '../core/base/cost.js'
 import type { Locale } from '../core/base/locale.js'
+import { describeFailure } from '../core/contract/notifications.js'
 import type { PolicyLevel, Preset } from '../core/contract/settings.js'
 import { KEY_SCHEMAS } from '../core/policy/schema.js'
 import { tell } from './io.js'
@@ -110,8 +111,8 @@ export async function withEngine<T>(
   })
   for (const notice of engine.notices) tell(notice)
   const toldAt = new LRUCache<string, number>({ max: 100 })
-  engine.on('failure', ({ part, message }) => {
-    const line = `${part} failed: ${message}`
+  engine.on('failure', failure => {
+    const line = describeFailure(failure, engine.userLocale())
     if (performance.now() - (toldAt.get(line) ?? -Infinity) < REPEAT_MS) return
     toldAt.set(line, performance.now())
     tellFailure(line)

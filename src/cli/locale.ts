@@ -1,8 +1,6 @@
-import { resolve } from 'node:path'
 import { parseArgs } from 'node:util'
-import { userLocale } from '../config/user-locale.js'
+import { localeHere } from '../config/user-locale.js'
 import type { Locale } from '../core/base/locale.js'
-import { homeFolder } from '../files/paths.js'
 
 const OPTIONS = {
   locale: { type: 'string' },
@@ -18,12 +16,5 @@ export function commandLocale(): Promise<Locale> {
     set = [],
   } = parseArgs({ args: process.argv.slice(2), options: OPTIONS, strict: false }).values
   const assigned = set.flatMap(text => /^locale=(.+)/.exec(String(text))?.[1] ?? []).at(-1)
-  return userLocale({
-    settings: { locale: locale ?? assigned },
-    configFile: typeof config === 'string' ? config : undefined,
-    workspace: resolve('.'),
-    home: homeFolder(process.env),
-    env: process.env,
-    preset: undefined,
-  })
+  return localeHere(locale ?? assigned, typeof config === 'string' ? config : undefined)
 }

@@ -1,4 +1,5 @@
-import { InputError, messageOf } from '../core/base/errors.js'
+import { inputError, wordsOf } from '../core/base/errors.js'
+import { inBoth } from '../core/base/locale.js'
 import type { Locate } from '../core/contract/settings.js'
 import { checkParts } from '../core/policy/parts.js'
 import type { Parts } from '../core/policy/schema.js'
@@ -57,13 +58,14 @@ export async function loadModules(
   let all = parts
   for (const { kind, name, module } of modulesIn(source.given)) {
     try {
-      if (typeof module !== 'string') throw new InputError('"module" must be a path or the name of a package')
+      if (typeof module !== 'string')
+        throw inputError({ en: '"module" must be a path or the name of a package', zh: '"module" 应为路径或包名' })
       const exported = await (await import('./import-module.js')).importModule(module, source.base)
       const part = partNamed(name, exported, module)
       ORIGINS.set(part, { module, base: source.base })
       all = checkParts({ ...all, [kind]: [...all[kind], part] })
     } catch (error) {
-      throw new InputError(`${source.locate([kind, name, 'module'])}: ${messageOf(error)}`)
+      throw inputError(inBoth(locale => `${source.locate([kind, name, 'module'])}: ${wordsOf(error)[locale]}`))
     }
   }
   return all
@@ -74,7 +76,10 @@ function partNamed(name: string, exported: Fields, module: string): object {
   const values = [...Object.values(exported), ...Object.values(fieldsOf(exported.default))].flat()
   const parts = values.filter(value => typeof fieldsOf(value).name === 'string').map(fieldsOf)
   const part = parts.find(candidate => candidate.name === name)
-  const found = parts.length > 0 ? `, only ${[...new Set(parts.map(other => `"${other.name}"`))].join(', ')}` : ''
-  if (!part) throw new InputError(`${module} exports nothing with the name "${name}"${found}`)
-  return part
+  if (part) return part
+  const others = [...new Set(parts.map(other => `"${other.name}"`))].join(', ')
+  throw inputError({
+    en: `${module} exports nothing with the name "${name}"${others && `, only ${others}`}`,
+    zh: `${module} 没有导出名为 "${name}" 的对象${others && `，只有 ${others}`}`,
+  })
 }

@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs'
+import { resolve } from 'node:path'
 import type { Locale } from '../core/base/locale.js'
 import type { Policy } from '../core/contract/policy.js'
+import { homeFolder } from '../files/paths.js'
 import { type PolicySources, policyFiles } from './load.js'
 
 /** The language of a person who has no conversation for `auto` to follow. POSIX gives the order of the variables. */
@@ -20,6 +22,19 @@ export async function userLocale(sources: PolicySources): Promise<Locale> {
     meant((settings as { locale?: unknown } | undefined)?.locale) ??
     (configFile === false ? undefined : (meant(env.DENSITY_LOCALE) ?? meant(await inFile())))
   return terminalLocale({ locale: locale ?? 'auto' }, env)
+}
+
+/** The same for the working directory, with any flags. */
+export function localeHere(locale?: unknown, configFile?: string): Promise<Locale> {
+  const { env } = process
+  return userLocale({
+    settings: { locale },
+    configFile,
+    workspace: resolve('.'),
+    home: homeFolder(env),
+    env,
+    preset: undefined,
+  })
 }
 
 /** `zh-CN` is refused, but in the language that its writer asked for. */

@@ -1,6 +1,7 @@
 import { Argument, type Command } from 'commander'
 import type { Assembly } from '../../compose.js'
-import { InputError } from '../../core/base/errors.js'
+import { InputError, inputError } from '../../core/base/errors.js'
+import { say } from '../../core/base/locale.js'
 import type { CommandAnswer } from '../../core/contract/host-session.js'
 import { answerAsText, listsMeant } from '../../core/premises/anchor-tool.js'
 import { isCarriedAction } from '../../core/premises/carried-command.js'
@@ -38,16 +39,22 @@ export function addAnchor(program: Command): void {
     })
 }
 
-async function carrier({ runtime: { store } }: Assembly, name: string | undefined): Promise<string> {
+async function carrier({ runtime: { store }, userLocale }: Assembly, name: string | undefined): Promise<string> {
   const all = await store.sessions()
   const named = name === undefined ? all : sessionsCalled(name, all)
   if (name !== undefined && named.length === 0)
-    throw new InputError(`there is no session "${name}"; "stats" lists them`)
+    throw inputError({
+      en: `there is no session "${name}"; "stats" lists them`,
+      zh: `没有会话 "${name}"；"stats" 可列出所有会话`,
+    })
   for (const id of named) {
     if (!(await store.read(id, 0)).events.some(({ type }) => type === 'words-carried')) continue
-    if (name === undefined) tell(`session ${id}`)
+    if (name === undefined) tell(say(userLocale(), `session ${id}`, `会话 ${id}`))
     return id
   }
   if (name !== undefined) return named[0] as string
-  throw new InputError('no session carries words yet: that starts with its first compaction')
+  throw inputError({
+    en: 'no session carries words yet: that starts with its first compaction',
+    zh: '还没有会话携带原话：第一次压缩之后才会有',
+  })
 }

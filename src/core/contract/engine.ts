@@ -1,3 +1,4 @@
+import type { Locale } from '../base/locale.js'
 import type { AnchorList, ListScope } from './anchor-list.js'
 import type { HostSession, SessionSetup } from './host-session.js'
 import type { Item } from './item.js'
@@ -22,6 +23,8 @@ export interface Engine {
   readonly records: Records
   /** The policy in force now. */
   policy(): Policy
+  /** The language of the person who runs the host: by `locale`, and under `auto` by their system's. */
+  userLocale(): Locale
   session(id: string, setup?: SessionSetup): HostSession
   /** The tools of a session that must have them before it can be opened. */
   toolsAtStart(setup: SessionSetup, inSight: () => readonly Item[]): ToolDefinition[]

@@ -1,3 +1,4 @@
+import { type Locale, say } from '../base/locale.js'
 import type { HistoryEdited } from './events/history.js'
 import type { PremisesChecked } from './events/premises.js'
 import type { EntryDecision, Recalled } from './events/session.js'
@@ -19,6 +20,10 @@ export interface Notifications {
     /** The cause, in a sentence. */
     readonly message: string
   }
+}
+
+export function describeFailure({ part, message }: Notifications['failure'], locale: Locale): string {
+  return say(locale, `${part} failed: ${message}`, `${part === 'policy' ? '配置' : `${part} `}出了问题：${message}`)
 }
 
 /** Receives one kind of notification. */

@@ -1,25 +1,11 @@
-import type { ErrorObject } from 'ajv'
-import { InputError } from '../base/errors.js'
-import { nearest } from '../base/nearest.js'
+import { inputError } from '../base/errors.js'
+import { inBoth } from '../base/locale.js'
 import type { Locate, Rule, Settings } from '../contract/settings.js'
 import { POLICY_LEVELS } from '../contract/settings.js'
 import type { Strategy } from '../contract/strategies/strategy.js'
+import { type Problem, problemOf } from './problem.js'
 import type { Parts, Schema } from './schema.js'
 import { KEY_SCHEMAS, policySchema } from './schema.js'
-
-interface Problem {
-  readonly path: readonly string[]
-  readonly cause: string
-}
-
-const TYPE_NAMES: Record<string, string> = {
-  boolean: 'true or false',
-  integer: 'a whole number',
-  number: 'a number',
-  string: 'text',
-  array: 'a list, such as [a, b]',
-  object: 'a set of `key: value` lines',
-}
 
 /** @throws InputError that lists every unknown key, wrong value and contradiction with its place. */
 export async function checkSettings(given: unknown, parts: Parts, locate: Locate): Promise<Settings> {
@@ -27,7 +13,9 @@ export async function checkSettings(given: unknown, parts: Parts, locate: Locate
   const problems = isPlainlyValid(settings) ? [] : await schemaProblems(settings, parts)
   if (problems.length === 0) problems.push(...contradictions(settings as Settings, parts.strategies))
   if (problems.length > 0)
-    throw new InputError(problems.map(({ path, cause }) => `${locate(path)}: ${cause}`).join('\n'))
+    throw inputError(
+      inBoth(locale => problems.map(({ path, cause }) => `${locate(path)}: ${cause[locale]}`).join('\n')),
+    )
   return settings as Settings
 }
 
@@ -62,35 +50,6 @@ async function schemaProblems(settings: unknown, parts: Parts): Promise<Problem[
   return [...new Map(problems.map(problem => [problem.path.join('/'), problem])).values()]
 }
 
-function problemOf({ instancePath, keyword, params, message, parentSchema, data }: ErrorObject): Problem {
-  const path = instancePath
-    .split('/')
-    .slice(1)
-    .map(key => key.replaceAll('~1', '/').replaceAll('~0', '~'))
-  const name = path.length > 0 ? `"${path.join('.')}"` : 'the policy'
-  const schema = parentSchema as Schema
-  if (keyword === 'additionalProperties') {
-    const key = String(params.additionalProperty)
-    if (Object.hasOwn(schema.properties?.options?.properties ?? {}, key))
-      return { path: [...path, key], cause: `"${key}" is an option, and belongs under "options" in ${name}` }
-    const meant = nearest(key, Object.keys(schema.properties ?? {}))
-    const isPart = path.length === 1 && (path[0] === 'strategies' || path[0] === 'sinks')
-    const own = isPart && 'one of your own needs "module"'
-    const advice =
-      [meant && `the nearest valid name is "${meant}"`, own].filter(Boolean).join(', and ') || 'it takes none'
-    return { path: [...path, key], cause: `unknown key "${key}" in ${name}; ${advice}` }
-  }
-  if (keyword === 'required') return { path, cause: `${name} needs "${params.missingProperty}"` }
-  if (keyword === 'pattern') return { path, cause: `${name} must match ${params.pattern}` }
-  const found = JSON.stringify(data)
-  if (schema.enum) {
-    const advice = `the nearest is "${nearest(String(data), schema.enum.map(String))}"`
-    return { path, cause: `${name} must be one of ${schema.enum.join(', ')}, not ${found}; ${advice}` }
-  }
-  const expected = keyword === 'type' ? TYPE_NAMES[String(params.type)] : undefined
-  return { path, cause: `${name} ${expected ? `must be ${expected}` : message}, not ${found}` }
-}
-
 function contradictions(settings: Settings, strategies: readonly Strategy[]): Problem[] {
   const { prices, surface, strategies: chosen = {} } = settings
   const problems = beyondThePolicy(chosen, ['strategies'], settings, strategies)
@@ -102,10 +61,22 @@ function contradictions(settings: Settings, strategies: readonly Strategy[]): Pr
     )
   }
   if (typeof prices === 'object' && prices.cached > prices.uncached) {
-    problems.push({ path: ['prices'], cause: '"prices.cached" is higher than "prices.uncached"' })
+    problems.push({
+      path: ['prices'],
+      cause: {
+        en: '"prices.cached" is higher than "prices.uncached"',
+        zh: '"prices.cached" 比 "prices.uncached" 还高',
+      },
+    })
   }
   if (surface !== undefined && chosen['turn-cards']?.enabled === !surface) {
-    problems.push({ path: ['surface'], cause: '"surface" and "strategies.turn-cards.enabled" say opposite things' })
+    problems.push({
+      path: ['surface'],
+      cause: {
+        en: '"surface" and "strategies.turn-cards.enabled" say opposite things',
+        zh: '"surface" 与 "strategies.turn-cards.enabled" 互相矛盾',
+      },
+    })
   }
   return problems
 }
@@ -115,14 +86,32 @@ function ruleProblems(
   path: string[],
   strategies: readonly Strategy[],
 ): Problem[] {
-  if (!tools && !models) return [{ path, cause: 'a rule needs "tools" or "models"' }]
+  if (!tools && !models)
+    return [{ path, cause: { en: 'a rule needs "tools" or "models"', zh: '每条规则都需要 "tools" 或 "models"' } }]
   return Object.entries(chosen).flatMap(([name, settings]): Problem[] => {
     const place = [...path, 'strategies', name]
     const foreign = ['module', 'tools'].find(key => key in settings)
-    if (foreign) return [{ path: [...place, foreign], cause: `"${foreign}" belongs under "strategies", not in a rule` }]
+    if (foreign)
+      return [
+        {
+          path: [...place, foreign],
+          cause: {
+            en: `"${foreign}" belongs under "strategies", not in a rule`,
+            zh: `"${foreign}" 应写在顶层的 "strategies" 下，不能写在规则里`,
+          },
+        },
+      ]
     const readsAll = strategies.find(strategy => strategy.name === name)?.phase === 'anchors'
     return tools && readsAll
-      ? [{ path: place, cause: `"${name}" reads the whole conversation, so no rule by tool applies to it` }]
+      ? [
+          {
+            path: place,
+            cause: {
+              en: `"${name}" reads the whole conversation, so no rule by tool applies to it`,
+              zh: `"${name}" 读的是整段对话，按工具区分的规则对它不起作用`,
+            },
+          },
+        ]
       : []
   })
 }
@@ -140,6 +129,9 @@ function beyondThePolicy(
     })
     .map(({ name, policy: needed = 'quality' }) => ({
       path: [...path, name, 'enabled'],
-      cause: `"${name}" is enabled but never runs under "policy: ${level}"; set "policy: ${needed}" beside it`,
+      cause: {
+        en: `"${name}" is enabled but never runs under "policy: ${level}"; set "policy: ${needed}" beside it`,
+        zh: `"${name}" 已启用，但在 "policy: ${level}" 下不会运行；请同时设置 "policy: ${needed}"`,
+      },
     }))
 }

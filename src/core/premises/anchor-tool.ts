@@ -88,7 +88,7 @@ export async function anchorCommand(
 ): Promise<CommandAnswer> {
   const flag = /^(\s*(?:\w+\s+)?)(?:--workspace|-w)(?=\s|$)|\s(?:--workspace|-w)\s*$/
   const [, action = '', content = ''] = /^\s*(\S*)\s*([\s\S]*)$/.exec(line.replace(flag, '$1')) ?? []
-  if (isCarriedAction(action)) return submit(carriedAsked(action, content.trim()))
+  if (isCarriedAction(action)) return submit(carriedAsked(action, content.trim(), locale))
   if (!/^(?:list|add|remove|)$/.test(action)) {
     const actions = 'list, add, remove, carried, drop, pin'
     return { ok: false, text: say(locale, `The action must be one of ${actions}.`, `操作应为以下之一：${actions}。`) }
@@ -99,7 +99,7 @@ export async function anchorCommand(
     locale,
   )
   if (line.trim() !== '' || !answer.ok) return answer
-  return { ok: true, text: `${answer.text}\n${(await submit(carriedAsked('carried', ''))).text}` }
+  return { ok: true, text: `${answer.text}\n${(await submit(carriedAsked('carried', '', locale))).text}` }
 }
 
 export async function answerAsText(

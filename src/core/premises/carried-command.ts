@@ -3,7 +3,6 @@ import { shorten } from '../base/text.js'
 import { loadScripts } from '../content/words/terms.js'
 import type { CommandAnswer } from '../contract/host-session.js'
 import type { HostEvent, Outcome } from '../state/host-event.js'
-import { localeOf } from '../state/session-locale.js'
 import { type Book, bookOf, type Line } from './book.js'
 import { linksAmong } from './corrections.js'
 
@@ -14,10 +13,9 @@ export const isCarriedAction = (action: string): action is CarriedAction => /^(?
 const LISTED_CHARS = 300
 
 /** The host event with which the user looks at what a session carries, or drops or pins a line of it. */
-export function carriedAsked(action: CarriedAction, target: string, given?: Locale): HostEvent<CommandAnswer> {
+export function carriedAsked(action: CarriedAction, target: string, locale: Locale): HostEvent<CommandAnswer> {
   return {
-    async decide(state, { archive, policy }): Promise<Outcome<CommandAnswer>> {
-      const locale = given ?? localeOf(state, policy)
+    async decide(state, { archive }): Promise<Outcome<CommandAnswer>> {
       const book = await bookOf(state.carried, archive)
       const answer = (ok: boolean, text: string): Outcome<CommandAnswer> => ({ events: [], reply: { ok, text } })
       if (action === 'carried') return answer(true, listing(book, target === 'all', locale))
@@ -52,7 +50,10 @@ export function carriedAsked(action: CarriedAction, target: string, given?: Loca
         reply: { ok: true, text: [done, ...lines.map(rowOf)].join('\n') },
       }
     },
-    fallBack: () => ({ events: [], reply: { ok: false, text: 'the carried words cannot be reached just now' } }),
+    fallBack: () => ({
+      events: [],
+      reply: { ok: false, text: say(locale, 'the carried words cannot be reached just now', '暂时读不到携带的句子') },
+    }),
   }
 }
 

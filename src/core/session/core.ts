@@ -1,4 +1,5 @@
 import type { LRUCache } from 'lru-cache'
+import type { Locale } from '../base/locale.js'
 import type { Memo } from '../request/memo.js'
 import type { Notifier } from '../state/notifier.js'
 import type { Pipeline } from '../state/pipeline.js'
@@ -12,4 +13,5 @@ export interface Core {
   readonly memos: LRUCache<string, Memo>
   /** As the policy in force now has it. */
   runtime(): Runtime
+  userLocale(): Locale
 }

@@ -23,6 +23,7 @@ export function engineOn(core: Core, notices: readonly string[]): Engine {
       unsavedFailures: () => pipeline.unsavedFailures(),
     },
     policy: () => runtime().policy,
+    userLocale: core.userLocale,
     session: (id, setup = {}) => new PipelineSession(core, id, setup),
     toolsAtStart: (setup, inSight) => toolsFor(runtime().policy, setup, () => showsMarker(inSight())),
     toolsOf: owner => (owner === undefined ? ownerTools(core) : credentialTools(core, owner)),

@@ -212,20 +212,24 @@ export class PipelineSession implements HostSession {
   }
 
   async command(name: 'anchor' | 'density', line: string): Promise<CommandAnswer> {
-    const locale = await this.#locale()
+    // A person reads the answer, so under `auto` either the conversation or their system may ask for Chinese.
+    const locale = (await this.#locale()) === 'zh' ? 'zh' : this.#core.userLocale()
     const runtime = this.#core.runtime()
     if (name === 'anchor')
       return anchorCommand(line, runtime, locale, event => this.#core.pipeline.submit(this.id, event))
     return densityCommand(
       line,
-      { snapshot: () => this.snapshot(), mirror: () => this.#mirror() },
+      { snapshot: () => this.#snapshot(locale), mirror: () => this.#mirror() },
       runtime.policy,
       locale,
     )
   }
 
   async snapshot(): Promise<SessionSnapshot> {
-    const locale = await this.#locale()
+    return this.#snapshot(await this.#locale())
+  }
+
+  async #snapshot(locale: Locale): Promise<SessionSnapshot> {
     return snapshotOf(this.id, (await withOwnError(this.#core.runtime().store.read(this.id, 0))).events, locale)
   }
 

@@ -73,7 +73,7 @@ function check(agent: LoadingAgent, locale: Locale): Finding[] {
   const run = (args: readonly string[], input = ''): { stdout: string; stderr: string; error?: Error } =>
     spawn.sync(program, args, { input, encoding: 'utf8', timeout: TRIAL_MS, maxBuffer: Infinity })
   const { stdout, stderr, error } = run(probe.args, probe.input)
-  if (!Object.values(COMMANDS).some(description => stdout?.includes(description))) {
+  if (!Object.values(COMMANDS).some(({ en, zh }) => stdout?.includes(en) || stdout?.includes(zh))) {
     const cause = error?.message ?? stderr.trim().slice(-400)
     const fix = {
       en: `See that \`${name} ${probe.args.join(' ')}\` runs here, and that its settings do not switch plugins off.`,

@@ -1,10 +1,13 @@
 // What the plugins of pi and OpenCode share. Both change only the copy of the history that goes out with a request, so
 // the agent's own log keeps every original.
+
 import { messageOf } from '../../core/base/errors.js'
+import type { Words } from '../../core/base/locale.js'
 import type { Engine } from '../../core/contract/engine.js'
 import type { Change, HostSession, SessionSetup } from '../../core/contract/host-session.js'
 import type { Item } from '../../core/contract/item.js'
 import { warningsOf } from '../../core/contract/limits.js'
+import { describeFailure } from '../../core/contract/notifications.js'
 import type { Route } from '../../core/contract/route.js'
 import type { ToolDefinition } from '../../core/contract/tools.js'
 import { Engines } from '../../engines.js'
@@ -38,12 +41,18 @@ export interface Chat {
   tell(text: string): void
 }
 
-export const COMMANDS = {
-  anchor: 'Premise anchors: [--workspace] list | add TEXT | remove TEXT',
-  density: 'Density Guard: status | mirror',
-} as const
+export const COMMANDS: Readonly<Record<'anchor' | 'density', Words>> = {
+  anchor: {
+    en: 'Premise anchors: [--workspace] list | add TEXT | remove TEXT',
+    zh: '前提锚点：[--workspace] list | add 内容 | remove 内容',
+  },
+  density: { en: 'Density Guard: status | mirror', zh: 'Density Guard 的节省情况或镜像：status | mirror' },
+}
 
-export const FAILED = 'Density Guard failed. `density-guard doctor` names the cause.'
+export const FAILED: Words = {
+  en: 'Density Guard failed. `density-guard doctor` names the cause.',
+  zh: 'Density Guard 出了故障。`density-guard doctor` 会指出原因。',
+}
 
 /** A failure of ours is recorded and shown, and the method then gives nothing, so that the agent goes on as without us. */
 export class Plugin {
@@ -52,7 +61,7 @@ export class Plugin {
   readonly #untold: string[] = []
   readonly engines: Engines = new Engines(
     {},
-    engine => engine.on('failure', ({ part, message }) => this.engines.note(`${part} failed: ${message}`)),
+    engine => engine.on('failure', failure => this.engines.note(describeFailure(failure, engine.userLocale()))),
     text => this.#untold.push(text),
   )
 

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path'
 import { LRUCache } from 'lru-cache'
 import { InputError } from '../../core/base/errors.js'
+import { describeFailure } from '../../core/contract/notifications.js'
 import { rewritesEntries } from '../../core/contract/policy.js'
 import type { Model, ModelReply } from '../../core/contract/services.js'
 import type { Settings } from '../../core/contract/settings.js'
@@ -92,7 +93,7 @@ export class Bridge {
     if (this.#host) throw new InputError('"hello" was said already')
     const engines: Engines = new Engines(
       { ...trimmerSettings(trimmer, process.env), ...(fieldsOf(settings) as Settings) },
-      engine => engine.on('failure', ({ part, message }) => engines.note(`${part} failed: ${message}`)),
+      engine => engine.on('failure', failure => engines.note(describeFailure(failure, engine.userLocale()))),
     )
     this.#host = {
       engines,

@@ -1,11 +1,12 @@
 import { resolve } from 'node:path'
 import { LRUCache } from 'lru-cache'
-import { InputError } from '../../core/base/errors.js'
+import { inputError } from '../../core/base/errors.js'
 import { isRecallTool, markerName, readMarkerId } from '../../core/base/marker.js'
 import { servedAt } from '../../core/base/model-names.js'
 import type { Engine } from '../../core/contract/engine.js'
 import type { Abilities, HostSession } from '../../core/contract/host-session.js'
 import type { Item } from '../../core/contract/item.js'
+import { describeFailure } from '../../core/contract/notifications.js'
 import { rewritesEntries } from '../../core/contract/policy.js'
 import type { Origin } from '../../core/contract/status.js'
 import { callTool } from '../../core/contract/tools.js'
@@ -22,7 +23,10 @@ import { versionWarning } from './versions.js'
 
 const CAN: Partial<Abilities> = { edit: 'new', keepChanges: true, listTools: 'once' }
 const MOD = 'hook'
-const OUTDATED = 'the plugin does not match this copy: run `density-guard install claude-code`'
+const OUTDATED = {
+  en: 'the plugin does not match this copy: run `density-guard install claude-code`',
+  zh: '插件与本副本不匹配：请运行 `density-guard install claude-code`',
+}
 const NO_RECALL =
   'the model cannot call density_recall freely, so only lossless rewrites happen. Take mcp__density-guard__density_recall out of "deny", "ask" and --disallowedTools, and add it to the agent\'s "tools"'
 
@@ -39,10 +43,12 @@ async function noticesOf(session: HostSession): Promise<string[]> {
 }
 
 const OPERATIONS: { [Op in Operation]: (request: Asked<Op> & Context, turn: Turn) => Promise<Answered<Op>> } = {
-  async start({ version }, { session, problems }): Promise<Answered<'start'>> {
+  async start({ version }, { engine, session, problems }): Promise<Answered<'start'>> {
     await session.catchUp()
-    problems.push(...[versionWarning(version)?.en ?? [], installedMod()?.isCurrent === false ? OUTDATED : []].flat())
-    return { tools: session.tools() }
+    const locale = engine.userLocale()
+    const warnings = [versionWarning(version) ?? [], installedMod()?.isCurrent === false ? OUTDATED : []].flat()
+    problems.push(...warnings.map(words => words[locale]))
+    return { tools: session.tools(), locale }
   },
 
   async step(_, turn): Promise<Answered<'step'>> {
@@ -127,14 +133,14 @@ export class Hook {
   readonly #failed: string[] = []
   readonly #histories = new LRUCache<string, History>({ max: MOST_HISTORIES })
   readonly #engines = new Engines({}, engine =>
-    engine.on('failure', ({ part, message }) => {
+    engine.on('failure', failure => {
       // The mod has shown its own failures already.
-      if (part !== MOD) this.#failed.push(`${part} failed: ${message}`)
+      if (failure.part !== MOD) this.#failed.push(describeFailure(failure, engine.userLocale()))
     }),
   )
 
   async handle(given: Wire): Promise<Wire> {
-    if (!Object.hasOwn(OPERATIONS, stringOf(given.op)) || stringOf(given.session) === '') throw new InputError(OUTDATED)
+    if (!Object.hasOwn(OPERATIONS, stringOf(given.op)) || stringOf(given.session) === '') throw inputError(OUTDATED)
     const request = given as unknown as Context & { readonly op: Operation }
     const { agent, parentAgent, canRecall } = request
     const engine = await this.#engines.for(resolve(request.workspace))

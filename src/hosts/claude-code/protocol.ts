@@ -1,3 +1,4 @@
+import type { Locale } from '../../core/base/locale.js'
 import type { Route } from '../../core/contract/route.js'
 import type { ToolDefinition } from '../../core/contract/tools.js'
 import type { ModMessage, ModResult } from '../../formats/messages/claude-code-mod.js'
@@ -7,7 +8,7 @@ export const MOST_HISTORIES = 16
 
 /** What the mod asks of a hook's process, with the reply that each gets. */
 export interface Operations {
-  start: [object, { readonly tools: readonly ToolDefinition[] }]
+  start: [object, { readonly tools: readonly ToolDefinition[]; readonly locale: Locale }]
   /** A request is about to go to the model. */
   step: [object, object]
   /** A turn begins. Gives what the model should be told first, such as a new anchor. */

@@ -33,7 +33,7 @@ export async function start(input: OpenCodeInput): Promise<OpenCodeHooks> {
     args: parameters.properties,
     async execute(args, { sessionID }): Promise<string> {
       const answer = await plugin.shielded(chats.of(sessionID), 'tool', session => callTool(session, name, args))
-      if (!answer || answer.isError) throw new Error(answer?.text ?? FAILED)
+      if (!answer || answer.isError) throw new Error(answer?.text ?? FAILED.en)
       return answer.text
     },
   })
@@ -60,8 +60,9 @@ export async function start(input: OpenCodeInput): Promise<OpenCodeHooks> {
       // The agent "explore" has only the tools that a rule names. The user's own rules follow ours, and so win.
       if (!(RECALL_TOOL in (config.permission ?? {})))
         config.permission = { [RECALL_TOOL]: 'allow', ...config.permission }
-      for (const [name, description] of Object.entries(COMMANDS)) {
+      for (const [name, words] of Object.entries(COMMANDS)) {
         if (config.command?.[name]) continue
+        const description = words[engine.userLocale()]
         config.command = { ...config.command, [name]: { template: EMPTY_TEMPLATE, description, subtask: false } }
         commands.add(name)
       }
@@ -103,7 +104,7 @@ export async function start(input: OpenCodeInput): Promise<OpenCodeHooks> {
       const name = command as keyof typeof COMMANDS
       const answer = await plugin.shielded(chats.of(sessionID), 'command', session => session.command(name, line))
       // The user sees an `ignored` part and the model does not. A `synthetic` one is the other way round.
-      const shown = { type: 'text', text: answer?.text ?? FAILED, ignored: true }
+      const shown = { type: 'text', text: answer?.text ?? FAILED[engine.userLocale()], ignored: true }
       parts.splice(0, parts.length, shown, { type: 'text', text: AFTER_A_COMMAND, synthetic: true })
     },
     dispose: () => plugin.engines.close(),

@@ -1,3 +1,4 @@
+import { localeHere } from '../../config/user-locale.js'
 import type { ToolDefinition } from '../../core/contract/tools.js'
 import { callTool } from '../../core/contract/tools.js'
 import { toStandardError } from '../../engines.js'
@@ -8,7 +9,7 @@ import { chatOf, usageOf } from './chat.js'
 import { PI, type PiApi, type PiContext } from './host.js'
 
 /** The entry that the loader in pi's folder of extensions calls, once for each session that pi opens. */
-export function start(api: PiApi, version: string): void {
+export async function start(api: PiApi, version: string): Promise<void> {
   const plugin = new Plugin(PI, pi)
   const chat = (ctx: PiContext): Chat => chatOf(api, ctx, version)
   const historyOf = (ctx: PiContext): Wire[] => ctx.sessionManager.buildSessionProjection().messages
@@ -21,7 +22,7 @@ export function start(api: PiApi, version: string): void {
       async execute(_id, args, _signal, _onUpdate, ctx): Promise<Wire> {
         const answer = await plugin.shielded(chat(ctx), 'tool', session => callTool(session, tool.name, args))
         return {
-          content: [{ type: 'text', text: answer?.text ?? FAILED }],
+          content: [{ type: 'text', text: answer?.text ?? FAILED.en }],
           details: {},
           isError: answer?.isError ?? true,
         }
@@ -59,13 +60,14 @@ export function start(api: PiApi, version: string): void {
   api.on('session_compact', (_, ctx) => plugin.catchUp(chat(ctx), historyOf(ctx)))
   api.on('session_shutdown', () => plugin.engines.close())
 
+  const locale = await localeHere()
   for (const name of ['anchor', 'density'] as const)
     api.registerCommand(name, {
-      description: COMMANDS[name],
+      description: COMMANDS[name][locale],
       async handler(line, ctx): Promise<void> {
         const answer = await plugin.shielded(chat(ctx), 'command', session => session.command(name, line))
-        if (ctx.hasUI) ctx.ui.notify(answer?.text ?? FAILED, answer?.ok ? 'info' : 'error')
-        else toStandardError(answer?.text ?? FAILED)
+        if (ctx.hasUI) ctx.ui.notify(answer?.text ?? FAILED[locale], answer?.ok ? 'info' : 'error')
+        else toStandardError(answer?.text ?? FAILED[locale])
       },
     })
 }

@@ -1,4 +1,5 @@
 // This folder runs inside Claude Code, which gives it no Node. So it asks a process for every decision.
+import { type Locale, say } from '../../../core/base/locale.js'
 import type { ModMessage } from '../../../formats/messages/claude-code-mod.js'
 import type { Block, Host, InLoop, On, ToolAnswer, ToolCall } from './api.js'
 import { ask, isRecallUnruled, isResting, lastFailure, note } from './ask.js'
@@ -9,6 +10,7 @@ const savedOutputs = new Map<string, string>()
 /** The results that a compaction kept. They are appended again if a hook has changed what it left. */
 const kept = new Set<string>()
 let transcript: string | undefined
+let locale: Locale = 'en'
 
 /** The text of a result that is one text. Images and several parts stay as they are. */
 function soleText({ content }: Block): string | undefined {
@@ -44,7 +46,7 @@ async function answer($: Host, call: ToolCall): Promise<ToolAnswer> {
 
 async function command($: Host, name: 'anchor' | 'density', line: string): Promise<{ text: string }> {
   const reply = await ask($, 'command', { name, line }, {})
-  return { text: reply?.text ?? `Its hook failed: ${lastFailure()}` }
+  return { text: reply?.text ?? say(locale, 'Its hook failed: ', '插件的钩子出了故障：') + lastFailure() }
 }
 
 async function noticesBefore($: Host, loop: InLoop, coming: readonly ModMessage[]): Promise<readonly string[]> {
@@ -67,8 +69,19 @@ export function register(on: On): void {
     const reply = await ask($, 'start', {}, {})
     for (const { name, description, parameters } of reply?.tools ?? [])
       await $.tool.register({ name, description, inputSchema: parameters, isDeferred: name !== 'density_recall' })
-    await $.command.register({ name: 'density', description: 'What Density Guard saved, and what is off' })
-    await $.command.register({ name: 'anchor', description: 'List, add or remove what must survive a compaction' })
+    locale = reply?.locale ?? locale
+    await $.command.register({
+      name: 'density',
+      description: say(locale, 'What Density Guard saved, and what is off', 'Density Guard 节省了多少，哪些功能未启用'),
+    })
+    await $.command.register({
+      name: 'anchor',
+      description: say(
+        locale,
+        'List, add or remove what must survive a compaction',
+        '查看、添加或删除压缩后必须保住的前提',
+      ),
+    })
     // A conversation that is resumed has its tools already, and would not say so.
     $.ui.invalidate('tool.offer')
     return next(event)
