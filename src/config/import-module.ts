@@ -6,7 +6,7 @@ import { join, resolve } from 'node:path'
 import { fileURLToPath, pathToFileURL } from 'node:url'
 import { resolve as resolveImport } from 'import-meta-resolve'
 import { withDeadline } from '../core/base/deadline.js'
-import { InputError, messageOf } from '../core/base/errors.js'
+import { inputError, messageOf } from '../core/base/errors.js'
 import { packageFile } from '../files/package-root.js'
 import { notUtf8 } from '../files/saved-text.js'
 import { importUrl } from './import-url.js'
@@ -26,7 +26,11 @@ export async function importModule(specifier: string, base: string): Promise<Rec
   try {
     return await withDeadline(importUrl(`${url}?changed=${statSync(path).mtimeMs}`), LOAD_MS, 'it')
   } catch (error) {
-    throw new InputError(`${specifier} does not load: ${messageOf(error)}${placeOf(error, path)}`)
+    const [cause, line] = [messageOf(error), lineOf(error, path)]
+    throw inputError({
+      en: `${specifier} does not load: ${cause}${line ? ` (line ${line})` : ''}`,
+      zh: `无法加载 ${specifier}：${cause}${line ? `（第 ${line} 行）` : ''}`,
+    })
   }
 }
 
@@ -45,10 +49,13 @@ export function isInstalledFor(folder: string): boolean {
 function locateModule(specifier: string, base: string): string {
   const file = resolve(base, specifier)
   if (statSync(file, { throwIfNoEntry: false })?.isFile()) return file
-  if (/^\.{0,2}[/\\]/.test(specifier)) throw new InputError(`there is no file ${file}`)
+  if (/^\.{0,2}[/\\]/.test(specifier)) throw inputError({ en: `there is no file ${file}`, zh: `没有文件 ${file}` })
   const url = resolved(specifier, pathToFileURL(join(base, '/')).href)
   if (url?.startsWith('file:') && existsSync(fileURLToPath(url))) return fileURLToPath(url)
-  throw new InputError(`${JSON.stringify(specifier)} is no file in ${base}, and no package that is installed for it`)
+  throw inputError({
+    en: `${JSON.stringify(specifier)} is no file in ${base}, and no package that is installed for it`,
+    zh: `${JSON.stringify(specifier)} 既不是 ${base} 里的文件，也不是那里已安装的包`,
+  })
 }
 
 /** Under npx, a global install or a host, a workspace has no copy of its own for a strategy to import. */
@@ -63,13 +70,12 @@ function lendThisPackage(): void {
 }
 
 /** The error of an import does not say where a syntax error is, but Node's own check does. */
-function placeOf(error: unknown, path: string): string {
+function lineOf(error: unknown, path: string): string | undefined {
   const report =
     error instanceof SyntaxError
       ? spawnSync(process.execPath, ['--check', path], { encoding: 'utf8' }).stderr
       : (error as Error)?.stack
-  const line = /\.[cm]?js(?:\?changed=[\d.]+)?:(\d+)/.exec(
+  return /\.[cm]?js(?:\?changed=[\d.]+)?:(\d+)/.exec(
     report?.split('\n').find(text => text.includes(path) || text.includes('?changed=')) ?? '',
   )?.[1]
-  return line ? ` (line ${line})` : ''
 }

@@ -1,5 +1,4 @@
-import { inputError, wordsOf } from '../core/base/errors.js'
-import { inBoth } from '../core/base/locale.js'
+import { errorAt, inputError, wordsOf } from '../core/base/errors.js'
 import type { Locate } from '../core/contract/settings.js'
 import { checkParts } from '../core/policy/parts.js'
 import type { Parts } from '../core/policy/schema.js'
@@ -65,7 +64,7 @@ export async function loadModules(
       ORIGINS.set(part, { module, base: source.base })
       all = checkParts({ ...all, [kind]: [...all[kind], part] })
     } catch (error) {
-      throw inputError(inBoth(locale => `${source.locate([kind, name, 'module'])}: ${wordsOf(error)[locale]}`))
+      throw errorAt(source.locate([kind, name, 'module']), wordsOf(error))
     }
   }
   return all

@@ -1,9 +1,11 @@
 import { readFileSync } from 'node:fs'
 import { isMap, isScalar, isSeq, LineCounter, type Node, parse, parseDocument } from 'yaml'
-import { InputError, messageOf } from '../core/base/errors.js'
+import { errorAt, inputError, messageOf, wordsOf } from '../core/base/errors.js'
+import type { Words } from '../core/base/locale.js'
 import { withoutBom } from '../core/base/text.js'
 import type { Locate } from '../core/contract/settings.js'
 import { decodeWritten, encodingOf } from '../files/saved-text.js'
+import { syntaxError } from './yaml-errors.js'
 
 /** `yes` and `no` are what people write. `on` and `off` are left as words, since settings use them as values. */
 const YES_OR_NO = {
@@ -16,10 +18,16 @@ const YES_OR_NO = {
 export const YAML_OPTIONS = { merge: true, prettyErrors: false, customTags: [YES_OR_NO] }
 
 /** What typing and pasting leave behind, and YAML's own messages do not name. */
-const SLIPS: readonly (readonly [RegExp, string])[] = [
-  [/^\s*(?:- )?[\w-]+\s*：/, 'a full-width colon (：); write ":" and a space'],
-  [/^ *(?:[\w-]+:? *)?[\u00a0\u3000]/, 'a no-break or full-width space; use plain spaces'],
-  [/^```/, 'a Markdown fence; remove this line'],
+const SLIPS: readonly (readonly [RegExp, Words])[] = [
+  [
+    /^\s*(?:- )?[\w-]+\s*：/,
+    { en: 'a full-width colon (：); write ":" and a space', zh: '用了全角冒号（：）；请写半角的 ":"，再加一个空格' },
+  ],
+  [
+    /^ *(?:[\w-]+:? *)?[\u00a0\u3000]/,
+    { en: 'a no-break or full-width space; use plain spaces', zh: '有不换行空格或全角空格；请用普通空格' },
+  ],
+  [/^```/, { en: 'a Markdown fence; remove this line', zh: '这是 Markdown 的代码块标记；请删掉这一行' }],
 ]
 
 const LOCALE_LINE = /^["']?locale["']?\s*[:：]\s*["']?([\w-]+)/m
@@ -29,20 +37,20 @@ export function readPolicyFile(path: string): { given: unknown; locate: Locate; 
   const { text, isGbk } = readPolicyText(path)
   for (const [index, line] of text.split('\n').entries()) {
     const slip = SLIPS.find(([pattern]) => pattern.test(line))
-    if (slip) throw new InputError(`${path}:${index + 1}: ${slip[1]}`)
+    if (slip) throw errorAt(`${path}:${index + 1}`, slip[1])
   }
   const lineCounter = new LineCounter()
   const document = parseDocument(text, { lineCounter, ...YAML_OPTIONS })
   const place = (offset: number): string => `${path}:${lineCounter.linePos(offset).line}`
   const [error] = document.errors
-  if (error) {
-    const cause = error.code === 'TAB_AS_INDENT' ? 'a tab in the indentation; use spaces' : error.message
-    throw new InputError(`${place(error.pos[0])}: ${cause}`)
-  }
+  if (error) throw errorAt(place(error.pos[0]), syntaxError(error))
   try {
     return { given: document.toJS(), locate: keys => place(offsetOf(document.contents, keys)), isGbk }
   } catch (cause) {
-    throw new InputError(`${path}: ${messageOf(cause)}`)
+    throw errorAt(path, {
+      en: messageOf(cause),
+      zh: `无法展开 YAML 的别名；以 * 开头的值请加引号（${messageOf(cause)}）`,
+    })
   }
 }
 
@@ -61,10 +69,14 @@ export function localeIn(path: string): unknown {
 export function readAssignment(text: string): [key: string, value: unknown] {
   const [, key, written] = /^([\w-]+(?:\.[\w-]+)*)=(.+)$/s.exec(text) ?? []
   if (key === undefined || written === undefined)
-    throw new InputError(`--set ${text}: write key=value, as in --set strategies.pruner.options.keep=8`)
+    throw inputError({
+      en: `--set ${text}: write key=value, as in --set strategies.pruner.options.keep=8`,
+      zh: `--set ${text}: 请写成 键=值，如 --set strategies.pruner.options.keep=8`,
+    })
   const document = parseDocument(written, YAML_OPTIONS)
-  const cause = document.errors[0]?.message ?? (document.toJS() === null ? 'it has no value' : undefined)
-  if (cause) throw new InputError(`--set ${text}: ${cause}`)
+  const [error] = document.errors
+  if (error) throw errorAt(`--set ${text}`, { ...syntaxError(error), en: error.message })
+  if (document.toJS() === null) throw errorAt(`--set ${text}`, { en: 'it has no value', zh: '没有给出值' })
   return [key, document.toJS()]
 }
 
@@ -76,7 +88,10 @@ export function readPolicyText(path: string): { text: string; isGbk: boolean } {
       isGbk: encodingOf(bytes) === 'gb18030',
     }
   } catch (error) {
-    throw new InputError(`cannot read the policy file ${path}: ${messageOf(error)}`)
+    throw inputError({
+      en: `cannot read the policy file ${path}: ${messageOf(error)}`,
+      zh: `无法读取配置文件 ${path}：${wordsOf(error).zh}`,
+    })
   }
 }
 

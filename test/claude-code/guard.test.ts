@@ -44,6 +44,13 @@ test('an anchor reaches the next request once, the request for a summary, and th
   expect(said).toBe('')
 })
 
+test('/anchor and /density speak Chinese by LANG', async () => {
+  const host = claudeCode(FILES)
+  host.env.LANG = 'zh_CN.UTF-8'
+  expect((await host.run('/anchor add Tuesdays', [])).result).toContain('已添加：Tuesdays')
+  expect((await host.run('/density', [])).result).toContain('净节省')
+})
+
 test('anchors reach the first request of a session and of a subagent, in the language of the first prompt', async () => {
   const host = claudeCode({ ...FILES, '.dsh-meow/anchors.md': '端口是 5433\n' })
   const task = { name: 'Agent', input: { description: 'Look', prompt: '请看一下日志。', run_in_background: false } }

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { describe, expect, test, vi } from 'vitest'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { canEditSurface } from '../../src/hosts/dsh/versions.js'
 import { cli } from '../support/cli.js'
 import { bootDsh, textsOf, toolsOf } from '../support/dsh-in-process.js'
@@ -310,6 +310,19 @@ describe('the premise guard', () => {
     const after = textsOf(host.requests.find(request => textsOf(request)[0].includes('<compacted-summary>')))
     expect(after.filter(text => versions.slice(1).includes(text))).toHaveLength(1)
     await expectToReopen(host, agent, host.requests.at(-1))
+  })
+
+  test('answers /anchor and /density by LANG, and still writes English for the model', async () => {
+    vi.stubEnv('LANG', 'zh_CN.UTF-8')
+    onTestFinished(() => void vi.unstubAllEnvs())
+    const host = await bootDsh()
+    const agent = await host.start()
+    expect((await host.command(agent, '/anchor add door is red')).text).toBe('已添加：door is red')
+    await host.turn(agent, 'Go.', host.emit(serviceLog()))
+    expect((await host.command(agent, '/anchor')).text).toMatch(/中有 1 条锚点\n- door is red\n还没有压缩/)
+    expect((await host.command(agent, '/density')).text).toMatch(/净节省.*\n已启用：结果改写/)
+    expect(JSON.stringify(host.requests.at(-1))).toContain('door is red')
+    expect(JSON.stringify(host.requests.at(-1))).not.toMatch(/原文|前提/)
   })
 
   test("has its lists kept by premise_anchor and /anchor, and /density mirrors the caller's session", async () => {

@@ -91,6 +91,13 @@ test('the anchor list is kept by the tool and by the command, and /density repor
   expect(wholeText(gptme.requests.at(-1))).toContain('【标注】"$(never)')
 })
 
+test('/anchor and doctor speak Chinese by the system’s language', async () => {
+  const [gptme, chinese] = [await realGptme(), { LC_MESSAGES: 'zh_CN.UTF-8' }]
+  const { printed } = await gptme.run(['Start.', '/anchor add Fridays'], ['Done.'], chinese)
+  expect(printed).toContain('已添加：Fridays')
+  expect((await gptme.guard(['doctor'], chinese)).out).toContain('正常    gptme：样例已改写')
+})
+
 test('a summary model that fails leaves previews, with the trimmer’s settings', async () => {
   const files = {
     ...Object.fromEntries(times(5, n => [`note${n}`, prose(n)])),

@@ -135,6 +135,7 @@ export async function realAgent(
     model,
     home,
     cwd,
+    env,
     ours,
     start,
     /** Resolves with the last request, and what the agent wrote to standard error. */

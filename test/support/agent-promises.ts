@@ -156,6 +156,18 @@ export function agentPromises(name, own) {
     expect(JSON.stringify(agent.model.requests)).not.toContain('tokens saved')
   })
 
+  test('/anchor and doctor speak Chinese by LANG', async () => {
+    const agent = await realAgent(name)
+    agent.env.LANG = 'zh_CN.UTF-8'
+    await agent.run([serviceLog()])
+    const { stderr } = await agent.command('anchor', 'add Fridays')
+    expect(stderr + readFileSync(await agent.transcript(), 'utf8')).toContain('已添加：Fridays')
+    expect(agent.ours('doctor')).toMatchObject({
+      status: 0,
+      out: expect.stringContaining(`正常    ${name}：样例已改写`),
+    })
+  })
+
   test('doctor vouches only for a plugin that loads, and a session goes on after it is gone', async () => {
     const agent = await realAgent(name)
     const verdict = () => JSON.parse(agent.ours('doctor', '--json').out).findings.filter(({ part }) => part === name)

@@ -142,5 +142,5 @@ export function claudeCode(files = {}, homeFiles = {}) {
 
   const ledger = session => JSON.parse(ours('stats', session, '--json').out).sessions[0]
   const doctor = () => JSON.parse(ours('doctor', '--json').out).findings.filter(({ part }) => part === 'claude-code')
-  return { workspace, home, ours, run, ledger, doctor }
+  return { workspace, home, env, ours, run, ledger, doctor }
 }

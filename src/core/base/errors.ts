@@ -1,4 +1,4 @@
-import { type Locale, verbatim, type Words } from './locale.js'
+import { inBoth, type Locale, verbatim, type Words } from './locale.js'
 
 /** Bad input or settings. The message names the cause and is fit to show to a user. */
 export class InputError extends Error {
@@ -20,6 +20,11 @@ export function wordedError(words: Words, locale: Locale = 'en', Kind: new (mess
 
 export function inputError(words: Words, locale: Locale = 'en'): InputError {
   return wordedError(words, locale, InputError)
+}
+
+/** An error that starts with its place, such as a file and a line. */
+export function errorAt(place: string, cause: Words): InputError {
+  return inputError(inBoth(locale => `${place}: ${cause[locale]}`))
 }
 
 /** An error of Node or of a library has only its own message. */
