@@ -39,7 +39,9 @@ def examine(session: str, sample: str, logs: Path) -> Json:
     manager = LogManager(list(history), logdir=logs / session, lock=False)
     list(trigger_hook(HookType.STEP_PRE, manager=manager))
     list(trigger_hook(HookType.GENERATION_PRE, history, workspace=workspace, manager=None, model=MODEL))
-    marker = re.search(r"#density-[0-9a-f]+", history[-1].content)
+    # The user's anchors follow the result.
+    sent = next((message.content for message in history if sample.splitlines()[0] in message.content), "")
+    marker = re.search(r"#density-[0-9a-f]+", sent)
     call = Message("assistant", f"```density_recall\n{marker[0] if marker else ''}\n```")
     server = Path(gptme.__file__).with_name("server") / "session_step.py"
     return {
@@ -49,7 +51,7 @@ def examine(session: str, sample: str, logs: Path) -> Json:
         "bypassed": is_bypassed(),
         "problems": bridge.problems,
         "greeting": bridge.greeting,
-        "sent": history[-1].content,
+        "sent": sent,
         "recalled": "\n".join(message.content for message in execute_msg(call)) if marker else "",
         "serverFiresHook": server.exists() and "GENERATION_PRE" in server.read_text(encoding="utf-8"),
     }

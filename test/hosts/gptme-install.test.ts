@@ -86,6 +86,14 @@ test.each([
   expect(readFileSync(join(home, CONFIG))).toEqual(Buffer.from(content))
 })
 
+test('doctor finds its sample rewritten although anchors follow it', () => {
+  cli(['anchor', 'add', 'The port is 5433.'])
+  expect(cli(['doctor'], { env: { HOME: scratch() } })).toMatchObject({
+    status: 0,
+    out: expect.stringMatching(/^ok +this copy/),
+  })
+})
+
 test('doctor proves this copy with a sample, and names the fix for shadow mode and for a list that leaves us out', () => {
   const { run } = user()
   expect(run('doctor')).toMatchObject({

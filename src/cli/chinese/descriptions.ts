@@ -159,6 +159,8 @@ export const DESCRIPTIONS: Readonly<Record<string, string>> = {
   "the provider; each request's path is appended to it": '模型服务的地址；每次请求的路径接在它后面',
   'the address to listen on; any but loopback needs DENSITY_PROXY_TOKEN':
     '监听的地址；回环以外的地址需要 DENSITY_PROXY_TOKEN',
+  "a header that holds a caller's key, if the proxy does not know it":
+    '存放调用方密钥的请求头，用于代理服务器不认得的名字',
   'the largest request': '请求大小的上限',
   "the model's, so that pruning can forestall a compaction": '模型的上下文窗口，以便赶在压缩之前裁剪',
   'how long requests may take to finish at a shutdown': '关闭时最多等多久，让未完成的请求结束',

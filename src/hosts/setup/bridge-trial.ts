@@ -39,7 +39,9 @@ export function bridgeTrial(bin: string, locale: Locale, given: Settings = {}): 
   ]
   const request = { op: 'prepare', session, format: 'chat', keep: 0, messages, tools: [RECALL_TOOL] }
   const [hello, prepared] = ask(bin, { settings }, request)
-  const sent = stringOf(fieldsOf(objectsIn(prepared.entries).at(-1)?.message).content)
+  // The user's anchors follow the result.
+  const changed = objectsIn(prepared.entries).map(({ message }) => fieldsOf(message))
+  const sent = stringOf(changed.find(({ role }) => role === 'tool')?.content)
   const marker = markerName(readMarkerId(sent) ?? '')
   const [, answer] = ask(bin, { settings }, { op: 'call', session, tool: RECALL_TOOL, arguments: { marker } })
   return {
