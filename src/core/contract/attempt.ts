@@ -10,7 +10,7 @@ export interface Attempt {
   readonly detail?: string
   /** The place in the strategy's plan of the one edit that was dropped, counted from 0. */
   readonly edit?: number
-  /** The module that the policy loaded the strategy from. */
+  /** The module that the strategy was loaded from. */
   readonly file?: string
   /** What its author can do about a rejection. */
   readonly cure?: string

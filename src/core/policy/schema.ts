@@ -44,7 +44,7 @@ export const KEY_SCHEMAS: Record<Exclude<keyof Settings, 'strategies' | 'rules' 
     type: 'string',
     pattern: '^(files$|postgres(ql)?://)',
   },
-  archiveDir: folder('Where originals are kept. A relative path starts at the folder of the policy file.'),
+  archiveDir: folder('Where originals are kept. A relative path starts at the folder of the settings file.'),
   maxArchiveDays: amount(
     'Drop the texts of sessions that have not been used for so many days. If absent, age drops nothing.',
   ),
@@ -135,7 +135,7 @@ export interface Parts {
   readonly sinks: readonly Sink[]
 }
 
-const MODULE = folder('For one of your own: a path from the policy file, such as `./mine.mjs`, or an npm package.')
+const MODULE = folder('For one of your own: a path from the settings file, such as `./mine.mjs`, or an npm package.')
 
 function optionsSchema(options: OptionSchemas | undefined): Schema {
   const description = 'Its own options.'
