@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs'
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { cli } from '../support/cli.js'
@@ -98,5 +98,39 @@ describe('--json', () => {
       expect(cli([...args, '--json', '--locale', 'zh']).out).toBe(english)
       expect(cli(args, { env: ZH }).out).toMatch(HAN)
     }
+  })
+})
+
+it('init writes Chinese comments around the same settings', () => {
+  const [english, chinese] = [{}, ZH].map(env =>
+    readFileSync(cli(['init', '--preset', 'paper'], { env }).out.trim(), 'utf8'),
+  )
+  const settings = text => text.split('\n').filter(line => /^(?:# +)?[a-z][\w-]*:(?: (?:\S+|[[{].*))?$/.test(line))
+  expect(settings(english)).toEqual(expect.arrayContaining(['extends: paper', '# guard: warn']))
+  expect([settings(chinese), englishIn(chinese)]).toEqual([settings(english), []])
+})
+
+const MODULE = 'strategies:\n  mine: { module: ./mine.mjs }'
+
+describe('an error in a policy that says "locale: zh"', () => {
+  it.each([
+    ['mdoe: safe', ':2: 配置中有未知的键 "mdoe"；最接近的有效名称是 "mode"'],
+    ['mode: sfae', '"mode" 应为 shadow、safe、balanced 之一，不能是 "sfae"；最接近的是 "safe"'],
+    ['write: maybe', '"write" 应为 true 或 false，现在是 "maybe"'],
+    ['deadlineMs: 0', '"deadlineMs" 不能小于 1，现在是 0'],
+    ['model: { name: m }', '"model" 缺少 "url"'],
+    ['strategies: { pruner: { keep: 3 } }', '"keep" 是一个选项，应写在 "strategies.pruner" 的 "options" 下'],
+    ['prices: { cached: 2, uncached: 1 }', '"prices.cached" 比 "prices.uncached" 还高'],
+    ['rules: [{ archive: false }]', '每条规则都需要 "tools" 或 "models"'],
+    ['mode：safe', ':2: 用了全角冒号'],
+    ['mode: safe\nmode: safe', ':3: YAML 语法错误：同一个键写了两次'],
+    ['strategies:\n\tdiff: {}', ':3: YAML 语法错误：缩进里有制表符'],
+    ['archiveDir: "C:\\Users"', 'Windows 路径请用单引号'],
+    [MODULE.replace('./mine', './absent'), ':3: 没有文件 '],
+    [MODULE, '名为 "mine" 的策略无效：它的 "phase" 应为 entry、history、anchors 之一'],
+  ])('is in Chinese for %j', (lines, message) => {
+    const cwd = folderWith({ 'p.yml': `locale: zh\n${lines}\n`, 'mine.mjs': 'export default { name: "mine" }' })
+    const { status, err } = cli(['compress', '--config', 'p.yml'], { cwd })
+    expect([status, err, englishIn(err)]).toEqual([2, expect.stringContaining(message), []])
   })
 })

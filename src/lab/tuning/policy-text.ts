@@ -4,9 +4,11 @@ import { pathToFileURL } from 'node:url'
 import { type Document, isMap, isScalar, type Node, parseDocument, visit, type YAMLMap } from 'yaml'
 import { PATH_KEYS, POLICY_FILE } from '../../config/load.js'
 import { readPolicyText, YAML_OPTIONS } from '../../config/yaml-file.js'
+import type { Locale } from '../../core/base/locale.js'
 import { packageFile } from '../../files/package-root.js'
 
 const SCHEMA_FILE = 'strategies.schema.json'
+const STARTERS: Record<Locale, string> = { en: POLICY_FILE, zh: 'templates/strategies.zh.yml' }
 
 export interface PolicyEdit {
   readonly path: readonly string[]
@@ -15,11 +17,11 @@ export interface PolicyEdit {
 }
 
 /** The commented policy that ships with the package, for a file in `folder`. */
-export function starterPolicy(folder: string, preset: string): string {
+export function starterPolicy(folder: string, preset: string, locale: Locale = 'en'): string {
   // The file may be committed, so it points to the project's own copy of the schema if there is one.
   const installed = `node_modules/density-guard/${SCHEMA_FILE}`
   const schema = existsSync(join(folder, installed)) ? `./${installed}` : pathToFileURL(packageFile(SCHEMA_FILE)).href
-  return readFileSync(packageFile(POLICY_FILE), 'utf8')
+  return readFileSync(packageFile(STARTERS[locale]), 'utf8')
     .replace(`./${SCHEMA_FILE}`, () => schema)
     .replace(/^extends: \w+/m, `extends: ${preset}`)
 }
