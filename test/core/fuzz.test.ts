@@ -8,25 +8,10 @@ import { JsonReader } from '../../src/core/content/json/parse.js'
 import { minify } from '../../src/core/content/json/value.js'
 import { readTranscript } from '../../src/formats/transcripts/read.js'
 import { expand, InputError } from '../../src/index.js'
+import { JSON_BITS, LOG_BITS, mutated, ODD_VALUES, runs, withValues } from '../support/fuzz.js'
 import { compress, testGuard } from '../support/guard.js'
 import { recordsJson, serviceLog, taggedRead, times, unifiedDiff } from '../support/texts.js'
 import { anthropicRequest, claudeCodeLog, codexLog, dshLog, gptmeLog, jsonl } from '../support/transcripts.js'
-
-/** `FUZZ_SCALE=50` makes a longer run of it. */
-const runs = count => ({ numRuns: count * Number(process.env.FUZZ_SCALE ?? 1) })
-/** Evenly spread, where fast-check would favour the ends. */
-const place = fc.noBias(fc.nat(1_000_000))
-
-/** One of the texts, with a few stretches cut out or replaced by fragments. */
-function mutated(texts, fragments) {
-  const edit = fc.tuple(place, fc.constantFrom(0, 0, 1, 1, 2, 30), fc.constantFrom('', ...fragments))
-  return fc.tuple(texts, fc.array(edit, { maxLength: 3 })).map(([text, edits]) =>
-    edits.reduce((now, [where, cut, fragment]) => {
-      const at = where % (now.length + 1)
-      return now.slice(0, at) + fragment + now.slice(at + cut)
-    }, text),
-  )
-}
 
 /** What `read` gives, or nothing if it throws the one kind of error that it may. */
 function unless(Refusal, read) {
@@ -37,8 +22,6 @@ function unless(Refusal, read) {
     throw error
   }
 }
-
-const JSON_BITS = [...'"\\,:[]{}01-.eE \n\t\0\ufeff\ud800', '\\u00', '\\"', 'null', '""']
 
 test('a damaged table decodes to valid JSON, or is refused', async () => {
   const rows = times(8, i => ({
@@ -96,11 +79,6 @@ test('in a damaged diff, no change or header is taken for an unchanged line', ()
   )
   expect(read).toBeGreaterThan(200)
 })
-
-const LOG_BITS = [
-  ...['\n', '\r', '\r\n', '\t', ' 50% ', '错误：', '\x1b[31m', '\x1b[', '\x1b]0;', ' ERROR ', ' status=503 ', '::'],
-  ...['\n    at run (/srv/app/main.js:1:2)\n', '\nTraceback (most recent call last):\n', '\n___ test ___\n'],
-]
 
 test('a damaged log fails no strategy, and keeps its error', async () => {
   const guard = await testGuard()
@@ -207,25 +185,10 @@ function expectReadOrRefused(bytes) {
 }
 
 test('a transcript with any value in any field is read, or refused', () => {
-  const slotsOf = value =>
-    typeof value === 'object' && value !== null
-      ? Object.keys(value).flatMap(key => [[value, key], ...slotsOf(value[key])])
-      : []
-  const unprintable = { toString: 1, valueOf: 1 }
-  const odd = fc.oneof(
-    fc.constantFrom(undefined, null, '', -1, [], [null], {}, unprintable, [unprintable], { length: unprintable }),
-    fc.constantFrom('user', 'assistant', 'tool', 'tool_use', 'tool_result', 'request/header', 'constructor'),
-    fc.jsonValue({ maxDepth: 2 }),
-  )
+  const odd = fc.oneof({ arbitrary: ODD_VALUES, weight: 2 }, fc.jsonValue({ maxDepth: 2 }))
   const read = new Map(LOGS.map(log => [log, 0]))
   fc.assert(
-    fc.property(fc.constantFrom(...LOGS), fc.array(fc.tuple(place, odd), { maxLength: 4 }), (log, edits) => {
-      const records = structuredClone(log)
-      const slots = slotsOf(records)
-      for (const [where, value] of edits) {
-        const [holder, key] = slots[where % slots.length]
-        holder[key] = value
-      }
+    fc.property(withValues(fc.constantFrom(...LOGS), odd), ({ source: log, value: records }) => {
       if (expectReadOrRefused(Buffer.from(jsonl(records)))) read.set(log, read.get(log) + 1)
     }),
     runs(3000),
