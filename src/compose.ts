@@ -1,11 +1,10 @@
 import { resolve } from 'node:path'
 import { Container, type ServiceIdentifier } from 'inversify'
 import { LRUCache } from 'lru-cache'
-import { LivePolicy, stampOf } from './config/live.js'
+import { followPolicy, type LivePolicy } from './config/live.js'
 import type { LoadedPolicy } from './config/load.js'
-import { loadPolicy, measuringPolicy } from './config/load.js'
 import { originOf } from './config/modules.js'
-import { terminalLocale } from './config/user-locale.js'
+import { inputError } from './core/base/errors.js'
 import { estimateTokens } from './core/base/tokens/estimate.js'
 import type { Engine } from './core/contract/engine.js'
 import type { Services } from './core/contract/services.js'
@@ -117,12 +116,8 @@ export async function compose(options: GuardOptions, host: HostOptions = {}): Pr
     strategies: [...(host.builtIns ?? BUILT_IN_STRATEGIES), ...(options.strategies ?? [])],
     sinks: options.sinks ?? [],
   }
-  const stamp = stampOf(sources)
-  const first = await loadPolicy(sources, given).catch(async (error: unknown) => {
-    if (!host.lenient) throw error
-    return measuringPolicy(sources, given, error)
-  })
-  const live = new LivePolicy(first, stamp, sources, given)
+  const live = await followPolicy(sources, given, host.lenient === true)
+  const first = live.current
 
   const { policy } = first
   const onDisk = options.storage !== 'memory'
@@ -172,13 +167,16 @@ export async function compose(options: GuardOptions, host: HostOptions = {}): Pr
     clock: lasting.clock,
     deadlineMs: policy.deadlineMs,
     release: async () => void (await Promise.all([pool.close(), storage.release()])),
-    refresh: async () => (host.trial ? [] : live.refresh()),
+    refresh: async () => (host.trial ? [] : (await live.refresh()).map(notice => inputError(notice, live.locale))),
     runtime,
   })
   const memos = new LRUCache<string, Memo>({ max: REMEMBERED_SESSIONS })
-  const core = { pipeline, notifier, memos, runtime, userLocale: () => terminalLocale(live.current.policy) }
+  const core = { pipeline, notifier, memos, runtime, userLocale: () => live.locale }
   return {
-    ...engineOn(core, first.notices),
+    ...engineOn(
+      core,
+      first.notices.map(notice => notice[live.locale]),
+    ),
     get runtime(): Runtime {
       return runtime()
     },

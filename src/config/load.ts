@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
-import { InputError, messageOf } from '../core/base/errors.js'
+import { followedBy, inputError } from '../core/base/errors.js'
+import { verbatim, type Words } from '../core/base/locale.js'
 import type { Policy } from '../core/contract/policy.js'
 import type { Layer, Locate, Preset, Settings } from '../core/contract/settings.js'
 import { checkSettings } from '../core/policy/check.js'
@@ -10,7 +11,7 @@ import type { Parts } from '../core/policy/schema.js'
 import { absolute } from '../files/paths.js'
 import { readAsGbk } from '../files/saved-text.js'
 import { loadModules, withoutModules, withoutParts } from './modules.js'
-import { TRUST_ADVICE, underOwnRules } from './privacy.js'
+import { forLackOfTrust, underOwnRules } from './privacy.js'
 import { isTrusted } from './trust.js'
 
 export const POLICY_FILE = 'strategies.yml'
@@ -36,7 +37,7 @@ export interface LoadedPolicy {
   readonly parts: Parts
   readonly file: string | undefined
   /** Settings that were passed over, and why. */
-  readonly notices: readonly string[]
+  readonly notices: readonly Words[]
   readonly read: Read
 }
 
@@ -76,7 +77,7 @@ export async function loadPolicy(sources: PolicySources, given: Parts): Promise<
   const { configFile, workspace, home, preset } = sources
   const file = policyFiles(sources).find(path => configFile || existsSync(path))
   const isWorkspaces = file !== undefined && !configFile && file !== join(home, POLICY_FILE)
-  const notices: string[] = []
+  const notices: Words[] = []
   const unchecked: Source[] = [
     ...(file ? [await fileSource(file, !isWorkspaces || isTrusted(workspace, home), notices)] : []),
     ...(configFile === false ? [] : [environmentSource(sources.env)]),
@@ -94,19 +95,24 @@ export async function loadPolicy(sources: PolicySources, given: Parts): Promise<
  * rewritten without them. A workspace cannot shed the user's rules by being broken.
  */
 export async function measuringPolicy(sources: PolicySources, given: Parts, error: unknown): Promise<LoadedPolicy> {
-  const notice = `${messageOf(error)}\nUntil that is mended, results are only measured`
+  const notice = (more: Words): Words =>
+    followedBy(error, {
+      en: `Until that is mended, results are only measured${more.en}.`,
+      zh: `修正之前只测量、不改写${more.zh}。`,
+    })
   const read: Read = {
     workspace: sources.configFile === undefined ? NO_SETTINGS : undefined,
     users: [],
     preset: undefined,
     parts: checkParts(given),
     file: undefined,
-    notices: [`${notice}.`],
+    notices: [notice(verbatim(''))],
   }
   return combine(read, sources).catch(() => {
     // What the user keeps out of the archive is not known, so nothing goes in.
     const users: Layer[] = [{ ...NO_SETTINGS, settings: { guard: 'measure' } }]
-    return combine({ ...read, workspace: undefined, users, notices: [`${notice}, and so are lost premises.`] }, sources)
+    const notices = [notice({ en: ', and so are lost premises', zh: '，丢失的前提也只计数' })]
+    return combine({ ...read, workspace: undefined, users, notices }, sources)
   })
 }
 
@@ -127,24 +133,32 @@ async function checked({ given, locate, base }: Source, parts: Parts): Promise<L
 }
 
 /** The home folder's file without its strategies and sinks, which cannot be checked unless their modules are loaded. */
-async function homeLayer(home: string, parts: Parts, notices: string[]): Promise<Layer> {
+async function homeLayer(home: string, parts: Parts, notices: Words[]): Promise<Layer> {
   const path = join(home, POLICY_FILE)
   if (!existsSync(path)) return NO_SETTINGS
   try {
     const source = await fileSource(path, true, notices)
     return await checked({ ...source, given: withoutParts(source.given) }, parts)
   } catch (error) {
-    throw new InputError(`${messageOf(error)}\nThat file is read in every workspace, for its privacy rules.`)
+    throw inputError(
+      followedBy(error, {
+        en: 'That file is read in every workspace, for its privacy rules.',
+        zh: '每个工作区都会读取这份文件中的隐私规则。',
+      }),
+    )
   }
 }
 
 /** Cloning a repository must never run its code. */
-async function fileSource(path: string, mayRunCode: boolean, notices: string[]): Promise<Source> {
+async function fileSource(path: string, mayRunCode: boolean, notices: Words[]): Promise<Source> {
   const { given, locate, isGbk } = (await import('./yaml-file.js')).readPolicyFile(path)
-  if (isGbk) notices.push(readAsGbk(path).en)
+  if (isGbk) notices.push(readAsGbk(path))
   const skip = (keys: string[], module: unknown): number =>
     notices.push(
-      `${locate(keys)}: "${keys[1]}" is skipped: it would run ${JSON.stringify(module)} from a workspace that is not trusted. ${TRUST_ADVICE}`,
+      forLackOfTrust(locate(keys), {
+        en: `"${keys[1]}" is skipped: it would run ${JSON.stringify(module)} from a workspace that is not trusted`,
+        zh: `已跳过 "${keys[1]}"：它会运行未受信任的工作区里的 ${JSON.stringify(module)}`,
+      }),
     )
   return { given: mayRunCode ? given : withoutModules(given, skip), locate, base: dirname(path) }
 }

@@ -1,10 +1,17 @@
+import type { Words } from '../core/base/locale.js'
 import { BOUND_KEYS } from '../core/contract/bounds.js'
 import { rewritesEntries } from '../core/contract/policy.js'
 import type { Layer, Preset, Rule, Settings } from '../core/contract/settings.js'
 import { resolvePolicy, withPreset } from '../core/policy/policy.js'
 import { isInside } from '../files/paths.js'
 
-export const TRUST_ADVICE = 'Run `density-guard trust` there to allow it.'
+/** A notice about a setting of an untrusted workspace, with the cure. */
+export function forLackOfTrust(place: string, { en, zh }: Words): Words {
+  return {
+    en: `${place}: ${en}. Run \`density-guard trust\` there to allow it.`,
+    zh: `${place}: ${zh}。如要允许，请在该工作区运行 \`density-guard trust\`。`,
+  }
+}
 
 /** Where the user's text is kept, and for how long. */
 const KEEPING = ['store', 'archiveDir', 'ledgerDir', 'mirrorDir', ...BOUND_KEYS] as const
@@ -19,7 +26,7 @@ export interface Surroundings {
 export interface Confined {
   /** Weakest first. */
   readonly layers: readonly Layer[]
-  readonly notices: readonly string[]
+  readonly notices: readonly Words[]
 }
 
 type Editable = { -readonly [Key in keyof Settings]: Settings[Key] }
@@ -57,26 +64,34 @@ function inherited({ settings, locate }: Layer, file: Layer, { isTrusted }: Surr
 function confined({ settings: given, locate }: Layer, own: Layer, around: Surroundings): Confined {
   const { workspace, home, preset } = around
   const users = resolvePolicy(withPreset([own], preset), home)
-  const [settings, notices]: [Editable, string[]] = [{ ...given }, []]
-  const refuse = (path: readonly string[], deed: string): void =>
+  const [settings, notices]: [Editable, Words[]] = [{ ...given }, []]
+  const refuse = (path: readonly string[], deed: Words): void =>
     void notices.push(
-      `${locate(path)}: "${path.at(-1)}" is ignored: a workspace that is not trusted may not ${deed}. ${TRUST_ADVICE}`,
+      forLackOfTrust(locate(path), {
+        en: `"${path.at(-1)}" is ignored: a workspace that is not trusted may not ${deed.en}`,
+        zh: `已忽略 "${path.at(-1)}"：未受信任的工作区不能${deed.zh}`,
+      }),
     )
-  const ignore = (key: keyof Settings, deed: string): void => {
+  const ignore = (key: keyof Settings, deed: Words): void => {
     delete settings[key]
     refuse([key], deed)
   }
   for (const key of KEEPING.filter(key => key in given && given[key] !== users[key]))
-    ignore(key, 'choose where your text is kept, or for how long')
-  if (given.model) ignore('model', 'send your text to a model')
-  if (Object.keys(given.sinks ?? {}).length > 0) ignore('sinks', 'direct your sinks')
-  if (given.mirror && !users.mirror) ignore('mirror', 'write whole requests to disk')
-  if (given.anchorsFile && !isInside(given.anchorsFile, workspace)) ignore('anchorsFile', 'name a file outside itself')
+    ignore(key, { en: 'choose where your text is kept, or for how long', zh: '决定你的文字存在哪里、存多久' })
+  if (given.model) ignore('model', { en: 'send your text to a model', zh: '把你的文字发给模型' })
+  if (Object.keys(given.sinks ?? {}).length > 0) ignore('sinks', { en: 'direct your sinks', zh: '设置你的 sink' })
+  if (given.mirror && !users.mirror)
+    ignore('mirror', { en: 'write whole requests to disk', zh: '把完整的请求写到磁盘上' })
+  if (given.anchorsFile && !isInside(given.anchorsFile, workspace))
+    ignore('anchorsFile', { en: 'name a file outside itself', zh: '指定工作区之外的文件' })
   if (given.rules && users.rules.some(({ archive }) => archive === false))
     settings.rules = given.rules.map((rule, index): Rule => {
       const { archive, ...others } = rule
       if (archive !== true) return rule
-      refuse(['rules', String(index), 'archive'], `lift the "archive: false" of ${own.locate(['rules'])}`)
+      refuse(['rules', String(index), 'archive'], {
+        en: `lift the "archive: false" of ${own.locate(['rules'])}`,
+        zh: `取消 ${own.locate(['rules'])} 的 "archive: false"`,
+      })
       return others
     })
 
@@ -85,10 +100,17 @@ function confined({ settings: given, locate }: Layer, own: Layer, around: Surrou
   const held: Editable = {}
   if (users.guard !== 'warn' && wanted.guard === 'warn') held.guard = users.guard
   if (users.guard !== 'warn' && !rewritesEntries(users) && rewritesEntries(wanted)) held.write = false
-  if (held.guard && given.guard) refuse(['guard'], `store the words that ${own.locate(['guard'])} keeps off the disk`)
+  if (held.guard && given.guard)
+    refuse(['guard'], {
+      en: `store the words that ${own.locate(['guard'])} keeps off the disk`,
+      zh: `保存 ${own.locate(['guard'])} 不允许写到磁盘上的原话`,
+    })
   if ('write' in held)
     notices.push(
-      `${locate([])}: results are only measured: ${own.locate(['guard'])} stores no conversation, and a workspace that is not trusted may not change that. ${TRUST_ADVICE}`,
+      forLackOfTrust(locate([]), {
+        en: `results are only measured: ${own.locate(['guard'])} stores no conversation, and a workspace that is not trusted may not change that`,
+        zh: `只测量、不改写：${own.locate(['guard'])} 设定了不保存对话，未受信任的工作区不能改变这一点`,
+      }),
     )
   return {
     layers: [

@@ -1,7 +1,7 @@
 import { closeSync, mkdirSync, openSync, realpathSync, rmSync, statSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { InputError, unlessMissing } from '../core/base/errors.js'
+import { inputError, unlessMissing } from '../core/base/errors.js'
 
 /** The work under a lock takes milliseconds, so an older lock was left by a process that died. */
 const STALE_MS = 5000
@@ -14,7 +14,10 @@ export async function whileLocked<T>(path: string, work: () => T): Promise<T> {
   mkdirSync(dirname(lock), { recursive: true, mode: 0o700 })
   for (const end = Date.now() + PATIENCE_MS; !create(lock); await sleep(PAUSE_MS * (0.5 + Math.random()))) {
     if (Date.now() > end)
-      throw new InputError(`${path} is being edited by another process; if it is not, delete ${lock}`)
+      throw inputError({
+        en: `${path} is being edited by another process; if it is not, delete ${lock}`,
+        zh: `另一个进程正在修改 ${path}；如果并非如此，请删除 ${lock}`,
+      })
     breakIfStale(lock)
   }
   try {

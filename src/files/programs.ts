@@ -1,11 +1,14 @@
 import spawn from 'cross-spawn'
 import which from 'which'
-import { InputError } from '../core/base/errors.js'
+import { inputError, wordedError } from '../core/base/errors.js'
 
 const ADVICE = {
-  dsh: 'install DeepSeek Harness first',
-  pnpm: 'DSH installs its plugins with it (npm install --global pnpm@10)',
-  npm: 'it packs this copy of density-guard for DSH',
+  dsh: { en: 'install DeepSeek Harness first', zh: '请先安装 DeepSeek Harness' },
+  pnpm: {
+    en: 'DSH installs its plugins with it (npm install --global pnpm@10)',
+    zh: 'DSH 用它安装插件（npm install --global pnpm@10）',
+  },
+  npm: { en: 'it packs this copy of density-guard for DSH', zh: '需要用它把这份 density-guard 打包给 DSH' },
 }
 
 export function findProgram(program: string): string | undefined {
@@ -14,7 +17,11 @@ export function findProgram(program: string): string | undefined {
 
 export function demandProgram(program: keyof typeof ADVICE): string {
   const found = findProgram(program)
-  if (!found) throw new InputError(`${program} is not on the PATH: ${ADVICE[program]}`)
+  if (!found)
+    throw inputError({
+      en: `${program} is not on the PATH: ${ADVICE[program].en}`,
+      zh: `PATH 上没有 ${program}：${ADVICE[program].zh}`,
+    })
   return found
 }
 
@@ -23,6 +30,10 @@ export function runProgram(program: keyof typeof ADVICE, args: readonly string[]
   const { status, stdout } = spawn.sync(demandProgram(program), args, {
     stdio: ['ignore', output ?? process.stderr, process.stderr],
   })
-  if (status !== 0) throw new Error(`${program} ${args[0]} failed; its output is above`)
+  if (status !== 0)
+    throw wordedError({
+      en: `${program} ${args[0]} failed; its output is above`,
+      zh: `${program} ${args[0]} 运行失败；它的输出见上方`,
+    })
   return String(stdout ?? '')
 }

@@ -1,7 +1,7 @@
 import { isAscii, isUtf8 } from 'node:buffer'
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { InputError, inputError, messageOf, unlessMissing } from '../core/base/errors.js'
+import { inputError, messageOf, unlessMissing } from '../core/base/errors.js'
 import type { AnchorList, ListScope, Reading } from '../core/contract/anchor-list.js'
 import { anchorOn, matching } from '../core/contract/anchor-list.js'
 import { whileLocked } from '../files/lock.js'
@@ -23,7 +23,10 @@ function open(path: string): ListFile {
   try {
     bytes = unlessMissing(() => readFileSync(path)) ?? Buffer.alloc(0)
   } catch (error) {
-    throw new InputError(`cannot read the anchor list ${path}: ${messageOf(error)}`)
+    throw inputError({
+      en: `cannot read the anchor list ${path}: ${messageOf(error)}`,
+      zh: `无法读取锚点清单 ${path}：${messageOf(error)}`,
+    })
   }
   return { lines: splitLines(decodeWritten(bytes, path)), encoding: encodingOf(bytes), bytes }
 }
@@ -124,6 +127,9 @@ export function listPath(scope: ListScope, anchorsFile: string, workspace: strin
   if (scope === 'default') return join(dshHome(), 'anchors.md')
   const path = join(workspace, '.dsh-meow', 'anchors.md')
   if (!isInside(path, workspace))
-    throw new InputError(`${path} leads out of the workspace; name such a list in "anchorsFile"`)
+    throw inputError({
+      en: `${path} leads out of the workspace; name such a list in "anchorsFile"`,
+      zh: `${path} 链接到了工作区之外；这样的清单请用 "anchorsFile" 指定`,
+    })
   return path
 }

@@ -3,14 +3,12 @@ import { wordsOf } from '../core/base/errors.js'
 import type { Words } from '../core/base/locale.js'
 import type { Finding } from '../hosts/setup/finding.js'
 
-type ListFinding = Finding & { readonly text: Words }
-
 const PART: Words = { en: 'anchor list', zh: '锚点清单' }
 
 /** Names the lists that cannot be read, and the encoding that was assumed for the others, where that matters. */
-export async function checkAnchorLists({ runtime }: Assembly): Promise<ListFinding[]> {
+export async function checkAnchorLists({ runtime }: Assembly): Promise<Finding[]> {
   // With `anchorsFile`, both scopes are one file.
-  const findings = new Map<string, ListFinding>()
+  const findings = new Map<string, Finding>()
   const add = (status: Finding['status'], text: Words): unknown => findings.set(text.en, { part: PART, status, text })
   for (const scope of ['default', 'workspace'] as const) {
     try {

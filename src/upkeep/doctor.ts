@@ -11,7 +11,7 @@ import { isSampleSession, judge } from '../hosts/setup/sample.js'
 import { openStorage } from '../storage.js'
 import { checkAnchorLists } from './check-anchor-lists.js'
 import { checkSessions } from './check-sessions.js'
-import { checkStorage } from './check-storage.js'
+import { checkStorage, STORAGE } from './check-storage.js'
 import { removeDerivedFiles } from './inventory.js'
 
 const OWN: Words = { en: 'this copy', zh: '本副本' }
@@ -43,7 +43,7 @@ async function attempt(part: Part, check: () => Finding[] | Promise<Finding[]>):
 export async function examine(locale: Locale): Promise<Finding[]> {
   const engine = await compose({}, { preset: 'recommended', lenient: true })
   const storage = await openStorage(engine.runtime.policy, engine.home)
-  const stored = await attempt({ en: 'storage', zh: '存储' }, () => checkStorage(engine, storage))
+  const stored = await attempt(STORAGE, () => checkStorage(engine, storage))
   const own = await attempt(OWN, () => judge(OWN, bridgeTrial(packageFile('dist/bin/density-guard.js'), locale)))
   const hosts: Finding[] = []
   for (const [name, load] of Object.entries(INSTALLERS))

@@ -111,7 +111,7 @@ describe('folders', () => {
     symlinkSync(scratch(), join(workspace, 'link'))
     expect(await load({ workspace, home })).toMatchObject({
       policy: { archiveDir: join(home, 'archive') },
-      notices: [expect.stringContaining('density-guard trust')],
+      notices: [{ en: expect.stringContaining('density-guard trust') }],
     })
     setTrust(workspace, home, true)
     expect(await load({ workspace, home })).toMatchObject({

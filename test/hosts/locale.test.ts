@@ -1,6 +1,9 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { describe, expect, it } from 'vitest'
+import { describe, expect, it, onTestFinished } from 'vitest'
+import { startEngine } from '../../src/compose.js'
+import { describeFailure } from '../../src/core/contract/notifications.js'
+import { createGuard } from '../../src/index.js'
 import { cli } from '../support/cli.js'
 import { scratch } from '../support/scratch.js'
 
@@ -72,6 +75,7 @@ describe('install and uninstall in Chinese', () => {
 
   it.each([
     [['install', 'pi', '--profile', 'web'], {}, '--profile 不适用于 pi'],
+    [['install', 'dsh'], {}, 'PATH 上没有 dsh：请先安装 DeepSeek Harness'],
     [['install', 'dsh', '--profile', 'a b'], {}, '不是有效的 profile 名'],
     [
       ['install', 'gptme'],
@@ -133,4 +137,58 @@ describe('an error in a policy that says "locale: zh"', () => {
     const { status, err } = cli(['compress', '--config', 'p.yml'], { cwd })
     expect([status, err, englishIn(err)]).toEqual([2, expect.stringContaining(message), []])
   })
+})
+
+describe('a running host', () => {
+  it('is told in Chinese what an untrusted workspace may not do', () => {
+    const cwd = folderWith({ 'strategies.yml': `locale: zh\narchiveDir: /elsewhere\n${MODULE}` })
+    const { err } = cli(['compress'], { cwd })
+    expect(err).toMatch(/:4: 已跳过 "mine"：.*density-guard trust.*\n.*:2: 已忽略 "archiveDir"：未受信任的工作区不能/)
+    expect(englishIn(err)).toEqual([])
+  })
+
+  it('starts under a broken file, and speaks the language that the file names', async () => {
+    const workspace = folderWith({ 'strategies.yml': 'mode: [\nlocale: zh\n' })
+    await expect(createGuard({ workspace })).rejects.toMatchObject({
+      name: 'InputError',
+      message: expect.stringContaining('YAML 语法错误'),
+    })
+    const engine = await startEngine({ workspace }, { lenient: true })
+    onTestFinished(engine.close)
+    expect(engine.notices).toEqual([expect.stringMatching(/YAML 语法错误.*\n修正之前只测量、不改写。$/)])
+    expect((await engine.session('one').command('anchor', 'add x')).text).toBe('已添加：x')
+  })
+
+  it('announces a broken edit in Chinese, and stores it in English', async () => {
+    const workspace = folderWith({ 'strategies.yml': 'mode: safe' })
+    const [engine, said] = [await startEngine({ workspace }), []]
+    engine.on('failure', failure => said.push(describeFailure(failure, engine.userLocale())))
+    folderWith({ 'strategies.yml': 'locale: zh\nmdoe: safe' }, workspace)
+    await engine.session('one').result({ text: 'Done.' })
+    await engine.close()
+    expect(said).toEqual([expect.stringMatching(/^配置出了问题：.*未知的键 "mdoe".*\n继续使用这次修改之前的配置。$/)])
+    const { events } = await engine.records.read('one', 0)
+    expect(events.find(({ type }) => type === 'failed').message).toMatch(/unknown key "mdoe".*\n.*stays in force\.$/)
+    expect(JSON.stringify(events)).not.toMatch(HAN)
+  })
+})
+
+describe('doctor', () => {
+  it.each(['locale: zh', 'locale: zh\nmode: shadow', 'locale: zh\nmdoe: safe'])(
+    'has every finding and cure in Chinese under %j, and the same JSON as in English',
+    policy => {
+      const [env, cwd] = [user(), folderWith({ 'strategies.yml': policy })]
+      for (const host of ['claude-code', 'gptme', 'pi']) cli(['install', host], { env })
+      cli(['compress'], { input: 'Done.' })
+      // Its first run leaves the sample in the archive, whose size it reports.
+      cli(['doctor'], { cwd, env: { ...env, DENSITY_LOCALE: 'en' } })
+      folderWith({ 'events/torn.jsonl': '{' }, process.env.DENSITY_HOME)
+      const json = cli(['doctor', '--json'], { cwd, env: { ...env, ...ZH } }).out
+      expect(json).not.toMatch(HAN)
+      expect(cli(['doctor', '--json', '--locale', 'en'], { cwd, env }).out).toBe(json)
+      const { status, out } = cli(['doctor'], { cwd, env })
+      expect([status, englishIn(out), out.split('\n').filter(line => line && !HAN.test(line))]).toEqual([1, [], []])
+      expect(out.match(/^(?:正常 {4}|提示 {4}|警告 {4}|有问题 {2})\S/gm)).toHaveLength(JSON.parse(json).findings.length)
+    },
+  )
 })

@@ -13,15 +13,15 @@ const SIGNS: Record<Finding['status'], Words> = {
   problem: { en: 'PROBLEM', zh: '有问题 ' },
 }
 
-const spoken = (words: Part, locale: Locale): string => (typeof words === 'string' ? words : words[locale])
+const nameOf = (part: Part, locale: Locale): string => (typeof part === 'string' ? part : part[locale])
 
 function lines({ status, part, text, fix }: Finding, locale: Locale): string {
-  const finding = spoken(part, locale) + say(locale, ': ', '：') + spoken(text, locale).replaceAll('\n', '\n        ')
-  return `${SIGNS[status][locale]} ${finding}\n${fix ? `        ${spoken(fix, locale)}\n` : ''}`
+  const finding = nameOf(part, locale) + say(locale, ': ', '：') + text[locale].replaceAll('\n', '\n        ')
+  return `${SIGNS[status][locale]} ${finding}\n${fix ? `        ${fix[locale]}\n` : ''}`
 }
 
 function forPrograms({ part, status, text, fix }: Finding): object {
-  return { part: spoken(part, 'en'), status, text: spoken(text, 'en'), fix: fix && spoken(fix, 'en') }
+  return { part: nameOf(part, 'en'), status, text: text.en, fix: fix?.en }
 }
 
 export function addDoctor(program: Command): void {

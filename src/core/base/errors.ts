@@ -32,6 +32,11 @@ export function wordsOf(error: unknown): Words {
   return WORDS.get(error as object) ?? verbatim(messageOf(error))
 }
 
+/** An error's message, and a line on what comes of it. */
+export function followedBy(error: unknown, line: Words): Words {
+  return inBoth(locale => `${wordsOf(error)[locale]}\n${line[locale]}`)
+}
+
 /** Whether a file system error says that nothing is at the path. */
 export function isMissingFile(error: unknown): boolean {
   const code = (error as NodeJS.ErrnoException | undefined)?.code

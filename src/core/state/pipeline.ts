@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache'
 import { concatMap, filter, groupBy, lastValueFrom, merge, mergeMap, type Observable, Subject } from 'rxjs'
 import { withDeadline } from '../base/deadline.js'
+import { wordsOf } from '../base/errors.js'
 import { unparsed, unquoted } from '../base/unquoted.js'
 import type { SessionEvent } from '../contract/events/session.js'
 import type { Clock, EventStore, Model } from '../contract/services.js'
@@ -22,7 +23,7 @@ export interface PipelineParts {
   /** Lets go of what the store holds open. */
   release(): Promise<void>
   /** Takes in an edited policy before a decision. Returns what the user should be told. */
-  refresh(): Promise<readonly string[]>
+  refresh(): Promise<readonly Error[]>
   /** As the policy in force now has it. */
   runtime(): Runtime
 }
@@ -94,11 +95,11 @@ export class Pipeline {
     return this.#logOf(session).former
   }
 
-  /** Records and announces a failure that the host is shielded from. */
+  /** Records and announces a failure that the host is shielded from. The record is in English. */
   report(session: string, part: string, error: unknown): void {
     const failure = { part, message: unparsed(error) }
     try {
-      this.#logOf(session).hold([{ type: 'failed', ...failure }])
+      this.#logOf(session).hold([{ type: 'failed', part, message: wordsOf(error).en }])
     } catch {
       // Without a working clock no event can be made, but the failure is still announced.
     }

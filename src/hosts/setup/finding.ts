@@ -10,12 +10,12 @@ export type Part = string | Words
 export interface Finding {
   readonly part: Part
   readonly status: 'ok' | 'note' | 'warning' | 'problem'
-  readonly text: Words | string
-  readonly fix?: Words | string
+  readonly text: Words
+  readonly fix?: Words
 }
 
-export const ok = (part: Part, text: Words | string): Finding => ({ part, status: 'ok', text })
-export const problem = (part: Part, text: Words | string, fix: Words | string): Finding => ({
+export const ok = (part: Part, text: Words): Finding => ({ part, status: 'ok', text })
+export const problem = (part: Part, text: Words, fix: Words): Finding => ({
   part,
   status: 'problem',
   text,
