@@ -98,7 +98,7 @@ test('doctor proves this copy with a sample, and names the fix for shadow mode a
   const { run } = user()
   expect(run('doctor')).toMatchObject({
     status: 0,
-    out: expect.stringMatching(/^ok .* recalled\nok +storage.*\nnote .* no host/),
+    out: expect.stringMatching(/^ok .* recalled\nok +storage.*\nok +archive.*\nnote .* no host/),
   })
   expect(JSON.parse(run('stats', '--json').out).sessions).toEqual([])
   const shadow = user({ 'strategies.yml': 'mode: shadow', 'gptme.toml': '[plugins]\nenabled = ["other"]\n' })
