@@ -47,6 +47,8 @@ const SIGNS = {
 }
 const ALWAYS = ['segments', 'pointers', 'a large result', 'carried words']
 
+const markersIn = answers => [...new Set(JSON.stringify(answers).match(/#density-[0-9a-f]+/g))]
+
 /** Those that a process has started, and that still run. */
 const workersOf = ({ pid }) => readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').match(/\d+/g) ?? []
 function hasEnded(pid) {
@@ -67,6 +69,17 @@ describe.each([
   // Claude Code lets nobody change its history, so it has no stubs.
   { command: 'claude-code-hook', host: asClaudeCode, session: 'claude-code-s', things: [...ALWAYS, 'a table'] },
 ])('kill -9 of the $command process', ({ command, host, session, things }) => {
+  async function expectToRecall(home, answers, isOver = true) {
+    const guard = await testGuard({ home })
+    for (const marker of markersIn(answers)) {
+      const original = await guard.original(marker)
+      expect(ORIGINALS.includes(original) || original.includes(COLUMN), marker).toBe(true)
+      // A model's recall would change what is pruned next.
+      if (isOver) expect((await guard.session(session).recall({ marker, lines: '1' })).isError).toBe(false)
+    }
+    await guard.close()
+  }
+
   /** Plays the story. At each request in `kills` the process is killed after so many ms or a write to that folder, or else at its answer. */
   async function story(kills = new Map()) {
     const [home, cwd] = [scratch({ 'strategies.yml': 'prices: none' }), scratch()]
@@ -81,6 +94,7 @@ describe.each([
       )
       return started
     }
+    const handed = []
     let running = await start()
     const answers = await played(host(ACTS), async (request, nth) => {
       const moment = kills.get(nth)
@@ -96,12 +110,15 @@ describe.each([
         seen.kills++
         if (workers.length > 0) seen.withWorker++
         if (!(await answered)) seen.cutOff++
+        // Before the next process, which would store a missing text again.
+        await expectToRecall(home, [...handed, await answered], false)
         running = await start()
       }
       const { ok, error } = (await answered) ?? (await running.ask(request))
       expect(error).toBeUndefined()
       seen.took.push(performance.now() - began)
       seen.workers.push(workersOf(running.child).length)
+      handed.push(ok)
       return ok
     })
     running.child.stdin.end()
@@ -117,8 +134,7 @@ describe.each([
     const places = things.map(thing => calm.answers.findIndex(answer => answer.includes(SIGNS[thing])))
     expect([places.includes(-1), new Set(places).size], String(places)).toEqual([false, KILLS_A_STORY])
     expect(calm.workers.findIndex(Boolean)).toBe(places[things.indexOf('a large result')])
-    const markers = [...new Set(calm.answers.join().match(/#density-[0-9a-f]+/g))]
-    expect(markers.length).toBeGreaterThanOrEqual(6)
+    expect(markersIn(calm.answers).length).toBeGreaterThanOrEqual(6)
 
     const moments = fc.sample(MOMENTS, stories * KILLS_A_STORY)
     const inMs = (nth, moment) => (FOLDERS.includes(moment) ? moment : (calm.took[nth] * moment) / 100)
@@ -126,13 +142,7 @@ describe.each([
     for (const _ of times(stories, String)) {
       const seen = await story(new Map(places.map(nth => [nth, inMs(nth, moments.pop())])))
       expect(seen.answers).toEqual(calm.answers)
-      const guard = await testGuard({ home: seen.home })
-      for (const marker of markers) {
-        const original = await guard.original(marker)
-        expect(ORIGINALS.includes(original) || original.includes(COLUMN), marker).toBe(true)
-        expect((await guard.session(session).recall({ marker, lines: '1' })).isError).toBe(false)
-      }
-      await guard.close()
+      await expectToRecall(seen.home, seen.answers)
       expect(cli(['doctor'], { env: { DENSITY_HOME: seen.home } })).toMatchObject({
         status: 0,
         out: expect.stringContaining('1 session(s) open'),
