@@ -53,6 +53,8 @@ export function segmentsOf(output: Output): Segment[] {
 
 function partsOf({ lines, content, steps, seams }: Output): Part[] {
   const whole = [{ from: 0, to: lines.length }]
+  if (content === 'json' && seams.length === 0 && steps.every(step => step.files.length === 0) && isOneValue(lines))
+    return whole
   const echoed = new Set(steps.length > 1 ? steps.flatMap(step => step.echoes) : [])
   const echoes =
     echoed.size === 0 ? [] : lines.flatMap((line, from) => (echoed.has(line) ? { from, to: from + 1 } : []))
@@ -83,6 +85,14 @@ function partsOf({ lines, content, steps, seams }: Output): Part[] {
   const rest = parts.reduce((sum, part) => sum + (part.frame ? 0 : charsOf(part)), 0)
   const isAll = !second && KIND_OF[only.frame] === content && rest < (content === 'json' ? 1 : LEAST_REST_CHARS)
   return isAll && steps.every(step => step.files.length === 0) ? whole : parts
+}
+
+/** Such a text has no border in it, whether or not it parses. */
+function isOneValue(lines: readonly string[]): boolean {
+  const last = lines.length - 1
+  return (
+    last === 0 || lines.every((line, nth) => (nth === 0 || nth === last ? /^[[\]{}]\r?$/.test(line) : line[0] === ' '))
+  )
 }
 
 /** The part is framed, a step of the command makes such output, and it lies at the end that no file is printed at. */

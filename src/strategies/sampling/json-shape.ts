@@ -8,7 +8,7 @@ function shapeOf(value: Json, items: number): string {
   if (typeof value === 'string') return value.length > LONGEST_SCALAR ? '…' : value
   const size = Array.isArray(value) ? value.length : value.size
   const limit = Array.isArray(value) || size > MOST_MEMBERS ? items : size
-  const first = Array.isArray(value) ? value.slice(0, limit) : new Map([...value].slice(0, limit))
+  const first = value.slice(0, limit)
   const written = minify(first, child => shapeOf(child, items))
   return size > limit ? `${written.slice(0, -1)},…${written.slice(-1)}` : written
 }

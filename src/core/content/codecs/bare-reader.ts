@@ -1,6 +1,7 @@
-import { type Json, type JsonObject, stringValue } from '../json/parse.js'
+import { type Json, JsonObject } from '../json/object.js'
+import { fitted, stringValue } from '../json/parse.js'
 import { TableReader } from './table-reader.js'
-import { LITERAL } from './table-syntax.js'
+import { isLiteral } from './table-syntax.js'
 
 const WORD = /[^\s"{}[\],=]+/y
 const [QUOTE, OPEN_LIST, OPEN_OBJECT] = [34, 91, 123]
@@ -16,7 +17,7 @@ export class BareReader extends TableReader {
     if (code === OPEN_LIST) return this.#list(depth)
     if (code === OPEN_OBJECT) return this.#object(depth)
     const word = this.#word()
-    return LITERAL.test(word) ? word : JSON.stringify(word)
+    return isLiteral(word) ? word : /[\\\x00-\x1f\ud800-\udfff]/.test(word) ? JSON.stringify(word) : `"${word}"`
   }
 
   #list(depth: number): Json[] {
@@ -26,17 +27,17 @@ export class BareReader extends TableReader {
       if (items.length > 0) this.takes(',')
       items.push(this.value(depth + 1))
     }
-    return items
+    return items.length === 1 ? [items[0] as Json] : fitted(items)
   }
 
   #object(depth: number): JsonObject {
-    const members: JsonObject = new Map()
+    const members = new JsonObject(this.noKeys)
     this.at++
     while (!this.#closes('}')) {
       const key = this.text.charCodeAt(this.at) === QUOTE ? stringValue(this.string()) : this.#word()
-      if (members.has(key)) this.fail('a repeated key')
+      const grown = members.keys.with(key) ?? this.fail('a repeated key')
       this.expect('=')
-      members.set(key, this.value(depth + 1))
+      members.append(grown, this.value(depth + 1))
     }
     return members
   }
@@ -47,6 +48,10 @@ export class BareReader extends TableReader {
   }
 
   #word(): string {
-    return this.match(WORD)?.[0] ?? this.fail('no value')
+    const start = this.at
+    WORD.lastIndex = start
+    if (!WORD.test(this.text)) this.fail('no value')
+    this.at = WORD.lastIndex
+    return this.text.slice(start, this.at)
   }
 }

@@ -69,7 +69,7 @@ export const CODECS: ReadonlyMap<string, Codec> = new Map<string, Codec>([
     {
       kind: 'same-values',
       legend: minifiedLegend,
-      decode: text => ({ value: text.split('\n').map(line => new JsonReader(line).document()), isLines: true }),
+      decode: text => ({ value: JsonReader.lines(text.split('\n')), isLines: true }),
     },
   ],
   [

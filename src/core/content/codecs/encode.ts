@@ -1,5 +1,6 @@
 import { GREP_MATCH } from '../classify.js'
-import type { Json, JsonDocument } from '../json/parse.js'
+import type { Json } from '../json/object.js'
+import type { JsonDocument } from '../json/parse.js'
 import { minify } from '../json/value.js'
 import type { Codec } from './codecs.js'
 import { groupMatches } from './group-matches.js'

@@ -1,4 +1,4 @@
-import type { Json } from '../json/parse.js'
+import type { Json } from '../json/object.js'
 import { minify } from '../json/value.js'
 import { LOOKS_LIKE_A_NUMBER } from './table-syntax.js'
 
@@ -16,10 +16,14 @@ const WORD = /^[\p{L}\p{N}_./:@*+#$%&~^?-]+$/u
 /** Also as other languages spell them: Kubernetes has the string "True". */
 const LOOKS_LIKE_A_CONSTANT = /^(?:true|false|null|none|nan)$/i
 
+/** Most words, which need none of the slower tests. */
+const PLAIN_WORD = /^"(?!(?:true|false|null|none|nan)")[a-z][\w./:@-]*"$/i
+
 /** A string that no reader could take for anything else without its quotes. */
 function asWord(value: Json): string | undefined {
   if (typeof value !== 'string' || value.charCodeAt(0) !== 34) return undefined
   const text = value.slice(1, -1)
+  if (PLAIN_WORD.test(value)) return text
   const isPlain = WORD.test(text) && !LOOKS_LIKE_A_NUMBER.test(text) && !LOOKS_LIKE_A_CONSTANT.test(text)
   return isPlain ? text : undefined
 }
@@ -43,7 +47,7 @@ export class BareNotation implements Notation {
       const text = writeChild(member)
       members += `${separator}${this.#key(key)}=${text}`
       // A table ends in a line break, after which a space would look like a row's indented line.
-      separator = typeof member !== 'string' && /\s/.test(text.slice(-1)) ? '' : ' '
+      separator = typeof member !== 'string' && (text.endsWith('\n') || text.endsWith('\t')) ? '' : ' '
     })
     return `{${members}}`
   }

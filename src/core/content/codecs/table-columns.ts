@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from '../json/parse.js'
+import { type Json, JsonObject, type Keys } from '../json/object.js'
 import { isObject, sameValues } from '../json/value.js'
 import { ONLY_ITEM, type Path } from './table-syntax.js'
 
@@ -27,7 +27,7 @@ const LEAST_DISTINCT = 0.75
 /** Returns nothing if the rows have too little in common to be a table. */
 export function columnsOf(rows: readonly JsonObject[]): Columns | undefined {
   if (density(rows) < LEAST_ROW_DENSITY) return undefined
-  const columns: Columns = { shared: new Map(), varying: [] }
+  const columns: Columns = { shared: new JsonObject(), varying: [] }
   addColumns(rows, [], columns.shared, columns.varying)
   // A reader finds a row by its id or name, so those lead.
   const named =
@@ -65,9 +65,11 @@ function namesTheRow({ path }: Column): boolean {
 function density(objects: readonly JsonObject[]): number {
   const keys = new Set<string>()
   let cells = 0
+  let last: Keys | undefined
   for (const object of objects) {
     cells += object.size
-    for (const key of object.keys()) keys.add(key)
+    if (object.keys !== last) for (const key of object.keys.list()) keys.add(key)
+    last = object.keys
   }
   return keys.size === 0 ? 0 : cells / (keys.size * objects.length)
 }
@@ -96,7 +98,7 @@ function addColumns(
     // Rows where the key holds something else, such as null, get a column for that beside the nested ones.
     const others = values.map((value, row) => (nested[row] ? undefined : value))
     if (filled > objects.length) varying.push({ path, values: others, filled: filled - objects.length })
-    const sharedInside: JsonObject = new Map()
+    const sharedInside = new JsonObject()
     addColumns(nested, inLists ? [...path, ONLY_ITEM] : path, sharedInside, varying)
     if (sharedInside.size > 0) shared.set(key, inLists ? [sharedInside] : sharedInside)
   }
@@ -116,20 +118,26 @@ function areRecords(objects: readonly JsonObject[]): boolean {
   return share >= LEAST_DENSITY && share * objects.length >= 1.5
 }
 
-function byKey(
-  rows: readonly (JsonObject | undefined)[],
-): Map<string, { values: (Json | undefined)[]; filled: number }> {
-  const columns = new Map<string, { values: (Json | undefined)[]; filled: number }>()
-  rows.forEach((row, index) => {
-    row?.forEach((value, key) => {
-      let column = columns.get(key)
-      if (!column) {
-        column = { values: new Array(rows.length).fill(undefined), filled: 0 }
-        columns.set(key, column)
-      }
-      column.values[index] = value
+type Cells = { readonly values: (Json | undefined)[]; filled: number }
+
+function byKey(rows: readonly (JsonObject | undefined)[]): Map<string, Cells> {
+  const columns = new Map<string, Cells>()
+  const columnOf = (key: string): Cells => {
+    const column = columns.get(key) ?? { values: new Array(rows.length).fill(undefined), filled: 0 }
+    columns.set(key, column)
+    return column
+  }
+  let [keys, own]: [Keys | undefined, Cells[]] = [undefined, []]
+  for (let index = 0; index < rows.length; index++) {
+    const row = rows[index]
+    if (!row) continue
+    if (row.keys !== keys) own = row.keys.list().map(columnOf)
+    keys = row.keys
+    for (let place = 0; place < own.length; place++) {
+      const column = own[place] as Cells
+      column.values[index] = row.values[place]
       column.filled++
-    })
-  })
+    }
+  }
   return columns
 }

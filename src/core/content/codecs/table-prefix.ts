@@ -1,4 +1,5 @@
-import { type Json, stringValue } from '../json/parse.js'
+import type { Json } from '../json/object.js'
+import { stringValue } from '../json/parse.js'
 import type { Column } from './table-columns.js'
 
 const SHORTEST_PREFIX = 16
@@ -11,29 +12,44 @@ const ID_OR_NAME = /(?:^|[^a-z])(?:ids?|u?uid|guid|arn|key|name)$|name$/i
 const CAMEL_CASE_ID = /[a-z](?:Ids?|ID|Arn|ARN|Key)$/
 
 /** A URL or path that can stand in a cell without quotes. */
-export function pathText(value: Json | undefined): string | undefined {
+function pathText(value: Json | undefined): string | undefined {
   if (typeof value !== 'string' || !URL_OR_PATH.test(value)) return undefined
+  if (!value.includes('\\'))
+    return value.includes(',') || /\s/.test(value.at(-2) as string) ? undefined : value.slice(1, -1)
   const text = stringValue(value)
   return /[,"\x00-\x1f\p{Surrogate}]|\s$/u.test(text) ? undefined : text
 }
 
+export interface Prefixed {
+  readonly prefix: string
+  /** For each row whose value has the prefix, the rest of it. */
+  readonly rests: readonly (string | undefined)[]
+}
+
 /** The start, up to a separator, that saves most among a column's URLs or paths. Ids and names always stay whole. */
-export function sharedPrefix({ path, values }: Column): string | undefined {
+export function sharedPrefix({ path, values }: Column): Prefixed | undefined {
   const key = path.at(-1) as string
   if (!pathText(values.find(value => value !== undefined && value !== 'null'))) return undefined
   if (ID_OR_NAME.test(key) || CAMEL_CASE_ID.test(key)) return undefined
-  const texts = values
-    .map(pathText)
-    .filter(text => text !== undefined)
-    .sort()
+  const all = values.map(pathText)
+  const texts = all.filter(text => text !== undefined)
   // A prefix of more than half of the texts is a prefix of the middle one.
-  const middle = (texts[texts.length >> 1] as string).slice(0, 500)
-  let best: { prefix?: string; saving: number } = { saving: LEAST_SAVING }
-  for (const { index } of middle.matchAll(/[/\\]/g)) {
-    const prefix = middle.slice(0, index + 1)
-    if (prefix.length < SHORTEST_PREFIX) continue
-    const saving = (texts.filter(text => text.startsWith(prefix)).length - 1) * (prefix.length - MARK_CHARS)
-    if (saving > best.saving) best = { prefix, saving }
+  const middle = (texts.toSorted()[texts.length >> 1] as string).slice(0, 500)
+  const agreeing = all.map(text => (text === undefined ? 0 : sharedLength(text, middle)))
+  let [length, mostSaved] = [0, LEAST_SAVING]
+  for (let end = SHORTEST_PREFIX; end <= middle.length; end++) {
+    if (middle[end - 1] !== '/' && middle[end - 1] !== '\\') continue
+    const saved = agreeing.reduce((count, chars) => count + Number(chars >= end), -1) * (end - MARK_CHARS)
+    if (saved > mostSaved) [length, mostSaved] = [end, saved]
   }
-  return best.prefix
+  if (length === 0) return undefined
+  const rests = all.map((text, row) => ((agreeing[row] as number) >= length ? text?.slice(length) : undefined))
+  return { prefix: middle.slice(0, length), rests }
+}
+
+function sharedLength(a: string, b: string): number {
+  const most = Math.min(a.length, b.length)
+  let length = 0
+  while (length < most && a.charCodeAt(length) === b.charCodeAt(length)) length++
+  return length
 }

@@ -1,12 +1,13 @@
 import { LIMITS } from '../../base/limits.js'
-import { type Json, type JsonObject, JsonReader, stringValue } from '../json/parse.js'
-import { isObject, minify } from '../json/value.js'
+import { type Json, JsonObject, Keys } from '../json/object.js'
+import { JsonReader, stringValue } from '../json/parse.js'
+import { isObject, sizeOf } from '../json/value.js'
 import {
   BELOW,
   ELIDED,
   INDENT,
+  isLiteral,
   KEY_COLUMN,
-  LITERAL,
   ONLY_ITEM,
   type Path,
   PREFIX_OPENING,
@@ -33,10 +34,12 @@ const BARE_CELL = /[^,\n]*/y
 export class TableReader extends JsonReader {
   /** In the first version of the form, `same as` is text like any other. */
   protected readonly readsRepeats: boolean = false
+  protected readonly noKeys: Keys = new Keys()
   /** What each line of the innermost table starts with. */
   #indent = ''
   /** Characters that the text says once and the value holds again. */
   #repeated = 0
+  #mayRepeat: boolean | undefined
   /** The last bare cell needs no escapes as a JSON string. */
   #wasPlain = true
 
@@ -57,17 +60,17 @@ export class TableReader extends JsonReader {
     this.checkDepth(depth)
     this.expect(this.#indent)
     const shared = this.takes(SAME_IN_EVERY_ROW) ? this.#sharedMembers(depth) : undefined
-    if (shared && count > 1) this.#repeat((minify(shared).length - 2) * (count - 1))
+    if (shared && count > 1) this.#repeat((sizeOf(shared) - 2) * (count - 1))
     const columns = this.#header(this.#prefixes(), byKey)
     for (const { path } of columns) this.checkDepth(depth + path.length)
     const rows: JsonObject[] = []
-    const keyed: JsonObject = new Map()
+    const keyed = new JsonObject()
     const earlier: EarlierRows = new Map()
     const [rowStart, belowStart] = [`\n${this.#indent}`, `\n${this.#indent}${INDENT}`]
     while (rows.length < count) {
       this.expect(rowStart)
-      const name = this.readsRepeats ? this.#firstCell() : undefined
-      const row: JsonObject = shared ? (copy(shared) as JsonObject) : new Map()
+      const name = this.#hasRepeats() ? this.#firstCell() : undefined
+      const row: JsonObject = shared ? shared.map(copy) : new JsonObject(this.noKeys)
       if (byKey) keyed.set(this.#rowKey(), row)
       for (let index = 0; index < columns.length; index++) {
         if ((byKey || index > 0) && this.text.charCodeAt(this.at++) !== 44) this.fail('no ","')
@@ -126,6 +129,11 @@ export class TableReader extends JsonReader {
     return keys.at(-1) === ONLY_ITEM ? this.fail('no column name') : keys
   }
 
+  #hasRepeats(): boolean {
+    this.#mayRepeat ??= this.readsRepeats && this.text.includes(SAME_AS)
+    return this.#mayRepeat
+  }
+
   /** Looks ahead at the text by which a later row may name this one. */
   #firstCell(): string {
     const start = this.at
@@ -139,7 +147,7 @@ export class TableReader extends JsonReader {
   }
 
   #cell({ path, prefix, ofStrings }: Column, depth: number): Json | undefined {
-    const first = this.text[this.at]
+    const first = this.text.charAt(this.at)
     if (first === '[' || first === '{') return this.spelt(depth + path.length)
     if (first === '"') return JSON.stringify(this.#quotedCell())
     const cell = this.#bareCell()
@@ -149,15 +157,15 @@ export class TableReader extends JsonReader {
       this.#repeat(prefix.length)
       return JSON.stringify(prefix + cell.slice(ELIDED.length))
     }
-    if (!ofStrings && LITERAL.test(cell)) return cell
+    if (!ofStrings && isLiteral(cell)) return cell
     return this.#wasPlain ? `"${cell}"` : JSON.stringify(cell)
   }
 
   /** The value that `same as NAME` stands for, if that comes next. */
   #repeatOf(path: Path, earlier: EarlierRows): Json | undefined {
-    if (!this.readsRepeats || !this.takes(SAME_AS)) return undefined
+    if (this.text.charCodeAt(this.at) !== 115 || !this.readsRepeats || !this.takes(SAME_AS)) return undefined
     const value = valueAt(earlier.get(this.#bareCell()), path) ?? this.fail('a repeat of nothing')
-    this.#repeat(minify(value).length)
+    this.#repeat(sizeOf(value))
     return copy(value)
   }
 
@@ -207,7 +215,7 @@ export class TableReader extends JsonReader {
       const key = path[index] as string
       const inList = path[index + 1] === ONLY_ITEM
       const present = parent.get(key)
-      const held = present ?? (inList ? [new Map()] : new Map())
+      const held = present ?? (inList ? [new JsonObject(this.noKeys)] : new JsonObject(this.noKeys))
       const child = inList && Array.isArray(held) ? held[0] : held
       if (!isObject(child)) this.fail('a column inside a value that is no object')
       if (!present) this.#add(parent, key, held)
@@ -261,9 +269,5 @@ function valueAt(row: Json | undefined, path: Path): Json | undefined {
 
 /** Rows add their own members to shared objects, so each needs its own copy of those. */
 function copy(value: Json): Json {
-  if (typeof value === 'string') return value
-  if (Array.isArray(value)) return value.map(copy)
-  const members: JsonObject = new Map()
-  value.forEach((member, key) => void members.set(key, copy(member)))
-  return members
+  return typeof value === 'string' ? value : value.map(copy)
 }

@@ -36,15 +36,20 @@ export function writePath(path: Path): string {
 }
 
 /** What a cell without quotes means when it is not a string. */
-export const LITERAL = /^(?:-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null)$/
+const LITERAL = /^(?:-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null)$/
+export const isLiteral = (cell: string): boolean => (cell.length <= 5 || cell.charCodeAt(0) <= 57) && LITERAL.test(cell)
 /** Also `007` and `+1`, which are no JSON numbers but would be read as numbers. */
 export const LOOKS_LIKE_A_NUMBER = /^[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?$/
 const ODD_START = /^(?:$|[\s[{…↓]|(?:true|false|null)$)/
 const UNFIT_FOR_A_CELL = /[\x00-\x1f\p{Surrogate}]/u
 
+/** Most strings: they start with a letter, and need no escape or quote. */
+const PLAIN_STRING = /^"(?!true"|false"|null"|same as )[A-Za-z\u4e00-\u9fff][^,\\]*(?<!\s)"$/
+
 /** A scalar as a CSV cell. Returns nothing for a string with line breaks or other control characters. */
 export function writeScalarCell(scalar: string, amongStrings: boolean): string | undefined {
   if (scalar.charCodeAt(0) !== 34) return scalar
+  if (PLAIN_STRING.test(scalar)) return scalar.slice(1, -1)
   const text = stringValue(scalar)
   if (text.length + 2 !== scalar.length && UNFIT_FOR_A_CELL.test(text)) return undefined
   const quoted =

@@ -1,9 +1,9 @@
 import { addTo } from '../../base/groups.js'
-import type { Json, JsonObject } from '../json/parse.js'
-import { isObject, minify } from '../json/value.js'
+import type { Json, JsonObject } from '../json/object.js'
+import { isObject, minify, sizeOf } from '../json/value.js'
 import type { Notation } from './notation.js'
 import { type Column, type Columns, columnsOf, LEAST_FILL } from './table-columns.js'
-import { pathText, sharedPrefix } from './table-prefix.js'
+import { sharedPrefix } from './table-prefix.js'
 import { type RowNames, repeatFinder, rowNames } from './table-repeats.js'
 import {
   BELOW,
@@ -24,6 +24,7 @@ import {
 /** Characters that a table must save to be worth its heading and the change of notation. */
 const LEAST_SAVING = 80
 const LONGEST_INLINE_VALUE = 200
+const QUOTED_NUMBER = new RegExp(`^"${LOOKS_LIKE_A_NUMBER.source.slice(1, -1)}"$`)
 
 /** What a text may use of the syntax, and what it has used. */
 export interface Style {
@@ -55,7 +56,7 @@ export function writeWithTables(value: Json, style: Style, indent = ''): string 
 
 function writeMembers(value: Json, style: Style, indent: string): string {
   const writeChild = (child: Json): string => {
-    const table = writeTable(child, style, indent)
+    const table = typeof child === 'string' ? undefined : writeTable(child, style, indent)
     return table === undefined ? style.notation.write(child, writeChild) : `${table}\n${indent}`
   }
   return style.notation.write(value, writeChild)
@@ -63,10 +64,10 @@ function writeMembers(value: Json, style: Style, indent: string): string {
 
 function tableOf(value: Json): Table | undefined {
   // Most objects are records, which their first member shows without a copy of all.
-  if (typeof value === 'string' || (isObject(value) && !isObject(value.values().next().value))) return undefined
-  const rows = Array.isArray(value) ? value : [...value.values()]
+  if (typeof value === 'string' || (isObject(value) && !isObject(value.values[0]))) return undefined
+  const rows = Array.isArray(value) ? value : value.values.slice(0, value.size)
   if (rows.length < 2 || !rows.every(isObject)) return undefined
-  const keys = isObject(value) ? [...value.keys()].map(keyCell) : undefined
+  const keys = isObject(value) ? value.keys.list().map(keyCell) : undefined
   if (keys && (keys.includes(undefined) || !areAlike(rows))) return undefined
   const columns = columnsOf(rows)
   if (!columns || (columns.varying.length === 0 && !keys)) return undefined
@@ -82,7 +83,7 @@ function keyCell(key: string): string | undefined {
 
 /** The members of an ordinary object may happen to be objects too. Those of a map have a key in common. */
 function areAlike(rows: readonly JsonObject[]): boolean {
-  return [...(rows[0] as JsonObject).keys()].some(key => rows.every(row => row.has(key)))
+  return (rows[0] as JsonObject).keys.list().some(key => rows.every(row => row.get(key) !== undefined))
 }
 
 function saving({ shared, varying }: Columns, rows: number): number {
@@ -90,7 +91,7 @@ function saving({ shared, varying }: Columns, rows: number): number {
     const perRow = (path.at(-1) as string).length + 4
     return sum + filled * perRow - (filled < rows * LEAST_FILL ? filled : 1) * (path.join('.').length + 4)
   }, 0)
-  return keysOnce + (shared.size === 0 ? 0 : minify(shared).length * (rows - 1) - SAME_IN_EVERY_ROW.length)
+  return keysOnce + (shared.size === 0 ? 0 : sizeOf(shared) * (rows - 1) - SAME_IN_EVERY_ROW.length)
 }
 
 function writeTable(value: Json, style: Style, indent: string): string | undefined {
@@ -111,10 +112,11 @@ function writeTable(value: Json, style: Style, indent: string): string | undefin
   const linesBelow = written
     .map(column => ({ name: column.name, values: inHeader.has(column) ? column.below : allBelow(column, style) }))
     .filter(({ values }) => values.length > 0)
+  const columns = [...(keys ? [keys] : []), ...header.map(({ cells }) => cells)]
+  const line = columns.map(() => '')
   for (let row = 0; row < size; row++) {
-    let line = keys?.[row]
-    for (const { cells } of header) line = line === undefined ? cells[row] : `${line},${cells[row]}`
-    lines.push(line as string)
+    for (let nth = 0; nth < line.length; nth++) line[nth] = (columns[nth] as string[])[row] as string
+    lines.push(line.join(','))
     for (const { name, values } of linesBelow)
       if (values[row] !== undefined) lines.push(`${INDENT}${name}: ${values[row]}`)
   }
@@ -143,15 +145,15 @@ function writeColumns({ keys, varying }: Table, style: Style, indent: string): W
 
 function writeColumn(column: Column, style: Style, indent: string, names?: () => RowNames): WrittenColumn {
   const { path, values, filled } = column
-  const prefix = sharedPrefix(column)
+  const prefixed = sharedPrefix(column)
   const ofStrings = isDeclaredStrings(column)
   const below: (string | undefined)[] = []
   const repeatOf = names && repeatFinder(names)
   let inCells = filled
   const cells = values.map((value, row) => {
     if (value === undefined) return ''
-    const location = prefix && pathText(value)
-    if (prefix && location?.startsWith(prefix)) return ELIDED + location.slice(prefix.length)
+    const rest = prefixed?.rests[row]
+    if (rest !== undefined) return ELIDED + rest
     const text = typeof value === 'string' ? writeScalarCell(value, ofStrings) : writeWithTables(value, style, indent)
     const repeat = repeatOf?.(typeof value === 'string' ? value : (text as string), row)
     if (repeat !== undefined) {
@@ -173,7 +175,7 @@ function writeColumn(column: Column, style: Style, indent: string, names?: () =>
     values,
     filled,
     name: writePath(path),
-    prefix,
+    prefix: prefixed?.prefix,
     ofStrings,
     cells,
     below,
@@ -184,7 +186,8 @@ function writeColumn(column: Column, style: Style, indent: string, names?: () =>
 /** Saying once that a column holds strings beats quoting many that look like numbers. */
 function isDeclaredStrings({ values }: Column): boolean {
   if (!values.every(value => value === undefined || (typeof value === 'string' && value.startsWith('"')))) return false
-  return values.filter(value => value && LOOKS_LIKE_A_NUMBER.test((value as string).slice(1, -1))).length >= 3
+  let numbers = 0
+  return values.some(value => value && QUOTED_NUMBER.test(value as string) && ++numbers === 3)
 }
 
 function prefixLines(columns: readonly WrittenColumn[]): string[] {

@@ -1,31 +1,20 @@
 import { LIMITS } from '../../base/limits.js'
 import { withoutBom } from '../../base/text.js'
-
-/**
- * A JSON value that loses nothing. A scalar is its own JSON text: numbers as they were spelt, strings in quotes and
- * with only the escapes that they need. Equal scalars are therefore equal strings.
- */
-export type Json = string | Json[] | JsonObject
-export type JsonObject = Map<string, Json>
+import { type Json, JsonObject, Keys } from './object.js'
 
 const SCALAR = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null/y
+const PLAIN_STRING = /"[^"\\\x00-\x1f]*"/y
 const [QUOTE, COMMA, COLON, BACKSLASH] = [34, 44, 58, 92]
 const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = [91, 93, 123, 125]
 
-/** A key that needs no escapes, and the one that came after it last time. */
-interface Key {
-  readonly name: string
-  next: Key | undefined
-  /** The first key of the last object that stood under it. */
-  inner: Key | undefined
-}
-
 /** Strict JSON, read from a position in a text. Codecs extend it with forms of their own. */
 export class JsonReader {
-  protected readonly text: string
+  protected text: string
   protected at = 0
-  readonly #keys = new Map<string, Key>()
-  #parent: Key = { name: '', next: undefined, inner: undefined }
+  readonly #noKeys = new Keys()
+  #parent = this.#noKeys
+  /** A key has needed escapes, so the text at hand may be another key that only looks like it. */
+  #hasOddKey = false
 
   constructor(text: string) {
     this.text = text
@@ -37,6 +26,15 @@ export class JsonReader {
     this.skipSpace()
     if (this.at < this.text.length) this.fail('text after the end of the value')
     return value
+  }
+
+  /** The value of each line. The lines share their keys. */
+  static lines(lines: readonly string[]): Json[] {
+    const reader = new JsonReader('')
+    return lines.map(line => {
+      ;[reader.text, reader.at] = [line, 0]
+      return reader.document()
+    })
   }
 
   protected value(depth: number): Json {
@@ -55,6 +53,11 @@ export class JsonReader {
   protected string(): string {
     const start = this.at
     const { text } = this
+    PLAIN_STRING.lastIndex = start
+    if (PLAIN_STRING.test(text)) {
+      this.at = PLAIN_STRING.lastIndex
+      return text.slice(start, this.at)
+    }
     let escaped = false
     let at = start + 1
     for (let code = text.charCodeAt(at); code !== QUOTE; code = text.charCodeAt(++at)) {
@@ -83,52 +86,49 @@ export class JsonReader {
   }
 
   #array(depth: number): Json[] {
-    const items: Json[] = []
     this.at++
-    if (this.#takes(CLOSE_ARRAY)) return items
-    do items.push(this.value(depth + 1))
-    while (this.#takes(COMMA))
-    return this.#takes(CLOSE_ARRAY) ? items : this.fail('an unfinished array')
+    if (this.#takes(CLOSE_ARRAY)) return []
+    const items = [this.value(depth + 1)]
+    while (this.#takes(COMMA)) items.push(this.value(depth + 1))
+    return this.#takes(CLOSE_ARRAY) ? fitted(items) : this.fail('an unfinished array')
   }
 
   #object(depth: number): JsonObject {
-    const members: JsonObject = new Map()
+    const members = new JsonObject(this.#noKeys)
     this.at++
     if (this.#takes(CLOSE_OBJECT)) return members
     const parent = this.#parent
-    let last: Key | undefined
     do {
       if (this.skipSpace() !== QUOTE) this.fail('no key')
-      const start = this.at
+      const { keys } = members
       // Records repeat their keys in order. One that was foreseen is neither copied nor hashed again.
-      const known = this.#foreseen(last ? last.next : parent.inner)
-      const key = known?.name ?? stringValue(this.string())
-      const current = known ?? (key.length + 2 === this.at - start ? this.#learn(key) : undefined)
-      if (last) last.next = current
-      else parent.inner = current
-      last = current
-      this.#parent = current ?? parent
-      const size = members.size
+      const grown = this.#foreseen((keys.size === 0 && parent.inner) || keys.next) ?? this.#key(keys)
+      if (keys.size === 0) parent.inner = grown
+      this.#parent = grown
       if (!this.#takes(COLON)) this.fail('no colon')
-      // Parsers disagree on which of two values wins, so such a text has no values that we could promise to keep.
-      if (members.set(key, this.value(depth + 1)).size === size) this.fail('a repeated key')
+      members.append(grown, this.value(depth + 1))
     } while (this.#takes(COMMA))
     this.#parent = parent
     return this.#takes(CLOSE_OBJECT) ? members : this.fail('an unfinished object')
   }
 
-  #foreseen(key: Key | undefined): Key | undefined {
-    const end = key && this.at + 1 + key.name.length
-    if (!key || !end || this.text.charCodeAt(end) !== QUOTE || !this.text.startsWith(key.name, this.at + 1))
-      return undefined
-    this.at = end + 1
-    return key
+  #foreseen(keys: Keys | undefined): Keys | undefined {
+    if (!keys || this.#hasOddKey) return undefined
+    const { text } = this
+    const name = keys.last
+    const start = this.at + 1
+    if (text.charCodeAt(start + name.length) !== QUOTE) return undefined
+    for (let nth = 0; nth < name.length; nth++)
+      if (text.charCodeAt(start + nth) !== name.charCodeAt(nth)) return undefined
+    this.at = start + name.length + 1
+    return keys
   }
 
-  #learn(name: string): Key {
-    const key = this.#keys.get(name) ?? { name, next: undefined, inner: undefined }
-    this.#keys.set(name, key)
-    return key
+  #key(keys: Keys): Keys {
+    const spelt = this.string()
+    this.#hasOddKey ||= spelt.includes('\\')
+    // Parsers disagree on which of two values wins, so such a text has no values that we could promise to keep.
+    return keys.with(stringValue(spelt)) ?? this.fail('a repeated key')
   }
 
   #takes(code: number): boolean {
@@ -138,6 +138,9 @@ export class JsonReader {
     return this.at > start
   }
 }
+
+/** A list that has grown has room for many more items, which in a short one is most of its memory. */
+export const fitted = (items: Json[]): Json[] => (items.length > 1 && items.length < 16 ? items.slice() : items)
 
 /** The text of a string scalar. */
 export function stringValue(scalar: string): string {
@@ -156,7 +159,7 @@ function parseJson(text: string): JsonDocument | undefined {
   const whole = unlessMalformed(() => new JsonReader(source).document())
   if (whole !== undefined) return { value: whole, isLines: false }
   const lines = source.split('\n').filter(line => !/^[ \t\r]*$/.test(line))
-  const values = unlessMalformed(() => lines.map(line => new JsonReader(line).document()))
+  const values = unlessMalformed(() => JsonReader.lines(lines))
   return values && values.length > 0 ? { value: values, isLines: true } : undefined
 }
 
