@@ -2,9 +2,9 @@
 
 export const times = (count, make) => Array.from({ length: count }, (_, index) => make(index))
 const lines = (count, make) => times(count, make).join('\n')
-const clock = second => new Date(Date.UTC(2026, 2, 2, 9, 0, second)).toISOString()
+export const clock = second => new Date(Date.UTC(2026, 2, 2, 9, 0, second)).toISOString()
 /** Letters, since digits would make all messages one kind. */
-const word = number => number.toString(26).replace(/\d/g, digit => 'qrstuvwxyz'[digit])
+export const word = number => number.toString(26).replace(/\d/g, digit => 'qrstuvwxyz'[digit])
 
 export const TEXTS = {
   json: (count, seed = 0) =>

@@ -13,8 +13,9 @@ export type Element = { readonly index: number; readonly patch?: Patch } | { rea
 export function patched(old: unknown, patch: Patch): unknown {
   if ('value' in patch) return patch.value
   if ('elements' in patch) return patch.elements.map(element => elementOf(old as readonly unknown[], element))
-  const fields = Object.entries(patch.fields).map(([key, inner]) => [key, patched((old as Wire)[key], inner)])
-  return { ...(old as Wire), ...Object.fromEntries(fields) }
+  const copy: Record<string, unknown> = { ...(old as Wire) }
+  for (const key of Object.keys(patch.fields)) copy[key] = patched(copy[key], patch.fields[key] as Patch)
+  return copy
 }
 
 export function elementOf(list: readonly unknown[], element: Element): unknown {

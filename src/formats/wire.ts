@@ -33,9 +33,9 @@ export function textOf(content: unknown): string {
 /** Parts that are read as calls or results, or that are the model's reasoning. */
 const NO_ATTACHMENT = /^(?:tool_use|tool-call|tool-result|thinking|redacted_thinking|reasoning)$/
 
+const isAttachment = (part: unknown): boolean => !isTextPart(part) && !NO_ATTACHMENT.test(stringOf(fieldsOf(part).type))
+
 /** Flags the item of a content field that holds more than `textOf` reads. A part of an unknown type counts. */
 export function attachmentIn(content: unknown): { hasAttachment: true } | undefined {
-  const isAttachment = (part: unknown): boolean =>
-    !isTextPart(part) && !NO_ATTACHMENT.test(stringOf(fieldsOf(part).type))
   return (Array.isArray(content) ? content.some(isAttachment) : isWire(content)) ? { hasAttachment: true } : undefined
 }

@@ -34,6 +34,8 @@ interface Scan {
 }
 
 const START: Cursor = { version: 0, offset: 0 }
+/** The ledger reads some appends behind the session, and must not start at the top each time. */
+const KEPT_CURSORS = 16
 
 /**
  * One JSON Lines file for each session. There are no locks to go stale: rivals both append, the first line to claim
@@ -42,7 +44,8 @@ const START: Cursor = { version: 0, offset: 0 }
 export class FileStore implements ManagedStore {
   readonly #folder: string
   readonly #roots: RootIndex
-  readonly #cursors = new LRUCache<string, Cursor>({ max: 1024 })
+  /** Where the last scans ended, oldest first. */
+  readonly #cursors = new LRUCache<string, readonly Cursor[]>({ max: 1024 })
   /** As last listed. A file's name comes from its session's id, so an entry never goes stale. */
   #sessionByPath = new Map<string, string>()
 
@@ -110,9 +113,14 @@ export class FileStore implements ManagedStore {
   }
 
   #scan(session: string, after: number): Scan {
-    const known = this.#cursors.get(session)
-    const scan = scanFile(this.#pathOf(session), known && after > 0 && known.version <= after ? known : START)
-    this.#cursors.set(session, scan.cursor)
+    const known = this.#cursors.get(session) ?? []
+    const from = (after > 0 && known.findLast(({ version }) => version <= after)) || START
+    const scan = scanFile(this.#pathOf(session), from)
+    const { cursor } = scan
+    // A scan from the start that ends elsewhere than the last may have met another file.
+    const isSameFile = from === START ? known.at(-1)?.offset === cursor.offset : from.offset <= cursor.offset
+    const earlier = isSameFile ? known.filter(({ offset }) => offset < cursor.offset).slice(-KEPT_CURSORS) : []
+    this.#cursors.set(session, [...earlier, cursor])
     return { ...scan, commits: scan.commits.filter(commit => commit.version > after) }
   }
 }

@@ -6,5 +6,6 @@ export const lineNumbers: Strategy = defineComposer({
   name: 'line-numbers',
   priority: 20,
   options: { every: tunable(wholeNumber(5, 'A number stays on every so many lines.', 2), 10) },
-  compose: ({ editsByLine }, { options }) => (editsByLine ? undefined : { every: options.every }),
+  compose: ({ editsByLine, hasNumbers }, { options }) =>
+    editsByLine || !hasNumbers ? undefined : { every: options.every },
 })

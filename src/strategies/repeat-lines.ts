@@ -15,9 +15,11 @@ export const repeatLines: Strategy = defineComposer({
   needs: ['tokens'],
   options: { minTokens: tunable(wholeNumber(70, 'The least that a run must hold to become a pointer.', 40), 40, 150) },
   compose(draft, { options, services }) {
-    const { rows, sources } = draft
+    const { sources } = draft
+    if (!sources) return undefined
+    const { rows } = draft
     const runs: Run[] = []
-    for (let row = 0; sources && row < rows.length; row++) {
+    for (let row = 0; row < rows.length; row++) {
       if (!draft.isOpen(row)) continue
       const last = runs.at(-1)
       const found = sources

@@ -26,7 +26,8 @@ export const factsOf: (entry: HistoryEntry) => ResultFacts = perItem(workOut)
 
 function workOut(entry: HistoryEntry): ResultFacts {
   const { item, call: { tool, args } = { tool: '', args: '' } } = entry
-  const { call, envelope, lines, content } = skimOf(entry)
+  const document = skimOf(entry)
+  const { call, envelope, lines } = document
   const isChange = !call.isRead && CHANGING_TOOL.test(tool)
   // A result whose call a compaction has taken counts as the output of an unknown command.
   const ran = entry.call ? (call.command ?? envelope.command) : ''
@@ -41,7 +42,10 @@ function workOut(entry: HistoryEntry): ResultFacts {
       : undefined
   return {
     lines,
-    content,
+    // Costly, and never asked of a result that has left already.
+    get content(): ContentKind {
+      return document.content
+    },
     command,
     viewed: isView ? [path] : filesPrintedBy(command ?? ''),
     range: isView ? (isWindow ? window : { from: 1, to: Infinity }) : undefined,

@@ -5,6 +5,13 @@ export function digestOf(text: string): string {
   return createHash('sha256').update(text).digest('hex')
 }
 
+/** A quick hash of 30 bits (FNV-1a), which V8 stores without a box. Texts can be made to collide. */
+export function hashOf(text: string, seed = 0): number {
+  let hash = Math.imul(0x811c9dc5 ^ seed, 0x01000193)
+  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193)
+  return (hash ^ (hash >>> 15)) & 0x3fffffff
+}
+
 /** Splits at line feeds. A carriage return stays on its line, and a final line feed opens no further line. */
 export function splitLines(text: string): string[] {
   const lines = text.split('\n')

@@ -27,18 +27,29 @@ const CODE_LINE =
 
 export function classify(text: string, lines: readonly string[]): ContentKind {
   const sample = sampleOf(lines)
-  const share = (test: (line: string) => boolean): number => sample.filter(test).length / sample.length
+  const reaches = (share: number, test: (line: string) => boolean): boolean =>
+    sample.length > 0 && holdsFor(share, sample, test)
   if (JSON_OPENING.test(withoutBom(text).slice(0, SAMPLE_CHARS))) {
-    if (share(line => /^\s*["{}[\]]/.test(line) || !isLogShaped(line)) > 0.5) return 'json'
+    if (sample.length > 0 && !reaches(0.5, line => !/^\s*["{}[\]]/.test(line) && isLogShaped(line))) return 'json'
   }
   if (isDiff(lines)) return 'diff'
-  if (share(isGrepLine) >= 0.8 || share(isPathLine) >= 0.9) return 'listing'
+  if (reaches(0.8, isGrepLine) || reaches(0.9, isPathLine)) return 'listing'
   if (isTable(sample)) return 'table'
   if (isMarkdown(lines) || COMMIT_HEADER.test(sample[0] ?? '')) return 'prose'
   if (isBuildLog(lines, sample)) return 'log'
-  const code = share(line => CODE_LINE.test(line))
-  if (code < 0.4 && (share(provesLog) >= LOG_SHARE || isFramedAsLog(lines) || repeatsMessages(sample))) return 'log'
+  const code = sample.filter(line => CODE_LINE.test(line)).length / sample.length
+  if (code < 0.4 && (reaches(LOG_SHARE, provesLog) || isFramedAsLog(lines) || repeatsMessages(sample))) return 'log'
   return code >= 0.25 ? 'code' : 'prose'
+}
+
+/** Whether at least that share of the lines passes. It stops as soon as that is settled. */
+function holdsFor(share: number, lines: readonly string[], test: (line: string) => boolean): boolean {
+  let passed = 0
+  for (let left = lines.length; left > 0 && passed / lines.length < share; left--) {
+    if ((passed + left) / lines.length < share) return false
+    if (test(lines[lines.length - left] as string)) passed++
+  }
+  return passed / lines.length >= share
 }
 
 /** Lines from all over the text, without the blank ones, colours and line endings. The first line is always there. */
@@ -76,7 +87,7 @@ function isPathLine(line: string): boolean {
 }
 
 function isTable(sample: readonly string[]): boolean {
-  const most = (test: (line: string) => boolean): boolean => sample.filter(test).length >= sample.length * 0.8
+  const most = (test: (line: string) => boolean): boolean => sample.length === 0 || holdsFor(0.8, sample, test)
   if (most(line => /^\s*[|│+┌├└].*[|│+┐┤┘]$/.test(line))) return true
   const opening = sample.slice(0, 3)
   // Columns aligned under a ruled or capitalised header, as `ps`, `kubectl` and `psql` print them.

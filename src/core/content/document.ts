@@ -4,7 +4,7 @@ import { classify } from './classify.js'
 import { isEditable } from './editable.js'
 import type { Envelope } from './envelope.js'
 import { peel } from './envelope.js'
-import { gutterOf, guttersOf } from './gutters.js'
+import { gutterOf, guttersOf, hasGutters } from './gutters.js'
 import type { Segment } from './segments.js'
 import { segmentsOf } from './segments.js'
 import { stepsOf } from './shell.js'
@@ -27,6 +27,9 @@ export interface Row {
 
 const NUMBERING = /\b(?:nl |cat +(?:-\w*[nb]|--number))/
 
+const BLANK_ROW: Row = Object.freeze({ text: '' })
+const unnumbered = (text: string): Row => (text === '' ? BLANK_ROW : Object.freeze({ text }))
+
 /** A tool result taken apart. Rewrites, the pruner, the guard and recall all read it this way, so they number its lines alike. */
 export class Document {
   readonly call: CallFacts
@@ -35,6 +38,7 @@ export class Document {
   readonly lines: readonly string[]
   #content: ContentKind | undefined
   #written: readonly string[] | undefined
+  #hasNumbers: boolean | undefined
   #rows: readonly Row[] | undefined
 
   constructor(text: string, { tool, args }: Call) {
@@ -63,24 +67,36 @@ export class Document {
   /** A row for each written line. Gutters come off also where only stretches of the text are numbered. */
   get rows(): readonly Row[] {
     // Composers get them, and pointers are checked against them.
-    this.#rows ??= Object.freeze(this.#readRows().map(row => Object.freeze(row)))
+    this.#rows ??= Object.freeze(this.#readRows())
     return this.#rows
   }
 
-  #readRows(): Row[] {
+  /** The text of each row. Most often that needs no rows. */
+  get bare(): readonly string[] {
+    return this.hasNumbers ? (this.#rows ?? this.#readRows()).map(({ text }) => text) : this.written
+  }
+
+  /** Some row has a number. */
+  get hasNumbers(): boolean {
     const { call, envelope, lines, written, isView } = this
     const command = call.command ?? envelope.command
     // Numbers may be the file's own, as the keys of a table are. A host numbers a view from its first line on.
-    const hasGutters = isView
+    const mayHave = isView
       ? !/\.tsv$/i.test(envelope.path ?? call.path ?? '') &&
         (envelope.numbered || gutterOf(written[0] ?? '') !== undefined)
       : command === undefined || NUMBERING.test(command)
-    if (!hasGutters) return written.map(text => ({ text }))
+    this.#hasNumbers ??= mayHave && (envelope.numbered || hasGutters(lines, isView))
+    return this.#hasNumbers
+  }
+
+  #readRows(): Row[] {
+    const { envelope, lines, written, isView } = this
+    if (!this.hasNumbers) return written.map(unnumbered)
     if (envelope.numbered)
-      return written.map((_, index) => ({ text: lines[index] ?? '', number: envelope.firstLine + index }))
+      return written.map((_, index) => Object.freeze({ text: lines[index] ?? '', number: envelope.firstLine + index }))
     return guttersOf(lines, isView).map((gutter, index) => {
       const line = lines[index] as string
-      return gutter ? { text: line.slice(gutter.length), number: gutter.number } : { text: line }
+      return gutter ? Object.freeze({ text: line.slice(gutter.length), number: gutter.number }) : unnumbered(line)
     })
   }
 

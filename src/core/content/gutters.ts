@@ -58,3 +58,11 @@ export function guttersOf(lines: readonly string[], isView: boolean): (Gutter | 
   })
   return gutters.map((gutter, index) => (gutter?.follows || gutters[index + 1]?.follows ? gutter : undefined))
 }
+
+/** Whether `guttersOf` finds any. */
+export function hasGutters(lines: readonly string[], isView: boolean): boolean {
+  return lines.some((line, index) => {
+    const gutter = isView || SURE_GUTTER.test(line) ? gutterOf(line) : undefined
+    return gutter !== undefined && lines[index + 1]?.startsWith(spell(gutter.number + 1, gutter)) === true
+  })
+}

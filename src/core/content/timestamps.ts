@@ -18,6 +18,9 @@ const OPENING = String.raw`^(?:\d\d[01]\d[0-3]\d [0-2]\d[0-5]\d[0-5]\d\b|\[ *\d+
 const ANY_TIME = new RegExp(String.raw`${OPENING}|(?<![\w:./-])(?:${DATED}|(?=\d\d:\d\d:\d\d)${CLOCK})(?!\w|:\w)`)
 const EVERY_DATED_TIME = new RegExp(String.raw`(?<![\w:./-])(?:${DATED})(?!\w|:\w)`, 'g')
 
+/** Every form above has one of these, and they are found several times faster. */
+const MAY_HOLD_TIME = /\d:\d\d?:\d|\d\.\d\d[\d.]|^\d{6} \d/
+
 /** How far into a line its header may reach. */
 export const HEADER_CHARS = 160
 
@@ -31,6 +34,7 @@ const TIME_FIELD = new RegExp(String.raw`(?<=[\s{,]"?(?:time|ts|@?timestamp)"?[=
 
 /** The first time in a line's header, or else the one in its field for the time. */
 export function findTimestamp(line: string): Timestamp | undefined {
+  if (!MAY_HOLD_TIME.test(line)) return undefined
   const isLong = line.length > HEADER_CHARS
   // A time that starts in the header is read to its end.
   const first = ANY_TIME.exec(isLong ? line.slice(0, HEADER_CHARS + 50) : line)

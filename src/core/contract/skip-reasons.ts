@@ -5,6 +5,10 @@ const REASONS: Record<SkipReason, readonly [string, string]> = {
   small: ['it is small', '内容很短'],
   'too-large': ['it is over the limit on size, line length or nesting', '超出大小、行长或嵌套层数的上限'],
   binary: ['it is not UTF-8 text; if it is text, convert it to UTF-8', '不是 UTF-8 文本；若是文本，请先转换为 UTF-8'],
+  'too-dense': [
+    'it has too many lines or values for its size, and would take too much memory',
+    '行数或值的个数相对于大小过多，处理起来太占内存',
+  ],
   'protected-tool': ['its tool is protected', '该工具受保护'],
   'editable-file': ['it shows a file that people edit or apply', '这是会被编辑或应用的文件'],
   'kept-kind': ['this policy never compresses tables, prose or source code', '当前策略不压缩表格、文章和源代码'],

@@ -1,9 +1,10 @@
 import { addTo } from '../base/groups.js'
-import type { Row } from '../content/document.js'
+import type { Document, Row } from '../content/document.js'
 import { editsByLine, longArguments } from '../content/tool-call.js'
 import { MOST_POINTED_CHARS } from '../contract/strategies/composer.js'
 import { labelOf } from './call-label.js'
 import type { Known } from './known.js'
+import { LinePlaces } from './line-places.js'
 
 /** A result, or one long argument of its call. */
 export interface Text {
@@ -12,6 +13,8 @@ export interface Text {
   readonly known: Known
   readonly field: string | undefined
   readonly rows: readonly Row[]
+  /** The text of each row, or of none if it is too long to be pointed into. */
+  lines(): readonly string[]
   /** The call in a few words. Calls with the same words are told apart by counting. */
   readonly label: string
 }
@@ -22,7 +25,10 @@ const LEAST_LINE_CHARS = 16
 /** Where each line of a conversation stands. It learns a result when first asked, so a look-up costs the same however long the past. */
 export class LineIndex {
   readonly #texts: Text[][] = []
-  readonly #places = new Map<string, { text: Text; row: number }[]>()
+  /** Those whose lines have been noted, and those that wait for the first look-up. */
+  readonly #all: Text[] = []
+  #noted = 0
+  readonly #places = new LinePlaces()
   readonly #byLabel = new Map<string, number[]>()
   #firstEditByLine = Infinity
 
@@ -34,7 +40,7 @@ export class LineIndex {
       const texts = textsOf(each, index)
       this.#texts.push(texts)
       if (each.result) addTo(this.#byLabel, labelOf(each.call), index)
-      for (const text of texts) this.#note(text)
+      this.#all.push(...texts)
     }
   }
 
@@ -42,9 +48,11 @@ export class LineIndex {
     return this.#texts[index] ?? []
   }
 
-  /** The first row of each text that holds the line, in the order of the history. */
-  placesOf(line: string): readonly { text: Text; row: number }[] {
-    return this.#places.get(line) ?? []
+  /** The first row of each text that seems to hold the line, the newest first. The caller has to look. */
+  *placesOf(line: string): Generator<{ text: Text; row: number }> {
+    if (line.length < LEAST_LINE_CHARS) return
+    while (this.#noted < this.#all.length) this.#note(this.#noted++)
+    for (const [nth, row] of this.#places.of(line)) yield { text: this.#all[nth] as Text, row }
   }
 
   /** The results after `from` and before `to` whose calls have that label. */
@@ -57,11 +65,12 @@ export class LineIndex {
     return this.#firstEditByLine < index
   }
 
-  #note(text: Text): void {
-    if (text.field === undefined && text.known.item.text.length > MOST_POINTED_CHARS) return
-    for (const [row, { text: line }] of text.rows.entries())
-      if (line.length >= LEAST_LINE_CHARS && this.#places.get(line)?.at(-1)?.text !== text)
-        addTo(this.#places, line, { text, row })
+  #note(nth: number): void {
+    const lines = (this.#all[nth] as Text).lines()
+    for (let row = 0; row < lines.length; row++) {
+      const line = lines[row] as string
+      if (line.length >= LEAST_LINE_CHARS) this.#places.note(line, nth, row)
+    }
   }
 }
 
@@ -69,21 +78,25 @@ function textsOf(known: Known, index: number): Text[] {
   const { result, call } = known
   if (!result) return []
   const label = labelOf(call)
-  const given = (call ? longArguments(call.args) : []).map(([field, text]): Text => {
-    return { index, known, field, label, rows: text.split('\n').map(line => ({ text: line })) }
-  })
-  let rows: readonly Row[] | undefined
-  return [
-    ...given,
-    {
+  const textOf = (field: string | undefined, { length }: string, read: () => Pick<Document, 'rows' | 'bare'>): Text => {
+    let rows: readonly Row[] | undefined
+    return {
       index,
       known,
-      field: undefined,
+      field,
       label,
+      lines: () => (length > MOST_POINTED_CHARS ? [] : read().bare),
       get rows() {
-        rows ??= result.document().rows
+        rows ??= read().rows
         return rows
       },
-    },
-  ]
+    }
+  }
+  const given = (call ? longArguments(call.args) : []).map(([field, text]) => textOf(field, text, () => linesOf(text)))
+  return [...given, textOf(undefined, result.text, result.document)]
+}
+
+function linesOf(argument: string): Pick<Document, 'rows' | 'bare'> {
+  const bare = argument.split('\n')
+  return { bare, rows: bare.map(text => ({ text })) }
 }

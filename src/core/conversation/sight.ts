@@ -74,12 +74,13 @@ export class Sight {
         return text && sourceOf(text)
       },
       placesOf(line) {
-        const all = lines().placesOf(line)
-        const end = all.findLastIndex(({ text }) => text.index <= index) + 1
+        let left = MOST_TEXTS_TRIED
         const found: ReturnType<Sources['placesOf']> = []
-        for (const { text, row } of all.slice(Math.max(0, end - MOST_TEXTS_TRIED), end).reverse()) {
+        for (const { text, row } of lines().placesOf(line)) {
+          if (text.index > index) continue
           const source = sourceOf(text)
-          if (source?.shows(row) && found.push({ source, row }) === MOST_PLACES) break
+          if (source?.shows(row) && source.rows[row]?.text === line) found.push({ source, row })
+          if (found.length === MOST_PLACES || --left === 0) break
         }
         return found
       },

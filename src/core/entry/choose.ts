@@ -1,9 +1,11 @@
 import { isNestedTooDeeply, limitPassedBy } from '../base/limits.js'
 import { isRecallTool } from '../base/marker.js'
-import { isBinary } from '../base/text.js'
+import { isBinary, isLarge } from '../base/text.js'
 import type { ContentKind } from '../content/classify.js'
-import { jsonOf } from '../content/json/parse.js'
+import { isTooDense } from '../content/density.js'
+import { hasTooManyKeys, jsonOf } from '../content/json/parse.js'
 import { namesOf } from '../content/scripts.js'
+import type { Segment } from '../content/segments.js'
 import type { Attempt } from '../contract/attempt.js'
 import { isFault } from '../contract/attempt.js'
 import type { SkipReason } from '../contract/events/session.js'
@@ -60,13 +62,18 @@ export function screen(
   if (reason) return { reason }
   if (text.length < SMALL_CHARS || tokens < SMALL_TOKENS) return { reason: 'small' }
   if (isBinary(text)) return { reason: 'binary' }
+  if (isLarge(text) && isTooDense(text)) return { reason: 'too-dense' }
   const document = result.document()
   const segments = document.segments()
+  const textOf = ({ from, to }: Segment): string =>
+    segments.length === 1 ? document.envelope.body : document.lines.slice(from, to).join('\n')
+  if (isLarge(text) && segments.some(segment => !segment.editable && isTooDense(textOf(segment), segment.content)))
+    return { reason: 'too-dense' }
   const subject = examine(result, document, segments, now)
   const { input, editable } = subject
   const isSettled = !now.sources && input.identicalTo === undefined && segments.every(segment => segment.editable)
-  if (editable && isSettled && document.rows.every(row => row.number === undefined))
-    return { reason: 'editable-file', content: input.content }
+  if (editable && isSettled && !document.hasNumbers) return { reason: 'editable-file', content: input.content }
+  if (!editable && input.content === 'json' && hasTooManyKeys(input)) return { reason: 'too-dense', content: 'json' }
   const isTooDeep = !editable && input.content === 'json' && !jsonOf(input) && isNestedTooDeeply(input.text)
   return isTooDeep ? { reason: 'too-large', content: 'json' } : { result, tokens, document, segments, subject }
 }

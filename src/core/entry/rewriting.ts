@@ -4,7 +4,7 @@ import type { Segment } from '../content/segments.js'
 import type { Attempt } from '../contract/attempt.js'
 import type { RewriteFacts } from '../contract/events/session.js'
 import type { Draft, Refinement } from '../contract/strategies/composer.js'
-import { isComposer } from '../contract/strategies/composer.js'
+import { isComposer, MOST_POINTED_CHARS } from '../contract/strategies/composer.js'
 import type { EntryStrategy } from '../contract/strategies/entry.js'
 import type { Proposal } from '../contract/strategies/proposal.js'
 import { askEach } from '../gate/ask-each.js'
@@ -117,9 +117,12 @@ export class Rewriting {
         const shown = shownRows(this.#composition)
         const editsByLine = document.call.editsByLine || this.#now.editsByLine === true || sources?.editsByLine === true
         draft = Object.freeze({
-          rows: document.rows,
-          isOpen: (row: number) => shown[row] === true,
-          sources,
+          get rows() {
+            return document.rows
+          },
+          hasNumbers: document.hasNumbers,
+          isOpen: (row: number) => shown[row] === 1,
+          sources: this.#result.text.length > MOST_POINTED_CHARS ? undefined : sources,
           editsByLine,
         })
         return isComposer(strategy) ? strategy.compose(draft, context) : undefined
@@ -194,13 +197,13 @@ export class Rewriting {
   }
 }
 
-function rangesOf(shown: readonly boolean[]): [number, number][] {
+function rangesOf(shown: Uint8Array): [number, number][] {
   const ranges: [number, number][] = []
-  for (let from = shown.indexOf(true); from !== -1; ) {
-    const end = shown.indexOf(false, from)
+  for (let from = shown.indexOf(1); from !== -1; ) {
+    const end = shown.indexOf(0, from)
     const to = end === -1 ? shown.length : end
     if (to - from >= Math.min(LEAST_SHOWN_ROWS, shown.length)) ranges.push([from, to])
-    from = shown.indexOf(true, to)
+    from = shown.indexOf(1, to)
   }
   return ranges
 }

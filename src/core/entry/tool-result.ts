@@ -62,8 +62,8 @@ export function examine(
   return { input, envelope, editable, twin: name }
 }
 
-function showsAll(decision: EntryDecision | undefined, { rows }: Document): boolean {
-  return decision?.type !== 'result-rewritten' || String(decision.shown) === `0,${rows.length}`
+function showsAll(decision: EntryDecision | undefined, { written }: Document): boolean {
+  return decision?.type !== 'result-rewritten' || String(decision.shown) === `0,${written.length}`
 }
 
 /** One segment of several, as if it were a result by itself. */

@@ -36,16 +36,17 @@ interface Block {
   readonly decoded?: string
 }
 
-/** For each row, whether the rewrite shows it word for word. */
-export function shownRows({ document, parts, runs }: Composition): boolean[] {
-  const shown = document.rows.map(() => true)
+/** For each row, 1 if the rewrite shows it word for word. */
+export function shownRows({ document, parts, runs }: Composition): Uint8Array {
+  const { bare } = document
+  const shown = new Uint8Array(bare.length).fill(1)
   for (const { from, to, layout, input } of parts) {
-    shown.fill(false, from, to)
+    shown.fill(0, from, to)
     for (const piece of layout.pieces)
       if (isWordForWord(piece, layout, input))
-        shown[from + piece.from] = document.rows[from + piece.from]?.text === input.lines[piece.from]
+        shown[from + piece.from] = Number(bare[from + piece.from] === input.lines[piece.from])
   }
-  for (const { from, to } of runs) shown.fill(false, from, to)
+  for (const { from, to } of runs) shown.fill(0, from, to)
   return shown
 }
 

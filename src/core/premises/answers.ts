@@ -1,6 +1,6 @@
 import { describeCall } from '../content/tool-call.js'
 import { userInputIn } from '../content/user-input.js'
-import { documentOf } from '../contract/item.js'
+import { documentOf, perItem } from '../contract/item.js'
 import type { Known } from '../conversation/known.js'
 import { ownWords } from './own-words.js'
 
@@ -22,7 +22,9 @@ const QUESTION_KEY = /^(?:question|prompt|message|query)$/i
 const LONGEST_RESULT = 20_000
 
 /** The user's answers in a tool's result, and the reason given for refusing a call, without the host's words around them. */
-export function answersIn(result: Known): Answer[] {
+export const answersIn: (result: Known) => readonly Answer[] = perItem(readAnswers)
+
+function readAnswers(result: Known): Answer[] {
   const { item, call } = result
   if (item.role !== 'tool' || item.text.length > LONGEST_RESULT) return []
   const { isRead, command } = describeCall(call?.tool ?? '', call?.args)

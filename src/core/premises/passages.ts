@@ -1,4 +1,5 @@
 import { digestOf } from '../base/text.js'
+import { perItem } from '../contract/item.js'
 import type { Passage } from '../contract/strategies/anchors.js'
 import type { Known } from '../conversation/known.js'
 import { isBlanked } from '../state/withheld.js'
@@ -32,6 +33,8 @@ function wordsOf(known: Known): Pick<Passage, 'text' | 'sentences'> {
   return words
 }
 
+const remarksIn = perItem((known: Known) => bindingRemarks(wordsOf(known).text))
+
 function summarySentences(message: string, mayHavePrompt: boolean): string[] {
   const prompt = new Set(mayHavePrompt ? sentencesOf(ownWords(message)) : [])
   return sentencesOf(withoutNotices(message)).filter(sentence => !prompt.has(sentence))
@@ -46,7 +49,7 @@ export function hear(
   let request = ''
   let remarks: string[] | undefined
   const allRemarks = (): string[] => {
-    remarks ??= items.flatMap(known => (known.item.role === 'user' ? bindingRemarks(wordsOf(known).text) : []))
+    remarks ??= items.flatMap(known => (known.item.role === 'user' ? remarksIn(known) : []))
     return remarks
   }
   return items.flatMap((known, index): Heard[] => {

@@ -32,29 +32,21 @@ function isSigned({ tool_calls, reasoning_details }: Wire): boolean {
 /** OpenAI Chat Completions, which DeepSeek and most local servers speak too. */
 export const chat: MessageFormat = {
   read(message: Wire): Item[] {
-    const text = textOf(message.content)
-    if (message.role === 'tool')
-      return [
-        {
-          role: 'tool',
-          text,
-          callId: stringOf(message.tool_call_id),
-          isError: message.is_error === true,
-          ...attachmentIn(message.content),
-        },
-      ]
-    if (message.role === 'assistant') {
+    const { role, content } = message
+    const text = textOf(content)
+    if (role === 'tool') {
+      const item: Item = { role, text, callId: stringOf(message.tool_call_id), isError: message.is_error === true }
+      return [Object.assign(item, attachmentIn(content))]
+    }
+    if (role === 'assistant') {
+      const calls = objectsIn(message.tool_calls).map(readCall)
       // The retired form of a call has no id to pair it by, so it is never taken out.
-      return [
-        {
-          role: 'assistant',
-          text,
-          calls: objectsIn(message.tool_calls).map(readCall),
-          pinned: Boolean(message.function_call),
-          ...(objectsIn(message.tool_calls).length > 0 && !isSigned(message) && { callsMayChange: true }),
-          ...(attachmentIn(message.content) ?? attachmentIn(message.audio) ?? attachmentIn(message.images)),
-        },
-      ]
+      const pinned = Boolean(message.function_call)
+      const item: Item =
+        calls.length > 0 && !isSigned(message)
+          ? { role, text, calls, pinned, callsMayChange: true }
+          : { role, text, calls, pinned }
+      return [Object.assign(item, attachmentIn(content) ?? attachmentIn(message.audio) ?? attachmentIn(message.images))]
     }
     return [{ role: message.role === 'user' ? 'user' : 'system', text }]
   },

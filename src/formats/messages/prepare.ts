@@ -102,9 +102,14 @@ export function formatNamed(name: string): MessageFormat {
   return FORMATS[name as keyof typeof FORMATS]
 }
 
+/** A history comes again and again, with the same messages. */
+const checkedAs = new WeakMap<Wire, MessageFormat>()
+
 export function checkMessages(messages: unknown, format: MessageFormat, name: string): Wire[] {
   if (!Array.isArray(messages)) throw new InputError('the messages must be a list')
-  for (const [index, message] of messages.entries()) {
+  for (let index = 0; index < messages.length; index++) {
+    const message = messages[index]
+    if (checkedAs.get(message) === format) continue
     const other = isWire(message) ? otherThan(name, message) : undefined
     // Of the items of Responses, only messages have a role.
     const isKnown = isWire(message) && typeof (message.role ?? (format === responses && message.type)) === 'string'
@@ -112,6 +117,7 @@ export function checkMessages(messages: unknown, format: MessageFormat, name: st
       throw new InputError(
         `the message at index ${index} is not in the format "${name}"${other ? `. It looks like ${other}` : ''}`,
       )
+    checkedAs.set(message, format)
   }
   return messages
 }

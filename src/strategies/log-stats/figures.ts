@@ -1,4 +1,3 @@
-import { addTo } from '../../core/kit.js'
 import type { LogLine } from './lines.js'
 
 /** A number that stands alone, with its unit. One inside a name, a path, an address or `[pid]` names something. */
@@ -34,19 +33,39 @@ interface Reading {
   readonly unit: string | undefined
 }
 
+const UNITS = [undefined, '%', 'other'] as const
+
+/** The readings at one place of a message, as bare numbers: a log may have millions. A mark holds line and unit. */
+interface Column {
+  readonly values: number[]
+  readonly marks: number[]
+}
+
 /** The lines of one kind that are not like the rest: the slow request, the empty file, the full disk. */
 export function standingOut(lines: readonly LogLine[], kind: readonly number[]): number[] {
   if (kind.length < 2) return []
-  const columns = new Map<string, Reading[]>()
+  const columns = new Map<number, Column>()
   for (const index of kind) {
     const figures = [...(lines[index] as LogLine).timeless.slice(0, MESSAGE_CHARS).matchAll(FIGURE)]
     for (const [place, [, digits = '', unit]] of figures.entries()) {
       const scale = unit === undefined ? 1 : (SCALES[unit] ?? SCALES[unit.charAt(0)] ?? 1)
       const value = Number(digits.replaceAll(',', '')) * scale
-      addTo(columns, `${place} of ${figures.length}`, { index, value, unit })
+      const key = figures.length * MESSAGE_CHARS + place
+      const column = columns.get(key) ?? { values: [], marks: [] }
+      columns.set(key, column)
+      column.values.push(value)
+      column.marks.push(index * UNITS.length + (unit === undefined ? 0 : unit === '%' ? 1 : 2))
     }
   }
-  return [...columns.values()].flatMap(extremesOf).map(reading => reading.index)
+  return [...columns.values()].flatMap(column => extremesOf(readingsIn(column)).map(reading => reading.index))
+}
+
+function readingsIn({ values, marks }: Column): Reading[] {
+  return marks.map((mark, nth) => ({
+    index: Math.floor(mark / UNITS.length),
+    value: values[nth] as number,
+    unit: UNITS[mark % UNITS.length],
+  }))
 }
 
 function extremesOf(readings: Reading[]): Reading[] {

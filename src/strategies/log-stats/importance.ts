@@ -9,7 +9,7 @@ export type Group = readonly number[]
 
 /** Groups in order of importance, which may fill a budget up to `share` of it. */
 export interface Tier {
-  readonly groups: readonly Group[]
+  readonly groups: Iterable<Group>
   readonly share: number
 }
 
@@ -50,8 +50,8 @@ export function tiersOf(lines: readonly LogLine[], findings: Findings, around: n
   const ofNewKind = novel.filter(
     error => shapes.size < shapes.add(shapeOf(messageOf(lines[errorLine(error)] as LogLine))).size,
   )
-  const names = (blocks: readonly Block[]): Group[] => blocks.map(block => [block.from, errorLine(block)])
-  const near = (blocks: readonly Block[]): Group[] => blocks.map(block => surroundings(lines, [block], around))
+  const name = (block: Block): Group => [block.from, errorLine(block)]
+  const near = (block: Block): Group => surroundings(lines, [block], around)
   const isTroubled = (index: number): boolean =>
     /^W|^警告/.test(lines[index]?.level ?? '') || TROUBLE.test(lines[index]?.text ?? '')
   const distance = distancesToErrors(lines)
@@ -61,28 +61,28 @@ export function tiersOf(lines: readonly LogLine[], findings: Findings, around: n
   const shown = examples.flatMap(example => example.shown)
   const firsts = examples.flatMap(example => example.shown.slice(0, 1))
   const common = examples.flatMap(example => (example.count > 1 ? example.shown.slice(0, 1) : []))
-  const aboutErrors = [
-    names(ofNewKind),
-    ofNewKind.map(endsOf),
-    near(ofNewKind.slice(0, ERRORS_WITH_SURROUNDINGS)),
-    names(novel),
-    novel.map(endsOf),
-    novel.map(indexesIn),
+  // One at a time, since a log may have very many errors, and each is in several groups.
+  function* aboutErrors(): Generator<Group> {
+    for (const error of ofNewKind) yield name(error)
+    for (const error of ofNewKind) yield endsOf(error)
+    yield* ofNewKind.slice(0, ERRORS_WITH_SURROUNDINGS).map(near)
+    for (const groupOf of [name, endsOf, indexesIn]) for (const error of novel) yield groupOf(error)
     // Of an error that is too long as a whole, as much as fits.
-    novel.flatMap(error => fromBothEnds(indexesIn(error)).map(index => [index])),
-  ]
-  const rest = [
-    each(firsts.filter(isTroubled)),
-    each(common),
-    near(novel),
-    nearestFirst([...each(firsts), ...tables.map(indexesIn)]),
-    each(shown.filter(isTroubled)),
-    each(shown),
-    fromBothEnds(errors).map(indexesIn),
-  ]
+    for (const error of novel) for (const index of fromBothEnds(indexesIn(error))) yield [index]
+  }
+  function* all(): Generator<Group> {
+    yield* each(firsts.filter(isTroubled))
+    yield* each(common)
+    yield* aboutErrors()
+    for (const error of novel) yield near(error)
+    yield* nearestFirst([...each(firsts), ...tables.map(indexesIn)])
+    yield* each(shown.filter(isTroubled))
+    yield* each(shown)
+    for (const error of fromBothEnds(errors)) yield indexesIn(error)
+  }
   return [
-    { groups: aboutErrors.flat(), share: SHARE_OF_ERRORS },
-    { groups: [...rest.slice(0, 2), ...aboutErrors, ...rest.slice(2)].flat(), share: 1 },
+    { groups: aboutErrors(), share: SHARE_OF_ERRORS },
+    { groups: all(), share: 1 },
   ]
 }
 

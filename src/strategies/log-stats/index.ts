@@ -1,5 +1,5 @@
 import type { KeptLine, Proposal, Strategy } from '../../core/kit.js'
-import { defineStrategy, tunable, wholeNumber } from '../../core/kit.js'
+import { defineStrategy, mostParts, tunable, wholeNumber } from '../../core/kit.js'
 import { type Fitted, fitToBudget } from './budget.js'
 import { cleanupsFor, type LogLine, readLines } from './lines.js'
 import { selectLines } from './select.js'
@@ -32,7 +32,11 @@ export const logStats: Strategy = defineStrategy({
     if (input.content !== 'log' || input.text.length < options.minChars) return undefined
     const cleanups = cleanupsFor(input.text, input.lines)
     const lines = readLines(input.lines, cleanups)
+    const most = mostParts(input.text, 'distinctMessage')
+    if (lines.length > most && new Set(lines.filter(line => line.isError).map(line => line.timeless)).size > most)
+      return undefined
     const findings = selectLines(lines, options, input.locale)
+    if (findings.errors.length + findings.examples.length > most) return undefined
     const spansAt = (index: number, isRoomShort: boolean): KeptLine['spans'] =>
       spansOf(lines[index] as LogLine, options.longestLine, isRoomShort)
     const fit = (isRoomShort: boolean): Fitted => {

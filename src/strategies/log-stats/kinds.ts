@@ -1,4 +1,4 @@
-import { addTo, routineKind, stepKind } from '../../core/kit.js'
+import { addTo, hashOf, routineKind, stepKind } from '../../core/kit.js'
 import type { LogLine } from './lines.js'
 
 /** A word with a digit or a slash in it, or a name such as `a::b` or `:app:jar`: the parts of a message that vary. */
@@ -40,13 +40,13 @@ function outcomeOf(text: string, step: string): string {
 
 function mergeVariants(byTemplate: Map<string, number[]>): Map<string, number[]> {
   const variants = new Map<string, string[]>()
-  for (const template of byTemplate.keys())
-    for (const pattern of patternsOf(template)) addTo(variants, pattern, template)
+  for (const [template, pattern] of likelyPatterns([...byTemplate.keys()])) addTo(variants, pattern, template)
   const merged = new Map<string, string>()
   for (const [pattern, templates] of variants) {
     if (templates.length < VARIANTS_OF_ONE_KIND || !saysSomething(pattern)) continue
     for (const template of templates) if (!merged.has(template)) merged.set(template, pattern)
   }
+  if (merged.size === 0) return byTemplate
   const groups = new Map<string, number[]>()
   for (const [template, indexes] of byTemplate)
     for (const index of indexes) addTo(groups, merged.get(template) ?? template, index)
@@ -54,16 +54,27 @@ function mergeVariants(byTemplate: Map<string, number[]>): Map<string, number[]>
   return groups
 }
 
-/** The template with each of its words in turn left open. */
-function patternsOf(template: string): string[] {
-  const words = template.split(' ')
-  if (words.length > MOST_WORDS) return []
-  let start = 0
-  return words.flatMap((word, position) => {
-    const pattern = `${template.slice(0, start)}*${template.slice(start + word.length)}`
-    start += word.length + 1
-    return position === 0 ? [] : [pattern]
-  })
+/**
+ * Each template with each of its words in turn left open, but for patterns that too few templates can have. Those are
+ * nearly all, and are only counted by their hashes, since as texts they would take many times the memory of the log.
+ */
+function* likelyPatterns(templates: readonly string[]): Generator<[template: string, pattern: string]> {
+  if (templates.length < VARIANTS_OF_ONE_KIND) return
+  const counts = new Uint8ClampedArray(templates.length * MOST_WORDS)
+  const slotsOf = (words: readonly string[]): number[] => {
+    if (words.length > MOST_WORDS) return []
+    const hashes = words.map(hashOf)
+    const all = hashes.reduce((sum, hash) => sum + hash, 0)
+    return hashes.map((hash, position) => (all - hash + hashOf('*', position)) % counts.length)
+  }
+  for (const template of templates)
+    for (const slot of slotsOf(template.split(' '))) counts[slot] = (counts[slot] as number) + 1
+  for (const template of templates) {
+    const words = template.split(' ')
+    for (const [position, slot] of slotsOf(words).entries())
+      if (position > 0 && (counts[slot] as number) >= VARIANTS_OF_ONE_KIND)
+        yield [template, words.with(position, '*').join(' ')]
+  }
 }
 
 /** With its one telling word left open, a pattern would join messages that have only their header in common. */

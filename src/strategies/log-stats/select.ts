@@ -108,7 +108,7 @@ function keepErrors(
       const count = `×${same.length}${span && `, ${span}`}`
       kept.set(first.from, [count, kept.get(first.from)].filter(Boolean).join('; '))
     }
-    return { ...first, count: same.length }
+    return { from: first.from, to: first.to, count: same.length }
   })
 }
 

@@ -23,7 +23,7 @@ export function underPressure({ old, stubs }: Candidates, { pressure }: HistoryI
       PRESSURE.downTo,
       old.toSorted((a, b) => b.disuse - a.disuse || a.place - b.place),
     )
-  if (share() >= PRESSURE.from) takeUntil(PRESSURE.from - PRESSURE.leastBatch * 2, stubs)
+  if (share() >= PRESSURE.from) takeUntil(PRESSURE.from - PRESSURE.leastBatch * 2, stubs())
   const holdsTheWindow = pressure.tokens > pressure.trigger * PRESSURE.full && share() <= 1
   return batch.saved >= pressure.trigger * PRESSURE.leastBatch || holdsTheWindow ? batch.members : []
 }

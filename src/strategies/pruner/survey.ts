@@ -12,7 +12,7 @@ export interface Candidates {
   /** Those that may leave now and are worth it, by their place. */
   readonly old: readonly Candidate[]
   /** The stubs that could give up their facts, oldest first. */
-  readonly stubs: readonly Candidate[]
+  stubs(): readonly Candidate[]
   /** Tokens that the newest results will add to them, once they are old. */
   readonly coming: number
 }
@@ -29,8 +29,8 @@ export function candidatesIn(
   planned: ReadonlySet<number>,
   options: LivenessOptions & { readonly previewChars: number },
 ): Candidates {
-  const whole = new Map<number, Candidate>()
-  const [old, stubs]: [Candidate[], Candidate[]] = [[], []]
+  const whole = new Map<number, Candidate | undefined>()
+  const old: Candidate[] = []
   let coming = 0
   const offer = (
     own: Omit<Candidate, 'followers'>,
@@ -42,7 +42,7 @@ export function candidatesIn(
       if (saves && own.liveness !== 'live') coming += own.saved
       return undefined
     }
-    const followers = pointers.flatMap(pointer => whole.get(pointer) ?? [])
+    const followers = pointers.flatMap(pointer => followerAt(pointer) ?? [])
     if (followers.length < pointers.length) return undefined
     const all = [own, ...followers]
     const liveness = NEED.findLast(need => all.some(each => each.liveness === need)) as Liveness
@@ -55,47 +55,57 @@ export function candidatesIn(
     if (saves) old.push(candidate)
     return candidate
   }
-  // Newest first, since pointers come after their targets.
-  for (const index of timeline.results.toReversed()) {
-    const entry = input.entries[index] as HistoryEntry
-    if (entry.locked || planned.has(index) || standingOf(entry)) continue
-    const isPart = entry.stub !== undefined && keepsLines(entry.stub)
-    if (
-      entry.stub !== undefined &&
-      !entry.stub.startsWith(SUMMARY_OPENING) &&
-      entry.tokens > 2 * FRAME_TOKENS &&
-      index < firstRecent
-    )
-      stubs.push({
-        index,
-        place: index,
-        liveness: 'dead',
-        disuse: 0,
-        saved: entry.tokens - FRAME_TOKENS,
-        followers: [],
-        isBare: true,
-      })
-    if (canStub(entry) || isPart) {
-      const { lines, ...use } = judgeResult(index, input, timeline, options)
-      const saved = entry.tokens - likelyStubTokens(entry, previewSize(entry, use.liveness, options.previewChars), true)
-      const candidate = offer({ index, place: index, ...use, saved }, entry.tokens, entry.pointers)
-      if (candidate) whole.set(index, candidate)
-      if (lines && !isPart) {
-        const rest = entry.tokens - likelyStubTokens(entry, 0, true) - tokensOfLines(entry, lines)
-        offer(
-          { index, lines, place: index, liveness: 'spent', disuse: use.disuse, saved: rest },
-          entry.tokens,
-          entry.pointers,
-        )
-      }
+  const offerResult = (index: number, entry: HistoryEntry): Candidate | undefined => {
+    const { lines, ...use } = judgeResult(index, input, timeline, options)
+    const saved = entry.tokens - likelyStubTokens(entry, previewSize(entry, use.liveness, options.previewChars), true)
+    const candidate = offer({ index, place: index, ...use, saved }, entry.tokens, entry.pointers)
+    whole.set(index, candidate)
+    if (lines && entry.stub === undefined) {
+      const rest = entry.tokens - likelyStubTokens(entry, 0, true) - tokensOfLines(entry, lines)
+      offer(
+        { index, lines, place: index, liveness: 'spent', disuse: use.disuse, saved: rest },
+        entry.tokens,
+        entry.pointers,
+      )
     }
+    return candidate
+  }
+  const isFree = (index: number, entry: HistoryEntry): boolean =>
+    !entry.locked && !planned.has(index) && !standingOf(entry)
+  const mayLeave = (entry: HistoryEntry): boolean =>
+    entry.stub === undefined ? canStub(entry) : keepsLines(entry.stub)
+  const followerAt = (index: number): Candidate | undefined => {
+    const entry = input.entries[index] as HistoryEntry
+    return whole.has(index) || !mayLeave(entry) || !isFree(index, entry) ? whole.get(index) : offerResult(index, entry)
+  }
+  // Newest first, since pointers come after their targets.
+  for (let nth = timeline.results.length - 1; nth >= 0; nth--) {
+    const index = timeline.results[nth] as number
+    const entry = input.entries[index] as HistoryEntry
+    // A result that is no longer than a stub leaves only with what it points at, and is judged then.
+    const isWorthJudging = entry.tokens > FRAME_TOKENS && mayLeave(entry)
+    if ((!isWorthJudging && !entry.arguments) || !isFree(index, entry)) continue
+    if (isWorthJudging) offerResult(index, entry)
     for (const argument of entry.arguments ?? []) {
       const use = judgeArgument(index, argument, input, timeline, options)
       const saved = argument.tokens - likelyArgumentStubTokens(entry, argument)
       offer({ index, argument, place: entry.call?.index ?? index, ...use, saved }, argument.tokens, argument.pointers)
     }
   }
-  return { old: old.sort((a, b) => a.place - b.place), stubs: stubs.reverse(), coming }
+  const stubs = (): Candidate[] =>
+    timeline.results.flatMap(index => {
+      const entry = input.entries[index] as HistoryEntry
+      return index < firstRecent && hasFacts(entry) && isFree(index, entry) ? bare(index, entry) : []
+    })
+  return { old: old.sort((a, b) => a.place - b.place), stubs, coming }
+}
+
+function hasFacts({ stub, tokens }: HistoryEntry): boolean {
+  return stub !== undefined && !stub.startsWith(SUMMARY_OPENING) && tokens > 2 * FRAME_TOKENS
+}
+
+function bare(index: number, { tokens }: HistoryEntry): Candidate {
+  return { index, place: index, liveness: 'dead', disuse: 0, saved: tokens - FRAME_TOKENS, followers: [], isBare: true }
 }
 
 export function isWorthIt(saved: number, tokens: number): boolean {

@@ -1,11 +1,14 @@
 import { LIMITS } from '../../base/limits.js'
 import { withoutBom } from '../../base/text.js'
+import { mostParts } from '../density.js'
 import { type Json, JsonObject, Keys } from './object.js'
 
 const SCALAR = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null/y
 const PLAIN_STRING = /"[^"\\\x00-\x1f]*"/y
 const [QUOTE, COMMA, COLON, BACKSLASH] = [34, 44, 58, 92]
 const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = [91, 93, 123, 125]
+
+class TooManyKeys extends Error {}
 
 /** Strict JSON, read from a position in a text. Codecs extend it with forms of their own. */
 export class JsonReader {
@@ -16,8 +19,12 @@ export class JsonReader {
   /** A key has needed escapes, so the text at hand may be another key that only looks like it. */
   #hasOddKey = false
 
-  constructor(text: string) {
+  readonly #met = new Set<Keys>()
+  readonly #mostKeys: number
+
+  constructor(text: string, mostKeys = Infinity) {
     this.text = text
+    this.#mostKeys = mostKeys
   }
 
   /** The one value that the whole text holds. */
@@ -29,8 +36,8 @@ export class JsonReader {
   }
 
   /** The value of each line. The lines share their keys. */
-  static lines(lines: readonly string[]): Json[] {
-    const reader = new JsonReader('')
+  static lines(lines: readonly string[], mostKeys?: number): Json[] {
+    const reader = new JsonReader('', mostKeys)
     return lines.map(line => {
       ;[reader.text, reader.at] = [line, 0]
       return reader.document()
@@ -128,7 +135,9 @@ export class JsonReader {
     const spelt = this.string()
     this.#hasOddKey ||= spelt.includes('\\')
     // Parsers disagree on which of two values wins, so such a text has no values that we could promise to keep.
-    return keys.with(stringValue(spelt)) ?? this.fail('a repeated key')
+    const grown = keys.with(stringValue(spelt)) ?? this.fail('a repeated key')
+    if (this.#met.add(grown).size > this.#mostKeys) throw new TooManyKeys()
+    return grown
   }
 
   #takes(code: number): boolean {
@@ -155,20 +164,32 @@ export interface JsonDocument {
 
 /** Reads one JSON value, or JSON Lines. Returns nothing for anything else. */
 function parseJson(text: string): JsonDocument | undefined {
+  const mostKeys = mostParts(text, 'distinctKey')
   const source = withoutBom(text)
-  const whole = unlessMalformed(() => new JsonReader(source).document())
+  const whole = unlessMalformed(() => new JsonReader(source, mostKeys).document())
   if (whole !== undefined) return { value: whole, isLines: false }
   const lines = source.split('\n').filter(line => !/^[ \t\r]*$/.test(line))
-  const values = unlessMalformed(() => JsonReader.lines(lines))
+  const values = unlessMalformed(() => JsonReader.lines(lines, mostKeys))
   return values && values.length > 0 ? { value: values, isLines: true } : undefined
 }
 
-const documents = new WeakMap<object, JsonDocument | undefined>()
+const documents = new WeakMap<object, JsonDocument | 'too-many-keys' | undefined>()
 
 /** Parses an input's text once for the strategies and the gate. None of them may change what it gives. */
 export function jsonOf(input: { readonly text: string }): JsonDocument | undefined {
-  if (!documents.has(input)) documents.set(input, parseJson(input.text))
-  return documents.get(input)
+  try {
+    if (!documents.has(input)) documents.set(input, parseJson(input.text))
+  } catch (error) {
+    if (!(error instanceof TooManyKeys)) throw error
+    documents.set(input, 'too-many-keys')
+  }
+  const document = documents.get(input)
+  return typeof document === 'string' ? undefined : document
+}
+
+/** `jsonOf` gave up on it, for the memory that it would take. */
+export function hasTooManyKeys(input: { readonly text: string }): boolean {
+  return !jsonOf(input) && documents.get(input) === 'too-many-keys'
 }
 
 export function unlessMalformed<T>(read: () => T): T | undefined {

@@ -19,7 +19,9 @@ export function sizeOf(value: Json): number {
   // Each member has a comma or the closing bracket after it.
   let size = 1
   if (Array.isArray(value)) for (const item of value) size += sizeOf(item) + 1
-  else value.forEach((member, key) => void (size += key.length + 4 + sizeOf(member)))
+  else
+    for (let place = 0; place < value.size; place++)
+      size += (value.keys.names[place] as string).length + 4 + sizeOf(value.values[place] as Json)
   return Math.max(2, size)
 }
 

@@ -17,6 +17,7 @@ import type {
 export const SKIP_REASONS = [
   'small',
   'too-large',
+  'too-dense',
   'binary',
   'protected-tool',
   'editable-file',

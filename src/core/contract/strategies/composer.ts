@@ -58,9 +58,11 @@ export interface Run extends Lines {
 export interface Draft {
   /** Its lines. */
   readonly rows: readonly Row[]
+  /** Some row has a number. Asking this makes no rows. */
+  readonly hasNumbers: boolean
   /** The row is still shown word for word. */
   isOpen(row: number): boolean
-  /** Absent where the host does not show us its history. */
+  /** Absent where the host does not show us its history, or the result is too long to look its lines up. */
   readonly sources: Sources | undefined
   /** The host's tools edit by line number. */
   readonly editsByLine: boolean

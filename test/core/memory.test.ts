@@ -1,0 +1,36 @@
+import { spawnSync } from 'node:child_process'
+import { resolve } from 'node:path'
+import { expect, test } from 'vitest'
+import { SHAPES } from '../../bench/shapes.mjs'
+import { cli } from '../support/cli.js'
+import { scratch } from '../support/scratch.js'
+
+const MIB = 2
+/** With room for what a process needs for any result, on each version of Node. */
+const HEAP_MIB = 30 + 20 * MIB
+const HOST = `import { createGuard } from ${JSON.stringify(resolve('dist/lib/index.js'))}
+  import { readFileSync } from 'node:fs'
+  const settings = { extends: 'recommended', workers: 0, deadlineMs: 100_000 }
+  const guard = await createGuard({ storage: 'memory', configFile: false, settings })
+  const { decision } = await guard.session().compress({ text: readFileSync('result', 'utf8') })
+  console.log(decision.strategy ?? decision.reason)`
+
+test.each([
+  ['distinct messages of many words', 'log-stats'],
+  ['JSON Lines', 'json-csv'],
+  ['a log with blank lines', 'too-dense'],
+  ['short errors', 'too-dense'],
+  ['nested lists', 'too-dense'],
+  ['JSON with distinct keys', 'too-dense'],
+])('a host with no workers and little memory lives through %s', (shape, outcome) => {
+  const cwd = scratch({ result: SHAPES[shape](MIB * 2 ** 20) })
+  const args = [`--max-old-space-size=${HEAP_MIB}`, '--input-type=module', '-e', HOST]
+  expect(spawnSync(process.execPath, args, { cwd, encoding: 'utf8' }).stdout).toBe(`${outcome}\n`)
+})
+
+test('`compress` prints a result that is too dense as it is, and says why', () => {
+  const input = '\n'.repeat(300_000)
+  const { status, stdout, stderr } = cli(['compress'], { input })
+  expect([status, stdout === input]).toEqual([0, true])
+  expect(stderr).toContain('too many lines or values for its size')
+})
