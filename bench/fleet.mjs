@@ -1,33 +1,13 @@
 // Two proxies on one PostgreSQL server, beside direct calls. Client, upstream, proxies and database share this machine.
-import { spawn } from 'node:child_process'
-import { once } from 'node:events'
-import { Agent, request } from 'node:http'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base'
 import { startPostgres } from '../scripts/postgres-server.mjs'
 import { median, printTable, quantile, timed } from './figures.mjs'
 import { agentStep, TASK, times } from './inputs.mjs'
-import { BIN, scratch } from './setup.mjs'
+import { Servers } from './servers.mjs'
 
 const [SESSIONS, TOKENS, ROUNDS, PAUSE_MS] = [200, 100_000, 4, 5000]
-const UPSTREAM = `
-  const reply = JSON.stringify({ choices: [], usage: { prompt_tokens: 1, completion_tokens: 1 } })
-  const server = require('http').createServer({ keepAliveTimeout: 600000 }, (request, response) => request.resume().on('end', () => response.end(reply)))
-  server.listen(0, '127.0.0.1', () => console.log('http://127.0.0.1:' + server.address().port))`
-
-const home = scratch()
-const agent = new Agent({ keepAlive: true })
-const children = []
-
-async function serve(args, env = {}) {
-  const child = spawn(process.execPath, args, {
-    cwd: home,
-    env: { ...process.env, ...env },
-    stdio: ['ignore', 'pipe', 'inherit'],
-  })
-  children.push(child)
-  return String(await once(child.stdout, 'data')).trim()
-}
+const servers = new Servers()
 
 const history = [TASK]
 let steps = 0
@@ -42,15 +22,7 @@ const bodyAfter = more =>
   )
 const bodies = times(2 * ROUNDS + 1, bodyAfter)
 
-const send = (url, session, body) =>
-  timed(
-    () =>
-      new Promise((resolve, reject) => {
-        const options = { method: 'POST', agent, headers: { 'x-density-session': session } }
-        const onReply = reply => reply.resume().on('end', reply.statusCode === 200 ? resolve : reject)
-        request(`${url}/v1/chat/completions`, options, onReply).on('error', reject).end(body)
-      }),
-  )
+const send = (url, session, body) => servers.send(`${url}/v1/chat/completions`, { 'x-density-session': session }, body)
 
 async function alone(urls) {
   const waits = []
@@ -78,9 +50,9 @@ async function together(urls, from, pause) {
 export async function run() {
   const postgres = await startPostgres()
   try {
-    const direct = await serve(['-e', UPSTREAM])
-    const env = { DENSITY_HOME: home, DENSITY_STORE: postgres.createDatabase() }
-    const proxies = await Promise.all(times(2, () => serve([BIN, 'proxy', '--upstream', direct, '--port', '0'], env)))
+    const direct = await servers.upstream()
+    const env = { DENSITY_STORE: postgres.createDatabase() }
+    const proxies = await Promise.all(times(2, () => servers.proxy(direct, env)))
     const first = []
     for (let nth = 0; nth < SESSIONS; nth++)
       for (const url of proxies) first.push(await send(url, `s${nth}`, bodies[0]))
@@ -107,13 +79,9 @@ export async function run() {
     console.log(
       `\nA history that no proxy has seen took ${deciding} ms at the median, and ${joining} ms at the second proxy.`,
     )
-    for (const url of proxies)
-      console.log(
-        /^density_failures_total.*/m.exec(await (await fetch(`${url}/density/metrics`)).text())?.[0] ?? 'No failures.',
-      )
+    for (const url of proxies) console.log(await servers.failuresAt(url))
   } finally {
-    agent.destroy()
-    await Promise.all(children.map(child => child.kill() && once(child, 'exit')))
+    await servers.close()
     postgres.remove()
   }
 }

@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs'
 import { cpus } from 'node:os'
 import { join, resolve } from 'node:path'
 
-const PARTS = ['peers', 'latency', 'hook', 'scaling', 'memory', 'fleet', 'panel']
+const PARTS = ['peers', 'latency', 'hook', 'scaling', 'memory', 'heap', 'stall', 'fleet', 'panel']
 const FOLDERS = ['json', 'logs', 'diffs', 'listings', 'keep']
 
 const [folder = '', ...named] = process.argv.slice(2)
