@@ -30,7 +30,7 @@ test.each([
 
 test('`compress` prints a result that is too dense as it is, and says why', () => {
   const input = '\n'.repeat(300_000)
-  const { status, stdout, stderr } = cli(['compress'], { input })
-  expect([status, stdout === input]).toEqual([0, true])
-  expect(stderr).toContain('too many lines or values for its size')
+  const { status, out, err } = cli(['compress'], { input })
+  expect([status, out === input]).toEqual([0, true])
+  expect(err).toContain('too many lines or values for its size')
 })
