@@ -9,7 +9,7 @@ const ROUNDS = 5
 const tools = [{ type: 'function', function: { name: 'density_recall' } }]
 
 function bodyWith(result, steps = 2) {
-  const messages = [TASK, ...times(steps, agentStep).flat()]
+  const messages = [{ ...TASK, content: `${TASK.content} ${result.length}` }, ...times(steps, agentStep).flat()]
   messages[4].content = result
   return Buffer.from(JSON.stringify({ model: 'gpt', tools, messages }))
 }

@@ -1,6 +1,5 @@
 import { resolve } from 'node:path'
 import { Container, type ServiceIdentifier } from 'inversify'
-import { LRUCache } from 'lru-cache'
 import { followPolicy, type LivePolicy } from './config/live.js'
 import type { LoadedPolicy } from './config/load.js'
 import { originOf } from './config/modules.js'
@@ -13,7 +12,7 @@ import type { BoundSink, Sink } from './core/contract/sink.js'
 import type { Strategy } from './core/contract/strategies/strategy.js'
 import { bindSink, Registry } from './core/policy/registry.js'
 import type { HolderOf } from './core/recall/originals.js'
-import type { Memo } from './core/request/memo.js'
+import { Memos } from './core/request/memos.js'
 import type { Core } from './core/session/core.js'
 import { engineOn } from './core/session/engine.js'
 import { mending } from './core/session/mending.js'
@@ -38,8 +37,6 @@ import { BUILT_IN_STRATEGIES } from './strategies/built-in.js'
 import { workersFor } from './workers/for-policy.js'
 import { WorkerPool } from './workers/pool.js'
 import type { Job } from './workers/protocol.js'
-
-const REMEMBERED_SESSIONS = 256
 
 /** The keys under which the container holds each service. `strategy` and `sink` are bound many times. */
 const KEYS: { readonly [Name in keyof Services]: ServiceIdentifier<Services[Name]> } & {
@@ -170,7 +167,7 @@ export async function compose(options: GuardOptions, host: HostOptions = {}): Pr
     refresh: async () => (host.trial ? [] : (await live.refresh()).map(notice => inputError(notice, live.locale))),
     runtime,
   })
-  const memos = new LRUCache<string, Memo>({ max: REMEMBERED_SESSIONS })
+  const memos = new Memos()
   const core = { pipeline, notifier, memos, runtime, userLocale: () => live.locale }
   return {
     ...engineOn(

@@ -6,6 +6,7 @@ import {
   fdatasyncSync,
   mkdirSync,
   openSync,
+  promises,
   realpathSync,
   renameSync,
   rmSync,
@@ -54,6 +55,22 @@ export function writePrivately(
       closeSync(file)
     }
     publish(draft, path)
+  } finally {
+    rmSync(draft, { force: true })
+  }
+}
+
+/** The same for content so large that the thread must not wait for the disk. */
+export async function writeInBackground(
+  path: string,
+  content: Uint8Array,
+  publish: (draft: string) => void,
+): Promise<void> {
+  const draft = draftOf(path)
+  try {
+    inFolder(path, () => closeSync(openSync(draft, 'wx', OWNER_ONLY_FILE)))
+    await promises.writeFile(draft, content, { mode: OWNER_ONLY_FILE, flush: true })
+    publish(draft)
   } finally {
     rmSync(draft, { force: true })
   }

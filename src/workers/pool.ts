@@ -1,5 +1,4 @@
 import { basename } from 'node:path'
-import { serialize } from 'node:v8'
 import type { Pool } from 'workerpool'
 import { messageOf } from '../core/base/errors.js'
 import { WorkerFault } from '../core/contract/workers.js'
@@ -35,7 +34,7 @@ export class WorkerPool {
 
   /** Nothing where no worker can take the job. @throws WorkerFault */
   async run(job: Job, deadlineMs: number): Promise<{ output: unknown } | undefined> {
-    const bytes = this.#isOff || this.#size.workers === 0 ? undefined : bytesOf(job)
+    const bytes = this.#isOff || this.#size.workers === 0 ? undefined : await bytesOf(job)
     if (!bytes) return undefined
     clearTimeout(this.#idle)
     this.#jobs++
@@ -125,7 +124,8 @@ export class WorkerPool {
 }
 
 /** Nothing if a function is among the options or the call's arguments. */
-function bytesOf(job: Job): Buffer | undefined {
+async function bytesOf(job: Job): Promise<Buffer | undefined> {
+  const { serialize } = await import('node:v8')
   try {
     return serialize(job)
   } catch {

@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process'
 import { resolve } from 'node:path'
 import { expect, test } from 'vitest'
 import { SHAPES } from '../../bench/shapes.mjs'
+import { Memos } from '../../src/core/request/memos.js'
 import { cli } from '../support/cli.js'
 import { scratch } from '../support/scratch.js'
 
@@ -33,4 +34,14 @@ test('`compress` prints a result that is too dense as it is, and says why', () =
   const { status, out, err } = cli(['compress'], { input })
   expect([status, out === input]).toEqual([0, true])
   expect(err).toContain('too many lines or values for its size')
+})
+
+test('sessions are forgotten, oldest first, once their histories have grown too long together', () => {
+  const [memos, a, b] = [new Memos(100), {}, {}]
+  const history = chars => [{ role: 'user', text: 'x'.repeat(chars) }]
+  memos.keep('a', a, history(40))
+  memos.keep('b', b, history(40))
+  expect([...memos.keys()]).toEqual(['b', 'a'])
+  memos.keep('b', b, history(500))
+  expect([...memos.keys()]).toEqual(['b'])
 })

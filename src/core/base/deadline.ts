@@ -33,7 +33,14 @@ export function stopAfter<T>(work: () => T, ms: number, what: string): T {
   }
 }
 
-const TURN_MS = 5
+const TURN_MS = 10
+/** Long enough for a small request to go all its way, which takes several rounds of the event loop. */
+const PAUSE_MS = 5
+
+/** Between two passes over an input of so many bytes or characters: if it is huge, lets other callers finish first. */
+export async function pauseIfHuge(size: number): Promise<void> {
+  if (size > 2 ** 20) await new Promise(resolve => setTimeout(resolve, PAUSE_MS))
+}
 
 /** For a long loop: returns a function that lets other callers have the thread, once this one has had its turn. */
 export function takingTurns(): () => Promise<void> {

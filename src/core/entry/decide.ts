@@ -1,3 +1,4 @@
+import { pauseIfHuge } from '../base/deadline.js'
 import { advisesRecall } from '../base/marker.js'
 import type { TokenCounter } from '../base/tokens/counter.js'
 import type { EntryDecision, ResultFacts, SkipReason } from '../contract/events/session.js'
@@ -27,6 +28,7 @@ export function needsRecall({ text, decision }: Compressed): boolean {
 export async function decideEntry(result: KeyedResult, now: Circumstances, runtime: Runtime): Promise<Compressed> {
   // A pointer to an excerpt leaves out as much as the excerpt does.
   const twin = now.canRecall || !isLossy(now.twin?.decision) ? now.twin : undefined
+  await pauseIfHuge(result.text.length)
   const choice = await chooseApart(result, { ...now, twin }, runtime)
   const { content, attempts } = choice
   const facts = { ...factsOf(result, choice.tokens), attempts, ...(content && { content }) }
@@ -36,6 +38,7 @@ export async function decideEntry(result: KeyedResult, now: Circumstances, runti
   const won = { ...facts, ...choice.winner.facts }
   if (!rewritesEntries(runtime.policy)) return { text: result.text, decision: { type: 'result-measured', ...won } }
   const original = await unlessErased(runtime.archive.put(result.text))
+  await pauseIfHuge(result.text.length)
   const text = original && textFor(original)
   const rewrite = text && (await unlessErased(runtime.archive.put(text)))
   if (!original || !text || !rewrite)

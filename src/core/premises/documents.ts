@@ -1,6 +1,6 @@
 import { isRecallTool } from '../base/marker.js'
 import { filesPrintedBy } from '../content/shell.js'
-import { documentOf } from '../contract/item.js'
+import { documentOf, skimOf } from '../contract/item.js'
 import type { Known } from '../conversation/known.js'
 import { sentencesOf } from './sentences.js'
 
@@ -32,11 +32,13 @@ const CONFIGURATION_NAME = /\.(?:conf|cfg|ini|toml|ya?ml|properties)$/i
 const COMMENT = /(?:^|\s)[#;] +(\S.*)$/gm
 /** A longer text is notes only if its name or the user says so. */
 const LONGEST_NOTE = 2500
+/** No model was given more than this as its instructions. */
+const LONGEST_READ_WHOLE = 500_000
 
 /** `request` is the user's last message before the result, and `remarks` are all that the user has said. */
 export function readingOf(result: Known, request: string, remarks: () => readonly string[] = () => []): Reading {
   const { item, call } = result
-  const document = documentOf(result)
+  const document = item.text.length > LONGEST_READ_WHOLE ? skimOf(result) : documentOf(result)
   const { call: facts, envelope } = document
   const { body: text } = envelope
   const file = envelope.path ?? facts.path ?? filesPrintedBy(facts.command ?? '')[0]

@@ -1,6 +1,5 @@
-import type { LRUCache } from 'lru-cache'
 import type { Locale } from '../base/locale.js'
-import type { Memo } from '../request/memo.js'
+import type { Memos } from '../request/memos.js'
 import type { Notifier } from '../state/notifier.js'
 import type { Pipeline } from '../state/pipeline.js'
 import type { Runtime } from '../state/runtime.js'
@@ -10,7 +9,7 @@ export interface Core {
   readonly pipeline: Pipeline
   readonly notifier: Notifier
   /** By session. */
-  readonly memos: LRUCache<string, Memo>
+  readonly memos: Memos
   /** As the policy in force now has it. */
   runtime(): Runtime
   userLocale(): Locale

@@ -128,7 +128,7 @@ export class PipelineSession implements HostSession {
     if (this.#linked) await this.#linked
     // What a request on the side works out is not stored, so the next one must not start from it.
     const memo = (!now.aside && memos.get(id)) || new Memo(new Conversation(runtime().tokens))
-    if (!now.aside) memos.set(id, memo)
+    if (!now.aside) memos.keep(id, memo, items)
     const request = { ...now, session: id, owner: this.#setup.owner, items, route, can: this.#can, ...this.#guarded() }
     const event = naming(requestMade(request, memo), now.aside === 'count' ? undefined : this.#setup.origin)
     const prepared = await this.#submit({ ...event, texts: () => items.map(fullText) }, (): PreparedRequest => {

@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer'
 import { LRUCache } from 'lru-cache'
+import { pauseIfHuge } from '../../core/base/deadline.js'
 import { isRecallTool } from '../../core/base/marker.js'
 import { isDeepSeek } from '../../core/base/model-names.js'
 import type { UsageReport } from '../../core/contract/events/history.js'
@@ -98,7 +99,7 @@ export class Rewriter {
     { name, format, field, aside: byPath }: Api,
     caller: Caller,
   ): Promise<Rewritten | undefined> {
-    const body = parse(bytes)
+    const body = await parse(bytes)
     const aside = byPath ?? (name === 'responses' && asksForCompaction(body) ? 'compaction' : undefined)
     const given = body[field]
     const messages = name === 'responses' && typeof given === 'string' ? [{ role: 'user', content: given }] : given
@@ -133,6 +134,7 @@ export class Rewriter {
       aside,
     })
     if (!account) return undefined
+    await pauseIfHuge(bytes.length)
     const elements = outgoing(format, messages, itemsByMessage, changes, earlier.length)
     const isSame =
       elements.length === messages.length && elements.every(element => 'index' in element && !element.patch)
@@ -172,11 +174,15 @@ export class Rewriter {
   }
 }
 
-function parse(bytes: Buffer): Wire {
+async function parse(bytes: Buffer): Promise<Wire> {
+  const text = isUtf8(bytes) ? bytes.toString() : ''
+  await pauseIfHuge(bytes.length)
   try {
-    return isUtf8(bytes) ? fieldsOf(JSON.parse(bytes.toString())) : {}
+    return fieldsOf(JSON.parse(text))
   } catch {
     return {}
+  } finally {
+    await pauseIfHuge(bytes.length)
   }
 }
 

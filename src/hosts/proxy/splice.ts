@@ -7,6 +7,7 @@ interface Span {
 }
 
 const [QUOTE, BACKSLASH, COMMA, COLON] = ['"', '\\', ',', ':'].map(sign => sign.charCodeAt(0))
+const LONG_STRING = 500
 const isOpening = (code: number): boolean => code === 0x7b || code === 0x5b
 const isClosing = (code: number): boolean => code === 0x7d || code === 0x5d
 
@@ -17,6 +18,7 @@ const isClosing = (code: number): boolean => code === 0x7d || code === 0x5d
 export function splice(source: Buffer, patch: Patch): Buffer {
   // In Latin-1 an offset in the text is one in the bytes, and no byte of a longer character looks like punctuation.
   const text = source.toString('latin1')
+  const longStrings = new Map<number, number>()
   const out: (Span | string)[] = []
   const copy = (span: Span): void => {
     const last = out.at(-1)
@@ -25,7 +27,7 @@ export function splice(source: Buffer, patch: Patch): Buffer {
   }
 
   const writeObject = (span: Span, fields: Readonly<Record<string, Patch>>): void => {
-    const parts = childrenOf(text, span)
+    const parts = childrenOf(text, span, longStrings)
     const places = new Map<string, Span>()
     for (let nth = 0; nth < parts.length; nth += 2) {
       const { from, to } = parts[nth] as Span
@@ -46,7 +48,7 @@ export function splice(source: Buffer, patch: Patch): Buffer {
   }
 
   const writeArray = (span: Span, elements: readonly Element[]): void => {
-    const parts = childrenOf(text, span)
+    const parts = childrenOf(text, span, longStrings)
     out.push('[')
     for (const [nth, element] of elements.entries()) {
       const part = 'index' in element ? (parts[element.index] as Span) : undefined
@@ -79,14 +81,20 @@ function trimmed(text: string, start: number, end: number): Span {
   return { from, to }
 }
 
-/** The elements of an array, or the keys and values of an object in turn. The text is known to be valid JSON. */
-function childrenOf(text: string, { from, to }: Span): Span[] {
+/**
+ * The elements of an array, or the keys and values of an object in turn. The text is known to be valid JSON.
+ * `longStrings` says where those end that were passed before, on the way down.
+ */
+function childrenOf(text: string, { from, to }: Span, longStrings: Map<number, number>): Span[] {
   const children: Span[] = []
   let [start, depth] = [from + 1, 0]
   for (let at = start; at < to - 1; at++) {
     const code = text.charCodeAt(at)
-    if (code === QUOTE) at = endOfString(text, at)
-    else if (isOpening(code)) depth++
+    if (code === QUOTE) {
+      const end = longStrings.get(at) ?? endOfString(text, at)
+      if (end - at > LONG_STRING) longStrings.set(at, end)
+      at = end
+    } else if (isOpening(code)) depth++
     else if (isClosing(code)) depth--
     else if (depth === 0 && (code === COMMA || code === COLON)) {
       children.push(trimmed(text, start, at))

@@ -96,7 +96,7 @@ export async function replaySession(
     items: new Map(),
   }
   learnt.set(transcript, known)
-  engine.memos.set(session.id, new Memo(known.conversation))
+  engine.memos.keep(session.id, new Memo(known.conversation), [])
   const [before, after] = [new Meter(counter), new Meter(counter)]
   const itemOf = (message: Wire): Item => {
     // DSH lets a plugin replace results, but not calls.

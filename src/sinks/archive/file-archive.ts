@@ -2,10 +2,10 @@ import { existsSync, linkSync, readdirSync, readFileSync, renameSync, rmSync, st
 import { basename, join } from 'node:path'
 import { isMissingFile, unlessMissing } from '../../core/base/errors.js'
 import { candidateIds } from '../../core/base/marker.js'
-import { digestOf } from '../../core/base/text.js'
+import { digestOf, isLarge } from '../../core/base/text.js'
 import type { Archived } from '../../core/contract/services.js'
 import { ErasedError, type HeldText, type ManagedArchive } from '../../core/contract/storage.js'
-import { appendPrivately, draftOf, writePrivately } from '../../files/private-files.js'
+import { appendPrivately, draftOf, writeInBackground, writePrivately } from '../../files/private-files.js'
 
 const [TEXT, ERASED] = ['.txt', '.erased']
 const isId = (id: string): boolean => /^[0-9a-f]{8,64}$/.test(id)
@@ -22,7 +22,7 @@ export class FileArchive implements ManagedArchive {
     for (const id of candidateIds(digestOf(text), wanted)) {
       const path = this.#pathOf(id)
       if (existsSync(this.#pathOf(id, ERASED))) throw new ErasedError()
-      if (!existsSync(path) && claim(path, text)) return id
+      if (!existsSync(path) && (await claim(path, text))) return id
       const held = await this.get(id)
       if (held.status === 'found' && held.text !== text) continue
       if (held.status !== 'found' || !touch(path)) writePrivately(path, text)
@@ -100,9 +100,9 @@ function touch(path: string): boolean {
 }
 
 /** A hard link never replaces a file, so of two processes that race for one id only one gets it. */
-function claim(path: string, text: string): boolean {
+async function claim(path: string, text: string): Promise<boolean> {
   let claimed = true
-  writePrivately(path, text, draft => {
+  const publish = (draft: string): void => {
     try {
       linkSync(draft, path)
     } catch {
@@ -110,6 +110,8 @@ function claim(path: string, text: string): boolean {
       claimed = !existsSync(path)
       if (claimed) renameSync(draft, path)
     }
-  })
+  }
+  if (isLarge(text)) await writeInBackground(path, Buffer.from(text), publish)
+  else writePrivately(path, text, publish)
   return claimed
 }
