@@ -28,6 +28,8 @@ function asWord(value: Json): string | undefined {
   return isPlain ? text : undefined
 }
 
+const endsInSpace = (text: string): boolean => text.charCodeAt(text.length - 1) <= 32
+
 /** `{name=web verbs=[get list] ports=[80,443]}`. A space before a word costs no token, where `","` costs one. */
 export class BareNotation implements Notation {
   /** Keys and strings that were written without their quotes. */
@@ -39,7 +41,9 @@ export class BareNotation implements Notation {
     if (typeof value === 'string') return this.#scalar(value)
     if (Array.isArray(value)) {
       // Before a digit, a quote or a bracket a space saves nothing, and a comma is clearer.
-      return `[${value.map(item => writeChild(item)).join(value.every(asWord) ? ' ' : ',')}]`
+      const items = value.map(item => writeChild(item))
+      const areWords = value.every((item, nth) => typeof item === 'string' && item !== items[nth])
+      return `[${items.length === 1 ? items[0] : items.join(areWords ? ' ' : ',')}]`
     }
     let members = ''
     let separator = ''
@@ -47,7 +51,7 @@ export class BareNotation implements Notation {
       const text = writeChild(member)
       members += `${separator}${this.#key(key)}=${text}`
       // A table ends in a line break, after which a space would look like a row's indented line.
-      separator = typeof member !== 'string' && (text.endsWith('\n') || text.endsWith('\t')) ? '' : ' '
+      separator = typeof member !== 'string' && endsInSpace(text) ? '' : ' '
     })
     return `{${members}}`
   }

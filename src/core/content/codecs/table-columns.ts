@@ -32,9 +32,11 @@ export function columnsOf(rows: readonly JsonObject[]): Columns | undefined {
   // A reader finds a row by its id or name, so those lead.
   const named =
     columns.varying.some(namesTheRow) || columns.varying.every(isFlat) ? undefined : namingColumn(columns.varying)
-  const leads = (column: Column): number => Number(column === named || namesTheRow(column))
-  columns.varying.sort((a, b) => leads(b) - leads(a))
-  return columns
+  const leads = (column: Column): boolean => column === named || namesTheRow(column)
+  return {
+    shared: columns.shared,
+    varying: [...columns.varying.filter(leads), ...columns.varying.filter(column => !leads(column))],
+  }
 }
 
 function isFlat({ path, values }: Column): boolean {
@@ -58,7 +60,7 @@ function tellsRowsApart({ values }: Column): boolean {
 }
 
 function namesTheRow({ path }: Column): boolean {
-  return path.length === 1 && /^(?:id|name)$/i.test(path[0] as string)
+  return path.length === 1 && (path[0] as string).length <= 4 && /^(?:id|name)$/i.test(path[0] as string)
 }
 
 /** The share of cells that would be filled if each key were a column. */
@@ -85,6 +87,10 @@ function addColumns(
     const first = values[0]
     if (filled === rows.length && first !== undefined && values.every(value => sameValues(first, value))) {
       shared.set(key, first)
+      continue
+    }
+    if (values.every(value => typeof value !== 'object')) {
+      varying.push({ path, values, filled })
       continue
     }
     const inLists =

@@ -1,6 +1,6 @@
 import { LIMITS } from '../../base/limits.js'
 import { type Json, JsonObject, Keys } from '../json/object.js'
-import { JsonReader, stringValue } from '../json/parse.js'
+import { codeAt, JsonReader, stringValue } from '../json/parse.js'
 import { isObject, sizeOf } from '../json/value.js'
 import {
   BELOW,
@@ -20,6 +20,7 @@ import {
 
 interface Column {
   readonly path: Path
+  /** As the start of a JSON string. */
   readonly prefix: string | undefined
   readonly ofStrings: boolean
 }
@@ -29,6 +30,8 @@ type EarlierRows = Map<string, JsonObject>
 
 const BARE_KEY = /(?:(?! stands for |\(string\))[^.,:[\n])+/y
 const BARE_CELL = /[^,\n]*/y
+const PLAIN_CELL = /[^,"\\\x00-\x1f]*/y
+const [LINE_FEED, QUOTE, COMMA, OPEN_LIST, OPEN_OBJECT, ELIDED_CODE] = [10, 34, 44, 91, 123, ELIDED.charCodeAt(0)]
 
 /** Reads JSON in which an array of objects, or an object of objects, may be spelt as a table. */
 export class TableReader extends JsonReader {
@@ -73,7 +76,7 @@ export class TableReader extends JsonReader {
       const row: JsonObject = shared ? shared.map(copy) : new JsonObject(this.noKeys)
       if (byKey) keyed.set(this.#rowKey(), row)
       for (let index = 0; index < columns.length; index++) {
-        if ((byKey || index > 0) && this.text.charCodeAt(this.at++) !== 44) this.fail('no ","')
+        if ((byKey || index > 0) && codeAt(this.text, this.at++) !== COMMA) this.fail('no ","')
         const column = columns[index] as Column
         const cell = this.#repeatOf(column.path, earlier) ?? this.#cell(column, depth)
         if (cell !== undefined) this.#place(row, column.path, cell)
@@ -96,7 +99,7 @@ export class TableReader extends JsonReader {
     while (this.takes(PREFIX_OPENING)) {
       const paths = this.#paths()
       this.expect(PREFIX_VERB)
-      const prefix = this.match(BARE_CELL)?.[0] ?? ''
+      const prefix = JSON.stringify(this.match(BARE_CELL)?.[0] ?? '').slice(0, -1)
       for (const path of paths) prefixes.set(JSON.stringify(path), prefix)
       this.expect(`\n${this.#indent}`)
     }
@@ -108,7 +111,11 @@ export class TableReader extends JsonReader {
     const columns: Column[] = []
     while ((!byKey && columns.length === 0) || this.takes(',')) {
       const path = this.#path()
-      columns.push({ path, prefix: prefixes.get(JSON.stringify(path)), ofStrings: this.takes(STRINGS) })
+      columns.push({
+        path,
+        prefix: prefixes.size > 0 ? prefixes.get(JSON.stringify(path)) : undefined,
+        ofStrings: this.takes(STRINGS),
+      })
     }
     return columns
   }
@@ -147,15 +154,15 @@ export class TableReader extends JsonReader {
   }
 
   #cell({ path, prefix, ofStrings }: Column, depth: number): Json | undefined {
-    const first = this.text.charAt(this.at)
-    if (first === '[' || first === '{') return this.spelt(depth + path.length)
-    if (first === '"') return JSON.stringify(this.#quotedCell())
+    const first = codeAt(this.text, this.at)
+    if (first === OPEN_LIST || first === OPEN_OBJECT) return this.spelt(depth + path.length)
+    if (first === QUOTE) return JSON.stringify(this.#quotedCell())
     const cell = this.#bareCell()
     if (cell === '' || cell === BELOW) return undefined
-    if (first === ELIDED) {
+    if (first === ELIDED_CODE) {
       if (prefix === undefined) this.fail('no prefix')
       this.#repeat(prefix.length)
-      return JSON.stringify(prefix + cell.slice(ELIDED.length))
+      return this.#wasPlain ? `${prefix}${cell.slice(1)}"` : prefix + JSON.stringify(cell.slice(1)).slice(1)
     }
     if (!ofStrings && isLiteral(cell)) return cell
     return this.#wasPlain ? `"${cell}"` : JSON.stringify(cell)
@@ -163,7 +170,8 @@ export class TableReader extends JsonReader {
 
   /** The value that `same as NAME` stands for, if that comes next. */
   #repeatOf(path: Path, earlier: EarlierRows): Json | undefined {
-    if (this.text.charCodeAt(this.at) !== 115 || !this.readsRepeats || !this.takes(SAME_AS)) return undefined
+    if (codeAt(this.text, this.at) !== SAME_AS.charCodeAt(0) || !this.readsRepeats || !this.takes(SAME_AS))
+      return undefined
     const value = valueAt(earlier.get(this.#bareCell()), path) ?? this.fail('a repeat of nothing')
     this.#repeat(sizeOf(value))
     return copy(value)
@@ -171,17 +179,13 @@ export class TableReader extends JsonReader {
 
   #bareCell(): string {
     const { text, at: start } = this
-    let end = start
-    let isPlain = true
-    for (
-      let code = text.charCodeAt(end);
-      end < text.length && code !== 44 && code !== 10;
-      code = text.charCodeAt(++end)
-    )
-      if (code < 32 || code === 34 || code === 92) isPlain = false
-    this.at = end
-    this.#wasPlain = isPlain
-    return text.slice(start, end)
+    PLAIN_CELL.lastIndex = start
+    PLAIN_CELL.test(text)
+    this.at = PLAIN_CELL.lastIndex
+    const next = this.at < text.length ? text.charCodeAt(this.at) : COMMA
+    this.#wasPlain = next === COMMA || next === LINE_FEED
+    if (!this.#wasPlain) this.match(BARE_CELL)
+    return text.slice(start, this.at)
   }
 
   #quotedCell(): string {
@@ -248,9 +252,10 @@ export class TableReader extends JsonReader {
   }
 
   protected takes(word: string): boolean {
-    const found = this.text.startsWith(word, this.at)
-    if (found) this.at += word.length
-    return found
+    const { text, at } = this
+    for (let nth = 0; nth < word.length; nth++) if (codeAt(text, at + nth) !== word.charCodeAt(nth)) return false
+    this.at += word.length
+    return true
   }
 
   protected expect(word: string): void {

@@ -31,25 +31,38 @@ export function tableHead(rows: number, byKey: boolean): string {
 const BARE_KEY = /^(?![\s(…↓])(?!.* stands for|.*\(string\))[^.,:"[\\\x00-\x1f\p{Surrogate}]+(?<!\s)$/u
 
 export function writePath(path: Path): string {
-  const steps = path.map(step => (step === ONLY_ITEM ? '[0]' : `.${BARE_KEY.test(step) ? step : JSON.stringify(step)}`))
-  return steps.join('').slice(1)
+  let written = ''
+  for (const step of path)
+    written +=
+      step === ONLY_ITEM
+        ? '[0]'
+        : (written && '.') + (/^\w+$/.test(step) || BARE_KEY.test(step) ? step : JSON.stringify(step))
+  return written
 }
 
-/** What a cell without quotes means when it is not a string. */
-const LITERAL = /^(?:-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null)$/
-export const isLiteral = (cell: string): boolean => (cell.length <= 5 || cell.charCodeAt(0) <= 57) && LITERAL.test(cell)
+const NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/
+
+/** Whether a cell without quotes is something else than a string. */
+export function isLiteral(cell: string): boolean {
+  const first = cell.charCodeAt(0)
+  return first <= 57 ? NUMBER.test(cell) : cell === 'true' || cell === 'false' || cell === 'null'
+}
+
 /** Also `007` and `+1`, which are no JSON numbers but would be read as numbers. */
 export const LOOKS_LIKE_A_NUMBER = /^[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?$/
 const ODD_START = /^(?:$|[\s[{…↓]|(?:true|false|null)$)/
 const UNFIT_FOR_A_CELL = /[\x00-\x1f\p{Surrogate}]/u
 
-/** Most strings: they start with a letter, and need no escape or quote. */
-const PLAIN_STRING = /^"(?!true"|false"|null"|same as )[A-Za-z\u4e00-\u9fff][^,\\]*(?<!\s)"$/
+/** Most strings: they start with a letter or as a date does, and need no escape or quote. */
+const PLAIN_STRING = /^"(?!true"|false"|null"|same as )(?:[A-Za-z\u4e00-\u9fff]|\d+[-/:.]\d+[-/:.])[^,\\]*(?<!\s)"$/
+
+const DIGITS = /^"\d+"$/
 
 /** A scalar as a CSV cell. Returns nothing for a string with line breaks or other control characters. */
 export function writeScalarCell(scalar: string, amongStrings: boolean): string | undefined {
   if (scalar.charCodeAt(0) !== 34) return scalar
   if (PLAIN_STRING.test(scalar)) return scalar.slice(1, -1)
+  if (amongStrings && DIGITS.test(scalar)) return scalar.slice(1, -1)
   const text = stringValue(scalar)
   if (text.length + 2 !== scalar.length && UNFIT_FOR_A_CELL.test(text)) return undefined
   const quoted =

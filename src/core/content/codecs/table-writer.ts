@@ -67,12 +67,13 @@ function tableOf(value: Json): Table | undefined {
   if (typeof value === 'string' || (isObject(value) && !isObject(value.values[0]))) return undefined
   const rows = Array.isArray(value) ? value : value.values.slice(0, value.size)
   if (rows.length < 2 || !rows.every(isObject)) return undefined
+  if (isObject(value) && !areAlike(rows)) return undefined
   const keys = isObject(value) ? value.keys.list().map(keyCell) : undefined
-  if (keys && (keys.includes(undefined) || !areAlike(rows))) return undefined
+  if (keys?.includes(undefined)) return undefined
   const columns = columnsOf(rows)
   if (!columns || (columns.varying.length === 0 && !keys)) return undefined
   return saving(columns, rows.length) >= LEAST_SAVING
-    ? { ...columns, size: rows.length, keys: keys as string[] }
+    ? { shared: columns.shared, varying: columns.varying, size: rows.length, keys: keys as string[] }
     : undefined
 }
 
@@ -89,7 +90,12 @@ function areAlike(rows: readonly JsonObject[]): boolean {
 function saving({ shared, varying }: Columns, rows: number): number {
   const keysOnce = varying.reduce((sum, { path, filled }) => {
     const perRow = (path.at(-1) as string).length + 4
-    return sum + filled * perRow - (filled < rows * LEAST_FILL ? filled : 1) * (path.join('.').length + 4)
+    return (
+      sum +
+      filled * perRow -
+      (filled < rows * LEAST_FILL ? filled : 1) *
+        path.reduce<number>((chars, step) => chars + String(step).length + 1, 3)
+    )
   }, 0)
   return keysOnce + (shared.size === 0 ? 0 : sizeOf(shared) * (rows - 1) - SAME_IN_EVERY_ROW.length)
 }
@@ -108,15 +114,15 @@ function writeTable(value: Json, style: Style, indent: string): string | undefin
     ...prefixLines(header),
     [...(keys ? [KEY_COLUMN] : []), ...header.map(column => column.name + (column.ofStrings ? STRINGS : ''))].join(','),
   )
-  const inHeader = new Set(header)
+  const isShown = (column: WrittenColumn): boolean => column.inHeader || column === header[0]
   const linesBelow = written
-    .map(column => ({ name: column.name, values: inHeader.has(column) ? column.below : allBelow(column, style) }))
-    .filter(({ values }) => values.length > 0)
+    .filter(column => column.below.length > 0 || !isShown(column))
+    .map(column => ({ name: column.name, values: isShown(column) ? column.below : allBelow(column, style) }))
   const columns = [...(keys ? [keys] : []), ...header.map(({ cells }) => cells)]
-  const line = columns.map(() => '')
   for (let row = 0; row < size; row++) {
-    for (let nth = 0; nth < line.length; nth++) line[nth] = (columns[nth] as string[])[row] as string
-    lines.push(line.join(','))
+    let line = (columns[0] as string[])[row] as string
+    for (let nth = 1; nth < columns.length; nth++) line += `,${(columns[nth] as string[])[row]}`
+    lines.push(line)
     for (const { name, values } of linesBelow)
       if (values[row] !== undefined) lines.push(`${INDENT}${name}: ${values[row]}`)
   }

@@ -8,6 +8,9 @@ const PLAIN_STRING = /"[^"\\\x00-\x1f]*"/y
 const [QUOTE, COMMA, COLON, BACKSLASH] = [34, 44, 58, 92]
 const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = [91, 93, 123, 125]
 
+/** 0 past the end. Once `charCodeAt` has been asked for that, V8 calls it slowly ever after. */
+export const codeAt = (text: string, at: number): number => (at < text.length ? text.charCodeAt(at) : 0)
+
 class TooManyKeys extends Error {}
 
 /** Strict JSON, read from a position in a text. Codecs extend it with forms of their own. */
@@ -65,25 +68,21 @@ export class JsonReader {
       this.at = PLAIN_STRING.lastIndex
       return text.slice(start, this.at)
     }
-    let escaped = false
     let at = start + 1
-    for (let code = text.charCodeAt(at); code !== QUOTE; code = text.charCodeAt(++at)) {
-      if (code === BACKSLASH) {
-        escaped = true
-        at++
-      } else if (!(code >= 32)) this.fail(at < text.length ? 'a control character in a string' : 'an unfinished string')
+    for (let code = codeAt(text, at); code !== QUOTE; code = codeAt(text, ++at)) {
+      if (code === BACKSLASH) at++
+      else if (code < 32) this.fail(at < text.length ? 'a control character in a string' : 'an unfinished string')
     }
     this.at = at + 1
-    const spelt = this.text.slice(start, this.at)
-    return escaped ? JSON.stringify(JSON.parse(spelt)) : spelt
+    return JSON.stringify(JSON.parse(text.slice(start, this.at)))
   }
 
   /** Moves past white space and returns the code of the character there. */
   protected skipSpace(): number {
     const { text } = this
     let { at } = this
-    let code = text.charCodeAt(at)
-    while (code === 32 || code === 10 || code === 13 || code === 9) code = text.charCodeAt(++at)
+    let code = codeAt(text, at)
+    while (code <= 32 && (code === 32 || code === 10 || code === 13 || code === 9)) code = codeAt(text, ++at)
     this.at = at
     return code
   }
@@ -124,7 +123,7 @@ export class JsonReader {
     const { text } = this
     const name = keys.last
     const start = this.at + 1
-    if (text.charCodeAt(start + name.length) !== QUOTE) return undefined
+    if (codeAt(text, start + name.length) !== QUOTE) return undefined
     for (let nth = 0; nth < name.length; nth++)
       if (text.charCodeAt(start + nth) !== name.charCodeAt(nth)) return undefined
     this.at = start + name.length + 1
@@ -141,10 +140,9 @@ export class JsonReader {
   }
 
   #takes(code: number): boolean {
-    const start = this.at
-    if (this.skipSpace() === code) this.at++
-    else this.at = start
-    return this.at > start
+    const isThere = this.skipSpace() === code
+    if (isThere) this.at++
+    return isThere
   }
 }
 
