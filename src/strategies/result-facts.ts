@@ -27,22 +27,24 @@ export const factsOf: (entry: HistoryEntry) => ResultFacts = perItem(workOut)
 function workOut(entry: HistoryEntry): ResultFacts {
   const { item, call: { tool, args } = { tool: '', args: '' } } = entry
   const document = skimOf(entry)
-  const { call, envelope, lines } = document
+  const { call, envelope } = document
   const isChange = !call.isRead && CHANGING_TOOL.test(tool)
   // A result whose call a compaction has taken counts as the output of an unknown command.
   const ran = entry.call ? (call.command ?? envelope.command) : ''
   const command = isChange ? undefined : ran
-  const patched = [...args.matchAll(PATCHED_FILE)].map(([, file]) => file as string)
+  const patched = args.includes('*** ') ? [...args.matchAll(PATCHED_FILE)].map(([, file]) => file as string) : []
   const path = call.path ?? envelope.path ?? patched[0]
   const isView = !isChange && !item.isError && path !== undefined && (call.isRead || envelope.path !== undefined)
-  const isWindow = envelope.partial || call.isWindow
+  const isWindow = isView && (call.isWindow || envelope.partial)
   const window =
     envelope.numbered && !isLarge(item.text)
-      ? { from: envelope.firstLine, to: envelope.firstLine + lines.length }
+      ? { from: envelope.firstLine, to: envelope.firstLine + document.lines.length }
       : undefined
   return {
-    lines,
-    // Costly, and never asked of a result that has left already.
+    // These two are costly, and seldom asked of a result that has left already.
+    get lines(): readonly string[] {
+      return document.lines
+    },
     get content(): ContentKind {
       return document.content
     },

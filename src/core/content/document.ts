@@ -34,8 +34,7 @@ const unnumbered = (text: string): Row => (text === '' ? BLANK_ROW : Object.free
 export class Document {
   readonly call: CallFacts
   readonly envelope: Envelope
-  /** The envelope's body, split at line feeds. */
-  readonly lines: readonly string[]
+  #lines: readonly string[] | undefined
   #content: ContentKind | undefined
   #written: readonly string[] | undefined
   #hasNumbers: boolean | undefined
@@ -44,7 +43,12 @@ export class Document {
   constructor(text: string, { tool, args }: Call) {
     this.call = describeCall(tool, args)
     this.envelope = peel(text, this.call.isRead)
-    this.lines = Object.freeze(splitLines(this.envelope.body))
+  }
+
+  /** The envelope's body, split at line feeds. */
+  get lines(): readonly string[] {
+    this.#lines ??= Object.freeze(splitLines(this.envelope.body))
+    return this.#lines
   }
 
   /** What the body is, as a whole. */

@@ -107,6 +107,7 @@ export function peel(text: string, isRead = false): Envelope {
   const gutters = stripGutters(written, isView)
   const notices = text.slice(0, opening.end).replace(opening.path ?? opening.command ?? '', '') + text.slice(inner.to)
   const lineAt = (offset: number): number => countLineFeeds(text, from, offset)
+  let partial: boolean | undefined
   return {
     head,
     tail: (quoted?.after ?? '') + text.slice(to),
@@ -116,8 +117,11 @@ export function peel(text: string, isRead = false): Envelope {
     seams: seam && !quoted ? [{ from: lineAt(seam.from) + 1, to: lineAt(seam.to) }] : [],
     firstLine: gutters?.firstLine ?? (quoted ? 1 : countLineFeeds(head) + 1),
     numbered: gutters !== undefined,
-    partial:
-      (gutters?.firstLine ?? 1) > 1 || CUT_NOTICE.test(notices) || CUT_INSIDE.test(written) || CUT_LINE.test(written),
+    get partial(): boolean {
+      partial ??=
+        (gutters?.firstLine ?? 1) > 1 || CUT_NOTICE.test(notices) || CUT_INSIDE.test(written) || CUT_LINE.test(written)
+      return partial
+    },
     path,
     command: opening.command,
   }
@@ -183,7 +187,8 @@ function bothOrLarger(first: Streams, second: Streams, areStreams: boolean): Str
 function streamsOf(text: string, { from, to }: Span): Streams {
   const label = '[stderr]\n'
   if (text.startsWith(label, from)) return { from: Math.min(from + label.length, to), to }
-  const split = text.lastIndexOf(`\n${label}`, to - label.length - 1)
+  // Searching forwards is many times faster.
+  const split = text.includes(label) ? text.lastIndexOf(`\n${label}`, to - label.length - 1) : -1
   if (split < from) return { from, to }
   const errors = split + 1 + label.length
   return bothOrLarger({ from, to: split }, { from: errors, to }, true)

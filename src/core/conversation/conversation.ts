@@ -1,7 +1,7 @@
 import { digestOf } from '../base/text.js'
 import type { TokenCounter } from '../base/tokens/counter.js'
 import { MESSAGE_TOKENS } from '../base/tokens/counter.js'
-import type { Item } from '../contract/item.js'
+import type { Item, ToolCall } from '../contract/item.js'
 import { documentOf, fullText } from '../contract/item.js'
 import { keyed } from '../entry/tool-result.js'
 import type { Known } from './known.js'
@@ -103,11 +103,14 @@ function isSame(a: Item, b: Item): boolean {
     a.callsMayChange !== b.callsMayChange
   )
     return false
-  if (a.calls?.length !== b.calls?.length) return false
-  return (
-    !a.calls ||
-    a.calls.every(
-      ({ id, tool, args }, i) => id === b.calls?.[i]?.id && tool === b.calls[i].tool && args === b.calls[i].args,
-    )
-  )
+  const { calls: ours } = a
+  const { calls: theirs } = b
+  if (!ours || !theirs) return ours === theirs
+  if (ours.length !== theirs.length) return false
+  for (let nth = 0; nth < ours.length; nth++) {
+    const call = ours[nth] as ToolCall
+    const other = theirs[nth] as ToolCall
+    if (call.id !== other.id || call.tool !== other.tool || call.args !== other.args) return false
+  }
+  return true
 }

@@ -21,14 +21,16 @@ export interface Text {
 
 /** Shorter lines are too common to start from. A run takes them in as it grows. */
 const LEAST_LINE_CHARS = 16
+/** The lines are noted anew once so many more of their texts have left than have stayed. */
+const MOST_SURPLUS = 200
 
 /** Where each line of a conversation stands. It learns a result when first asked, so a look-up costs the same however long the past. */
 export class LineIndex {
   readonly #texts: Text[][] = []
-  /** Those whose lines have been noted, and those that wait for the first look-up. */
   readonly #all: Text[] = []
-  #noted = 0
-  readonly #places = new LinePlaces()
+  /** For each of those that a look-up has met, whether its lines are in `#places`. */
+  #isNoted: boolean[] = []
+  #places = new LinePlaces()
   readonly #byLabel = new Map<string, number[]>()
   #firstEditByLine = Infinity
 
@@ -48,10 +50,25 @@ export class LineIndex {
     return this.#texts[index] ?? []
   }
 
+  /** Readies `placesOf` for all texts but those that have left. Most of a long history has, and is not read. */
+  note(hasLeft: (text: Text) => boolean): void {
+    let [balance, hasReturned] = [0, false]
+    this.#isNoted.forEach((isNoted, nth) => {
+      const isGone = hasLeft(this.#all[nth] as Text)
+      if (isNoted) balance += isGone ? 1 : -1
+      else hasReturned ||= !isGone
+    })
+    if (hasReturned || balance > MOST_SURPLUS) [this.#isNoted, this.#places] = [[], new LinePlaces()]
+    for (const text of this.#all.slice(this.#isNoted.length)) {
+      const isGone = hasLeft(text)
+      if (!isGone) this.#noteLines(text.lines(), this.#isNoted.length)
+      this.#isNoted.push(!isGone)
+    }
+  }
+
   /** The first row of each text that seems to hold the line, the newest first. The caller has to look. */
   *placesOf(line: string): Generator<{ text: Text; row: number }> {
     if (line.length < LEAST_LINE_CHARS) return
-    while (this.#noted < this.#all.length) this.#note(this.#noted++)
     for (const [nth, row] of this.#places.of(line)) yield { text: this.#all[nth] as Text, row }
   }
 
@@ -65,8 +82,7 @@ export class LineIndex {
     return this.#firstEditByLine < index
   }
 
-  #note(nth: number): void {
-    const lines = (this.#all[nth] as Text).lines()
+  #noteLines(lines: readonly string[], nth: number): void {
     for (let row = 0; row < lines.length; row++) {
       const line = lines[row] as string
       if (line.length >= LEAST_LINE_CHARS) this.#places.note(line, nth, row)

@@ -14,7 +14,7 @@ import type { LineIndex, Text } from './line-index.js'
 import type { Slot } from './view.js'
 import { isStubbed } from './view.js'
 
-/** A line that many texts hold is looked for in the newest of them only. */
+/** A line that many texts hold is looked for only in the newest of those that have not left. */
 const MOST_TEXTS_TRIED = 48
 const MOST_PLACES = 6
 
@@ -63,6 +63,9 @@ export class Sight {
         )
       return made.get(text)
     }
+    const hasLeft = ({ index: at, field }: Text): boolean =>
+      field === undefined && this.#slots[at]?.editedBy !== undefined
+    let noted: LineIndex | undefined
     return {
       get editsByLine(): boolean {
         return lines().editsByLineBefore(index)
@@ -74,10 +77,14 @@ export class Sight {
         return text && sourceOf(text)
       },
       placesOf(line) {
+        if (!noted) {
+          noted = lines()
+          noted.note(hasLeft)
+        }
         let left = MOST_TEXTS_TRIED
         const found: ReturnType<Sources['placesOf']> = []
-        for (const { text, row } of lines().placesOf(line)) {
-          if (text.index > index) continue
+        for (const { text, row } of noted.placesOf(line)) {
+          if (text.index > index || hasLeft(text)) continue
           const source = sourceOf(text)
           if (source?.shows(row) && source.rows[row]?.text === line) found.push({ source, row })
           if (found.length === MOST_PLACES || --left === 0) break

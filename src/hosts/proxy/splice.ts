@@ -31,20 +31,24 @@ export function splice(source: Buffer, patch: Patch): Buffer {
     const places = new Map<string, Span>()
     for (let nth = 0; nth < parts.length; nth += 2) {
       const { from, to } = parts[nth] as Span
-      places.set(JSON.parse(source.toString('utf8', from, to)), parts[nth + 1] as Span)
+      const spelt = text.slice(from + 1, to - 1)
+      places.set(/^\w*$/.test(spelt) ? spelt : JSON.parse(source.toString('utf8', from, to)), parts[nth + 1] as Span)
+    }
+    const [named, added]: [[string, Span][], string[]] = [[], []]
+    for (const key of Object.keys(fields)) {
+      const place = places.get(key)
+      if (place) named.push([key, place])
+      else added.push(`${JSON.stringify(key)}:${JSON.stringify(patched(undefined, fields[key] as Patch))}`)
     }
     let { from } = span
-    for (const [key, place] of [...places].sort(([, a], [, b]) => a.from - b.from)) {
-      if (!Object.hasOwn(fields, key)) continue
+    for (const [key, place] of named.sort(([, a], [, b]) => a.from - b.from)) {
       copy({ from, to: place.from })
       write(place, fields[key])
       from = place.to
     }
     copy({ from, to: span.to - 1 })
-    const added = Object.entries(fields)
-      .filter(([key]) => !places.has(key))
-      .map(([key, field]) => `${JSON.stringify(key)}:${JSON.stringify(patched(undefined, field))}`)
-    out.push(`${added.length > 0 && places.size > 0 ? ',' : ''}${added.join(',')}}`)
+    if (added.length > 0) out.push(`${places.size > 0 ? ',' : ''}${added.join(',')}`)
+    copy({ from: span.to - 1, to: span.to })
   }
 
   const writeArray = (span: Span, elements: readonly Element[]): void => {
@@ -69,9 +73,19 @@ export function splice(source: Buffer, patch: Patch): Buffer {
   }
 
   write(trimmed(text, 0, text.length), patch)
-  return Buffer.concat(
-    out.map(part => (typeof part === 'string' ? Buffer.from(part) : source.subarray(part.from, part.to))),
+  return joined(out, source)
+}
+
+function joined(parts: readonly (Span | string)[], source: Buffer): Buffer {
+  const size = parts.reduce<number>(
+    (sum, part) => sum + (typeof part === 'string' ? Buffer.byteLength(part) : part.to - part.from),
+    0,
   )
+  const bytes = Buffer.alloc(size)
+  let at = 0
+  for (const part of parts)
+    at += typeof part === 'string' ? bytes.write(part, at) : source.copy(bytes, at, part.from, part.to)
+  return bytes
 }
 
 function trimmed(text: string, start: number, end: number): Span {

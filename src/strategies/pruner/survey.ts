@@ -42,6 +42,11 @@ export function candidatesIn(
       if (saves && own.liveness !== 'live') coming += own.saved
       return undefined
     }
+    if (pointers.length === 0) {
+      const alone = Object.assign(own, { followers: [] })
+      if (saves) old.push(alone)
+      return alone
+    }
     const followers = pointers.flatMap(pointer => followerAt(pointer) ?? [])
     if (followers.length < pointers.length) return undefined
     const all = [own, ...followers]
@@ -56,17 +61,13 @@ export function candidatesIn(
     return candidate
   }
   const offerResult = (index: number, entry: HistoryEntry): Candidate | undefined => {
-    const { lines, ...use } = judgeResult(index, input, timeline, options)
-    const saved = entry.tokens - likelyStubTokens(entry, previewSize(entry, use.liveness, options.previewChars), true)
-    const candidate = offer({ index, place: index, ...use, saved }, entry.tokens, entry.pointers)
+    const { lines, liveness, disuse } = judgeResult(index, input, timeline, options)
+    const saved = entry.tokens - likelyStubTokens(entry, previewSize(entry, liveness, options.previewChars), true)
+    const candidate = offer({ index, place: index, liveness, disuse, saved }, entry.tokens, entry.pointers)
     whole.set(index, candidate)
     if (lines && entry.stub === undefined) {
       const rest = entry.tokens - likelyStubTokens(entry, 0, true) - tokensOfLines(entry, lines)
-      offer(
-        { index, lines, place: index, liveness: 'spent', disuse: use.disuse, saved: rest },
-        entry.tokens,
-        entry.pointers,
-      )
+      offer({ index, lines, place: index, liveness: 'spent', disuse, saved: rest }, entry.tokens, entry.pointers)
     }
     return candidate
   }
