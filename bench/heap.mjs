@@ -1,4 +1,4 @@
-// The least heap in which a result is taken in, rewritten and pruned, with no worker to take the burden.
+// Results are taken in, rewritten and pruned under a capped heap, with no worker to take the burden.
 import { spawnSync } from 'node:child_process'
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
@@ -6,16 +6,13 @@ import { printTable } from './figures.mjs'
 import { scratch } from './setup.mjs'
 import { SHAPES } from './shapes.mjs'
 
-const [SIZES, FACTORS] = [
-  process.env.SIZES?.split(',').map(Number) ?? [1, 10],
-  process.env.FACTORS?.split(',').map(Number) ?? [20, 10],
-]
+const [SIZES, FACTOR] = [[1, 10], 20]
 const HOST = `
   import { readFileSync } from 'node:fs'
   import { agentStep, TASK, times } from ${JSON.stringify(new URL('inputs.mjs', import.meta.url))}
   import { benchGuard } from ${JSON.stringify(new URL('setup.mjs', import.meta.url))}
   const guard = await benchGuard('files', { workers: 0, deadlineMs: 600000 })
-  guard.once = guard.on('decision', ({ bytes, strategy, reason }) => bytes > 500000 && console.log(strategy ?? reason))
+  guard.on('decision', ({ bytes, strategy, reason }) => bytes > 500000 && console.log(strategy ?? reason))
   const history = [TASK, ...times(10, agentStep).flat()]
   history[4].content = readFileSync(process.argv[1], 'utf8')
   await guard.session().prepare(history, { format: 'chat' })
@@ -34,26 +31,14 @@ export async function run() {
   writeFileSync(file, SHAPES['a service log'](5000))
   let idle = 8
   while (under(idle, file) === undefined) idle++
-  const rows = Object.entries(SHAPES)
-    .filter(([name]) => new RegExp(process.env.ONLY ?? '').test(name))
-    .map(([name, make]) => {
-      let outcome = ''
-      const needs = SIZES.map(size => {
-        const bytes = Buffer.from(make(size * 2 ** 20))
-        writeFileSync(file, bytes)
-        let least = `over ${FACTORS[0]}`
-        for (const factor of FACTORS) {
-          const became = under(idle + (factor * bytes.length) / 2 ** 20, file)
-          if (became === undefined) break
-          ;[least, outcome] = [`at most ${factor}`, became]
-        }
-        return least
-      })
-      return [name, outcome, ...needs]
-    })
-  printTable(
-    `Heap beyond the ${idle} MiB of a small result, in times the size`,
-    ['Shape', 'Outcome', ...SIZES.map(size => `${size} MiB`)],
-    rows,
-  )
+  const rows = Object.entries(SHAPES).map(([name, make]) => [
+    name,
+    ...SIZES.map(size => {
+      const bytes = Buffer.from(make(size * 2 ** 20))
+      writeFileSync(file, bytes)
+      return under(idle + (FACTOR * bytes.length) / 2 ** 20, file) ?? 'OUT OF MEMORY'
+    }),
+  ])
+  const title = `Under a heap of the ${idle} MiB that a small result needs, and ${FACTOR} times the size`
+  printTable(title, ['Shape', ...SIZES.map(size => `${size} MiB`)], rows)
 }

@@ -30,20 +30,21 @@ async function results(corpus) {
 
 /** Each request adds one step to a history that the session has met a step at a time. */
 async function requests() {
-  const [short, long] = [[], []]
-  for (let round = 0; round < 4; round++) {
+  const [early, short, long] = [[], [], []]
+  for (let round = 0; round < 6; round++) {
     const guard = await benchGuard('files')
     const history = [TASK]
-    for (let n = 0; history.length < 2040; n++) {
+    for (let n = 0; n < 1020; n++) {
       history.push(...agentStep(n))
       const ms = await timed(() => guard.session('s').prepare(history, { format: 'chat' }))
-      if (round > 0 && Math.abs(history.length - 200) <= 40) short.push(ms)
-      if (round > 0 && history.length >= 1960) long.push(ms)
+      if (round > 0 && n >= 2 && n < 18) early.push(ms)
+      if (round > 0 && n >= 80 && n < 120) short.push(ms)
+      if (round > 0 && n >= 980) long.push(ms)
       await new Promise(setImmediate)
     }
     await guard.close()
   }
-  return [row('One request at 200 messages', short), row('One request at 2,000 messages', long)]
+  return [row('One request at step 10', early), row('At step 100', short), row('At step 1,000', long)]
 }
 
 async function processes() {

@@ -29,10 +29,30 @@ export async function plan(
   earlier: readonly HistoryEntry[] | undefined,
 ): Promise<Step<Plan>> {
   if (!frame.may.edit) return { value: { edits: new Map(), attempts: [] }, events: [] }
+  const facts = inputOf(frame, view, earlier)
+  return { value: { ...(await refineInTurn(frame, facts)), entries: facts.entries }, events: [] }
+}
+
+/**
+ * A process that meets a history in a retry plans nothing, and so has read none of it. This has the built-in strategies
+ * read it while the model answers, so that the next step does not wait for that. What they propose is dropped.
+ */
+export function readAhead(frame: Frame, view: View): void {
+  const { runtime, route, memo } = frame
+  try {
+    const input = { ...inputOf(frame, view, undefined), plan: [] }
+    for (const { strategy, context, isBuiltIn } of runtime.strategies.forHistory(route, memo.conversation.tools))
+      if (isBuiltIn && !strategy.needs?.includes('model')) strategy.refine(input, context)
+  } catch {
+    // The next request meets the same fault, and reports it.
+  }
+}
+
+function inputOf(frame: Frame, view: View, earlier: readonly HistoryEntry[] | undefined): Omit<HistoryInput, 'plan'> {
   const { state, locale } = frame
   const trigger = triggerOf(frame.route)
   const size = (): number => view.slots.reduce((sum, slot) => sum + sentTokens(slot), state.unseenTokens)
-  const facts = {
+  return {
     entries: entriesOf(frame, view.slots, earlier),
     cached: Math.min(frame.cached, view.firstChange),
     prices: Object.freeze({ ...frame.prices }),
@@ -41,7 +61,6 @@ export async function plan(
     recalls: new Map(state.recallsByTool),
     locale,
   }
-  return { value: { ...(await refineInTurn(frame, facts)), entries: facts.entries }, events: [] }
 }
 
 /** Lets each history strategy refine the plan. One that fails leaves it as it was, and so does each edit that the gate drops. */

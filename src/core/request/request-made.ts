@@ -1,5 +1,6 @@
 import type { ModelAsked } from '../contract/events/history.js'
 import type { PreparedRequest } from '../contract/host-session.js'
+import { editsHistory } from '../contract/policy.js'
 import type { HostEvent, Outcome } from '../state/host-event.js'
 import type { Runtime } from '../state/runtime.js'
 import { apply } from './apply.js'
@@ -12,12 +13,15 @@ import type { Memo } from './memo.js'
 import type { Occurrence } from './open.js'
 import { open } from './open.js'
 import { place } from './place.js'
-import { plan } from './plan.js'
+import { plan, readAhead } from './plan.js'
 import { putAllBack } from './put-back.js'
 import { restore } from './restore.js'
 import { settle } from './settle.js'
 import { trace } from './trace.js'
 import { watch } from './watch.js'
+
+/** Time for a request to leave. */
+const REPLY_MS = 10
 
 /** The host event for a request that is about to go to the model. */
 export function requestMade(request: HostRequest, memo: Memo): HostEvent<PreparedRequest> {
@@ -57,12 +61,16 @@ async function throughStages(request: HostRequest, now: Occurrence, memo: Memo):
   const { edited, isOutdated } = applied
   const entries = edited ? planned.entries?.slice(0, view.firstChange) : planned.entries
   const modelTokens = now.asked.reduce((sum, { tokens }) => sum + tokens, 0)
+  const isUnread = !memo.last && frame.lineage.isRetry && !request.aside && editsHistory(frame.runtime.policy)
   memo.last = { view, sent }
   const events = [...steps.flatMap(step => step.events), ...now.asked, ...closing]
   const account = { sent, unchanged: view.reused, edited, modelTokens, divergence, shareOf }
   return {
     events: request.aside ? keptAside(frame, events) : events,
     reply: { changes, tools, locale: frame.locale, account },
-    stored: state => memo.keep(frame, state, isOutdated ? undefined : { view, totals, changes, entries }),
+    stored(state): void {
+      memo.keep(frame, state, isOutdated ? undefined : { view, totals, changes, entries })
+      if (isUnread) setTimeout(readAhead, REPLY_MS, frame, view).unref()
+    },
   }
 }
