@@ -20,7 +20,7 @@ extends: recommended
 # zh or en. auto follows the conversation, and then stays.
 # locale: auto
 
-# Where originals are kept.
+# Where originals are kept. In a workspace's file, this and the bounds below need `density-guard trust`.
 # archiveDir: ~/.density/archive
 
 # The archive has no bounds, unless you add a line such as "maxArchiveDays: 30" or "maxArchiveMb: 1024".

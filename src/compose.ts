@@ -78,6 +78,8 @@ export interface HostOptions {
   readonly preset?: Preset
   /** Under a broken policy, start all the same and only measure, until the file is mended. */
   readonly lenient?: boolean
+  /** Where the user wrote the host's own settings, for errors to name. */
+  readonly settingsPlace?: string | undefined
   /** A trial on recorded input: the policy file is read once, and the user's sinks are not fed. */
   readonly trial?: boolean
   /** Feed them in a trial too. */
@@ -108,7 +110,15 @@ export async function compose(options: GuardOptions, host: HostOptions = {}): Pr
   const home = options.home === undefined ? homeFolder(process.env) : resolve(options.home)
   const workspace = resolve(options.workspace ?? '.')
   const { settings, configFile } = options
-  const sources = { settings, configFile, workspace, home, env: process.env, preset: host.preset }
+  const sources = {
+    settings,
+    configFile,
+    workspace,
+    home,
+    env: process.env,
+    preset: host.preset,
+    settingsPlace: host.settingsPlace,
+  }
   const given = {
     strategies: [...(host.builtIns ?? BUILT_IN_STRATEGIES), ...(options.strategies ?? [])],
     sinks: options.sinks ?? [],
@@ -132,7 +142,16 @@ export async function compose(options: GuardOptions, host: HostOptions = {}): Pr
   const own =
     host.trial && !host.feedsSinks ? [] : first.parts.sinks.flatMap(sink => bindSink(sink, policy, archive) ?? [])
   const isOurs = !options.services?.store && !options.services?.archive
-  const sweeps = onDisk ? [sweepSink(() => live.current.policy, home, isOurs)] : []
+  const sweeps = onDisk
+    ? [
+        sweepSink(
+          () => live.current.policy,
+          home,
+          isOurs,
+          () => live.locale,
+        ),
+      ]
+    : []
   for (const sink of [...derived, ...sweeps, ...own]) container.bind(KEYS.sink).toConstantValue(sink)
 
   const lasting = {

@@ -12,12 +12,19 @@ export class Engines {
   readonly problems: string[] = []
   readonly #said = new Set<string>()
   readonly #settings: Settings
+  readonly #settingsPlace: string | undefined
   readonly #onStart: ((engine: Engine) => void) | undefined
   readonly #show: (text: string) => void
   readonly #byWorkspace = new Map<string, Promise<Engine>>()
 
-  /** `show` is for a host whose screen standard error would spoil. */
-  constructor(settings: Settings, onStart?: (engine: Engine) => void, show: (text: string) => void = toStandardError) {
+  /** `show` is for a host whose screen standard error would spoil. `settingsPlace` is where the user wrote `settings`. */
+  constructor(
+    settings: Settings,
+    onStart?: (engine: Engine) => void,
+    show: (text: string) => void = toStandardError,
+    settingsPlace?: string,
+  ) {
+    this.#settingsPlace = settingsPlace
     this.#show = show
     this.#onStart = onStart
     this.#settings = settings
@@ -34,7 +41,10 @@ export class Engines {
   }
 
   async #start(workspace: string): Promise<Engine> {
-    const engine = await startEngine({ settings: this.#settings, workspace }, { preset: 'recommended', lenient: true })
+    const engine = await startEngine(
+      { settings: this.#settings, workspace },
+      { preset: 'recommended', lenient: true, settingsPlace: this.#settingsPlace },
+    )
     for (const notice of engine.notices) this.note(notice)
     this.#onStart?.(engine)
     return engine

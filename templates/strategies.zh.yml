@@ -20,7 +20,7 @@ extends: recommended
 # zh 或 en。auto：给模型的文字跟随对话的语言，之后不再变；给你的文字跟随 LANG。
 # locale: auto
 
-# 原文保存在哪里。
+# 原文保存在哪里。写在工作区的文件里时，这一项和下面的上限都需要先运行 `density-guard trust`。
 # archiveDir: ~/.density/archive
 
 # 归档默认没有上限，除非加上 "maxArchiveDays: 30" 或 "maxArchiveMb: 1024" 这样的一行。

@@ -78,7 +78,7 @@ export function explainStored(name: string, flags: SessionFlags): Promise<void> 
       say(
         locale,
         "Tokens are estimates. To learn which steps starved, explain the host's transcript of this session.\n",
-        'token 数为估算值。要知道哪些步骤缺料，请对宿主保存的会话记录运行 explain。\n',
+        'token 数为估算值。要知道哪些步骤缺少信息，请对宿主保存的会话记录运行 explain。\n',
       ),
     )
   })

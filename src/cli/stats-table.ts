@@ -28,7 +28,7 @@ export function formatStats(sessions: readonly Nested[], locale: Locale): string
   const header = say(
     locale,
     'session|requests|gross|net|tokens saved|bill saved|would save|recalls|compactions|peak|failures',
-    '会话|请求数|毛节省|净节省|token 节省|费用节省|可节省|取回|压缩|峰值|故障',
+    '会话|请求数|总节省|净节省|token 节省|费用节省|可节省|取回|压缩|峰值|故障',
   )
   const rows = sessions.map(({ session, depth }) => ['  '.repeat(depth) + session.id, ...figuresOf(session)])
   const [head, ...aligned] = formatTable([header.split('|'), ...rows], 1).split('\n')
@@ -50,7 +50,7 @@ export function formatStats(sessions: readonly Nested[], locale: Locale): string
   const note = say(
     locale,
     'Tokens are estimates. Net is after the recall tool, recalls, notices and summary calls. Beside "would save" is its share of the bill.',
-    'token 数为估算值。净节省已扣除取回工具、取回内容、提醒和摘要调用。“可节省”后的百分比是费用的比例。',
+    'token 数为估算值。净节省已扣除取回工具、取回内容、提示和摘要调用。“可节省”后的百分比是费用的比例。',
   )
   const causes = [...footnotes].map(([text, number]) => `[${number}] ${printable(text)}`)
   return `${[head, ...lines, '', ...causes, note].join('\n')}\n`

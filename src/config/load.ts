@@ -12,6 +12,7 @@ import { absolute } from '../files/paths.js'
 import { readAsGbk } from '../files/saved-text.js'
 import { loadModules, withoutModules, withoutParts } from './modules.js'
 import { forLackOfTrust, underOwnRules } from './privacy.js'
+import { misnamedIn, withNamesApart } from './slips.js'
 import { isTrusted } from './trust.js'
 
 export const POLICY_FILE = 'strategies.yml'
@@ -20,6 +21,7 @@ export const PATH_KEYS = ['archiveDir', 'ledgerDir', 'mirrorDir', 'anchorsFile']
 export interface PolicySources {
   /** From flags, a host's settings or an embedder. They override all else. */
   readonly settings: unknown
+  readonly settingsPlace?: string | undefined
   /** `false` reads no file and no environment. */
   readonly configFile: string | false | undefined
   readonly workspace: string
@@ -77,16 +79,17 @@ export async function loadPolicy(sources: PolicySources, given: Parts): Promise<
   const { configFile, workspace, home, preset } = sources
   const file = policyFiles(sources).find(path => configFile || existsSync(path))
   const isWorkspaces = file !== undefined && !configFile && file !== join(home, POLICY_FILE)
-  const notices: Words[] = []
+  const searched = configFile === false || configFile ? [] : [...new Set([workspace, home])]
+  const notices = searched.flatMap(folder => misnamedIn(folder, POLICY_FILE))
   const unchecked: Source[] = [
     ...(file ? [await fileSource(file, !isWorkspaces || isTrusted(workspace, home), notices)] : []),
     ...(configFile === false ? [] : [environmentSource(sources.env)]),
-    { given: sources.settings, locate: () => 'settings', base: workspace },
+    { given: sources.settings, locate: () => sources.settingsPlace ?? 'settings', base: workspace },
   ]
   let parts = checkParts(given)
   for (const source of unchecked) parts = await loadModules(source, parts)
   const users: Layer[] = []
-  for (const source of unchecked) users.push(await checked(source, parts))
+  for (const source of unchecked) users.push(await checked(source, parts, notices))
   return combine({ workspace: isWorkspaces ? users.shift() : undefined, users, preset, parts, file, notices }, sources)
 }
 
@@ -128,8 +131,9 @@ export async function combine(read: Read, { configFile, workspace, home, env }: 
   return { policy: resolvePolicy(layers, home), layers, parts, file, notices, read }
 }
 
-async function checked({ given, locate, base }: Source, parts: Parts): Promise<Layer> {
-  return { locate, settings: withAbsolutePaths(await checkSettings(given, parts, locate), base) }
+async function checked({ given, locate, base }: Source, parts: Parts, notices: Words[]): Promise<Layer> {
+  const settings = withAbsolutePaths(await checkSettings(given, parts, locate), base)
+  return withNamesApart({ locate, settings }, notices)
 }
 
 /** The home folder's file without its strategies and sinks, which cannot be checked unless their modules are loaded. */
@@ -138,7 +142,7 @@ async function homeLayer(home: string, parts: Parts, notices: Words[]): Promise<
   if (!existsSync(path)) return NO_SETTINGS
   try {
     const source = await fileSource(path, true, notices)
-    return await checked({ ...source, given: withoutParts(source.given) }, parts)
+    return await checked({ ...source, given: withoutParts(source.given) }, parts, notices)
   } catch (error) {
     throw inputError(
       followedBy(error, {

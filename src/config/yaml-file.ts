@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs'
-import { isMap, isScalar, isSeq, LineCounter, type Node, parse, parseDocument } from 'yaml'
+import { type Document, isMap, isScalar, isSeq, LineCounter, type Node, parse, parseDocument, visit } from 'yaml'
 import { errorAt, inputError, messageOf, wordsOf } from '../core/base/errors.js'
 import type { Words } from '../core/base/locale.js'
 import { withoutBom } from '../core/base/text.js'
@@ -30,6 +30,13 @@ const SLIPS: readonly (readonly [RegExp, Words])[] = [
   [/^```/, { en: 'a Markdown fence; remove this line', zh: '这是 Markdown 的代码块标记；请删掉这一行' }],
 ]
 
+const JOINED = /^ *(?:- )?[\w-]+:[^\s/\\]/
+const NO_SPACE: Words = { en: 'put a space after the colon', zh: '冒号后面要加一个空格' }
+const INDENTED: Words = {
+  en: 'this line is indented, but no key above it opens a block; remove the space before it, or the "# " before the key that it belongs under',
+  zh: '这一行有缩进，但上面没有它所属的键；请去掉行首的空格，或去掉它所属的键前面的 "# "',
+}
+
 const LOCALE_LINE = /^["']?locale["']?\s*[:：]\s*["']?([\w-]+)/m
 
 /** The file's values, unchecked. @throws InputError that names file, line and cause. */
@@ -43,7 +50,11 @@ export function readPolicyFile(path: string): { given: unknown; locate: Locate; 
   const document = parseDocument(text, { lineCounter, ...YAML_OPTIONS })
   const place = (offset: number): string => `${path}:${lineCounter.linePos(offset).line}`
   const [error] = document.errors
+  const slip = error && slipBehind(text, lineCounter.linePos(error.pos[0]).line)
+  if (slip) throw errorAt(`${path}:${slip.line}`, slip.cause)
   if (error) throw errorAt(place(error.pos[0]), syntaxError(error))
+  const joined = joinedPair(document)
+  if (joined !== undefined) throw errorAt(place(joined), NO_SPACE)
   try {
     return { given: document.toJS(), locate: keys => place(offsetOf(document.contents, keys)), isGbk }
   } catch (cause) {
@@ -52,6 +63,33 @@ export function readPolicyFile(path: string): { given: unknown; locate: Locate; 
       zh: `无法展开 YAML 的别名；以 * 开头的值请加引号（${messageOf(cause)}）`,
     })
   }
+}
+
+/** YAML blames the value that a mistyped line seems to continue. This finds that line, if it is at `from` or next. */
+function slipBehind(text: string, from: number): { line: number; cause: Words } | undefined {
+  const filled = [...text.split('\n').entries()].filter(([, line]) => !/^\s*(?:#|$)/.test(line))
+  const next = filled.findIndex(([index]) => index + 1 > from)
+  const start = Math.max(0, (next === -1 ? filled.length : next) - 1)
+  for (const [nth, [index, line]] of filled.slice(start, start + 2).entries()) {
+    if (JOINED.test(line)) return { line: index + 1, cause: NO_SPACE }
+    const above = /^([ -]*)[\w-]+: +(?:[^\s#&|>[{]|[[{].*[\]}]\s*$)/.exec(filled[start + nth - 1]?.[1] ?? '')?.[1]
+    const indent = /^( +)[\w-]+:/.exec(line)?.[1]
+    if (above !== undefined && indent && indent.length > above.length) return { line: index + 1, cause: INDENTED }
+  }
+  return undefined
+}
+
+/** Where `key:value` was taken for one word: as the whole file, or in `{ }` as a key with no value. */
+function joinedPair(document: Document.Parsed): number | undefined {
+  const joinedAt = (node: unknown): number | undefined =>
+    isScalar(node) && node.type === 'PLAIN' && JOINED.test(String(node.value)) ? node.range?.[0] : undefined
+  let offset = joinedAt(document.contents)
+  visit(document, {
+    Pair(_, { key, value }): void {
+      if (value === null) offset ??= joinedAt(key)
+    },
+  })
+  return offset
 }
 
 /** What a file says of `locale`, even if it is no valid YAML. */

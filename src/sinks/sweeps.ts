@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { messageOf } from '../core/base/errors.js'
+import { type Locale, say } from '../core/base/locale.js'
 import { digestOf } from '../core/base/text.js'
 import { type Bounds, isBounded } from '../core/contract/bounds.js'
 import type { Policy } from '../core/contract/policy.js'
@@ -58,15 +59,24 @@ export function recordSweep(job: SweepJob, record: SweepRecord): void {
 
 const isRecent = (at: number, now: number): boolean => Math.abs(now - at) < SWEEP_EVERY_MS
 
-export function failureOf({ startedAt, endedAt, failure }: SweepRecord, now: number): string | undefined {
-  return failure ?? (endedAt === undefined && !isRecent(startedAt, now) ? 'its process did not finish' : undefined)
+export function failureOf(
+  { startedAt, endedAt, failure }: SweepRecord,
+  now: number,
+  locale: Locale,
+): string | undefined {
+  return (
+    failure ??
+    (endedAt === undefined && !isRecent(startedAt, now)
+      ? say(locale, 'its process did not finish', '清理进程没有运行完')
+      : undefined)
+  )
 }
 
 /**
  * Starts a sweep once an hour, and at once under new bounds. As a sink it runs after the reply, and after the event
  * by which a resumed session is live again. `isOurs` is false for an embedder's own store or archive.
  */
-export function sweepSink(policy: () => Policy, home: string, isOurs: boolean): BoundSink {
+export function sweepSink(policy: () => Policy, home: string, isOurs: boolean, locale: () => Locale): BoundSink {
   let last: { readonly job: string; readonly at: number } | undefined
   return {
     name: 'archive bounds',
@@ -77,13 +87,27 @@ export function sweepSink(policy: () => Policy, home: string, isOurs: boolean): 
       if (last?.job === written && isRecent(last.at, now)) return
       const before = lastSweep(job)
       last = { job: written, at: before && isRecent(before.startedAt, now) ? before.startedAt : now }
-      if (!isOurs) throw new Error('they apply only to the built-in store and archive, so bound your own yourself')
+      if (!isOurs)
+        throw new Error(
+          say(
+            locale(),
+            'they apply only to the built-in store and archive, so bound your own yourself',
+            '上限只对内置的存储和归档有效；自己提供的请自行限制',
+          ),
+        )
       if (before && isRecent(before.startedAt, now)) return
       recordSweep(job, { startedAt: now })
       const unstarted = await start(written).then(() => undefined, messageOf)
       if (unstarted) recordSweep(job, { startedAt: now, failure: unstarted })
-      const failure = unstarted ?? (before && failureOf(before, now))
-      if (failure) throw new Error(`the last sweep failed: ${failure}. \`density-guard gc\` does its work by hand.`)
+      const failure = unstarted ?? (before && failureOf(before, now, locale()))
+      if (failure)
+        throw new Error(
+          say(
+            locale(),
+            `the last sweep failed: ${failure}. \`density-guard gc\` does its work by hand.`,
+            `上一次清理失败：${failure}。可以用 \`density-guard gc\` 手动清理。`,
+          ),
+        )
     },
   }
 }

@@ -28,12 +28,12 @@ export function checkBounds(
   if (!isBounded(policy)) return findings
   const [quota, last] = [quotaOf(policy, Date.now()), lastSweep(jobOf(policy, home))]
   const { texts: due, bytesFreed, bytesLeft } = planCollection(sessions, texts, quota)
-  const failure = last && failureOf(last, quota.now)
-  if (failure)
+  const failure = last && inBoth(locale => failureOf(last, quota.now, locale) ?? '')
+  if (failure?.en)
     findings.push(
       problem(
         PART,
-        { en: `the last sweep failed: ${failure}`, zh: `上一次清理失败：${failure}` },
+        { en: `the last sweep failed: ${failure.en}`, zh: `上一次清理失败：${failure.zh}` },
         {
           en: 'Mend that. A host tries again within an hour, and `density-guard gc` does so now.',
           zh: '请先修正。宿主会在一小时内重试，也可以立即运行 `density-guard gc`。',

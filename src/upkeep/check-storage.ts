@@ -86,7 +86,10 @@ export async function checkStorage(engine: Assembly, storage: Storage): Promise<
       ? [
           ok(STORAGE, {
             en: `${sessions.length} session(s) open, and the ${texts.found.length} text(s) that they cite are whole`,
-            zh: `${sessions.length} 个会话都能打开，它们引用的 ${texts.found.length} 份文本完好`,
+            zh:
+              sessions.length === 0
+                ? '还没有会话，存储可以正常使用'
+                : `${sessions.length} 个会话都能打开，它们引用的 ${texts.found.length} 份文本完好`,
           }),
         ]
       : []),

@@ -10,11 +10,12 @@ import { type Finding, type Part, problem } from '../hosts/setup/finding.js'
 import { isSampleSession, judge } from '../hosts/setup/sample.js'
 import { openStorage } from '../storage.js'
 import { checkAnchorLists } from './check-anchor-lists.js'
+import { checkParentPolicy } from './check-parent-policy.js'
 import { checkSessions } from './check-sessions.js'
 import { checkStorage, STORAGE } from './check-storage.js'
-import { removeDerivedFiles } from './inventory.js'
+import { inventoryOf, removeDerivedFiles } from './inventory.js'
 
-const OWN: Words = { en: 'this copy', zh: '本副本' }
+const OWN: Words = { en: 'this copy', zh: '本程序' }
 const INSTALLS = Object.keys(INSTALLERS).map(name => `\`density-guard install ${name}\``)
 const NO_HOST: Finding = {
   part: { en: 'hosts', zh: '宿主' },
@@ -54,11 +55,22 @@ export async function examine(locale: Locale): Promise<Finding[]> {
   await removeSamples(engine, storage).catch(() => undefined)
   await storage.release()
   await engine.close()
-  return [...own, ...stored, ...(hosts.length > 0 ? hosts : [NO_HOST]), ...sessions]
+  return [
+    ...own,
+    ...checkParentPolicy(process.cwd(), engine.home),
+    ...stored,
+    ...(hosts.length > 0 ? hosts : [NO_HOST]),
+    ...sessions,
+  ]
 }
 
 /** They would count in the ledger as savings. */
-async function removeSamples(engine: Assembly, { store }: Storage): Promise<void> {
+async function removeSamples(engine: Assembly, storage: Storage): Promise<void> {
+  const { store, archive } = storage
+  const sessions = await inventoryOf(storage)
+  const texts = new Set(sessions.filter(({ id }) => isSampleSession(id)).flatMap(({ cites }) => [...cites]))
+  for (const { id, cites } of sessions) if (!isSampleSession(id)) for (const text of cites) texts.delete(text)
+  for (const text of await archive.list()) if (texts.has(text.id)) await archive.drop(text)
   for (const session of (await store.sessions()).filter(isSampleSession)) {
     removeDerivedFiles(engine, session)
     await store.remove(session)

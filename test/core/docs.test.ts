@@ -104,5 +104,5 @@ test.each([
   for (const line of linesOf(page, 'text')) expect(printed).toContain(line.replace(/…\]$/, ''))
   const ending = printed.split('━━').at(-1)
   expect(ending).toContain(heading)
-  expect(ending).toContain(partsOf(page).spans[0])
+  expect(ending).toContain(partsOf(page).spans.find(span => span.startsWith('npx ')))
 })

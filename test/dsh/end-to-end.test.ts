@@ -160,8 +160,8 @@ test('doctor proves the installed copy with the settings of the profile, and nam
   await dsh.guard('install', 'dsh', '--profile', 'headless')
   expect((await dsh.guard('doctor')).stdout).toMatch(/ok +dsh \(headless\): a sample was rewritten/)
   writeFileSync(join(process.env.DSH_HOME, 'cordis.patch.yml'), '- id: density-guard\n  config: { mode: shadow }\n')
-  await expect(dsh.guard('doctor')).rejects.toMatchObject({
-    stdout: expect.stringMatching(/PROBLEM dsh \(headless\): it only measures.*\n.*cordis.patch.yml/),
+  await expect(dsh.guard('doctor')).resolves.toMatchObject({
+    stdout: expect.stringMatching(/note +dsh \(headless\): it only measures.*\n.*cordis.patch.yml/),
   })
 })
 

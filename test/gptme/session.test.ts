@@ -182,7 +182,7 @@ test('doctor proves the sample in gptme, and names the fix for shadow mode, a by
     'gptme-server': { status: 'note' },
   })
   expect(await findings({ DENSITY_MODE: 'shadow' })).toMatchObject({
-    exit: 1,
+    exit: 0,
     gptme: { fix: expect.stringContaining('mode: balanced') },
   })
   expect((await findings({ GPTME_TRIM_BYPASS: '1' })).gptme.text).toContain('GPTME_TRIM_BYPASS')

@@ -49,7 +49,7 @@ test.each([
     'Chinese',
     { settings: { mode: 'safe', locale: 'zh' } },
     '已启用：结果改写、取回、前提守卫',
-    /^历史编辑未启用：.*请设置/,
+    /^裁剪旧结果未启用：.*请设置/,
   ],
 ])('/density says what is on and off with %s', async (_, { settings, can, origin, now, route = ROUTE }, on, ...off) => {
   const session = (await engineWith(settings)).session('s', { can, origin })

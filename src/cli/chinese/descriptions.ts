@@ -47,7 +47,7 @@ export const DESCRIPTIONS: Readonly<Record<string, string>> = {
   'the nextCursor of the page before': '上一页给出的 nextCursor',
   'the size of a page, 256 to 8192': '每页的大小，256 到 8192',
   'with "all": search this session, its ancestors and its subagents (default: every session)':
-    '配合 "all"：只检索该会话及其上级会话和子代理（默认：所有会话）',
+    '配合 "all"：只检索该会话及其上级会话和子 agent（默认：所有会话）',
   'decode a lossless rewrite from its text alone': '只凭文本本身还原一次无损改写',
   'the rewrite (default: standard input)': '改写后的文本（默认：标准输入）',
 
@@ -127,7 +127,8 @@ export const DESCRIPTIONS: Readonly<Record<string, string>> = {
   // init, new-strategy, new-sink, trust, install, uninstall, doctor
   'write a commented strategies.yml that switches the recommended policy on':
     '生成带注释的 strategies.yml，启用推荐配置',
-  'write it in the home folder, for every workspace': '写到数据目录，对所有工作区生效',
+  'write it in the home folder, for every workspace that has no file of its own':
+    '写到数据目录，用于所有没有自己配置文件的工作区',
   'write a working strategy and its test, and add it to strategies.yml':
     '生成一个可运行的策略及其测试，并加入 strategies.yml',
   'write a working sink and its test, and add it to strategies.yml':
@@ -140,6 +141,8 @@ export const DESCRIPTIONS: Readonly<Record<string, string>> = {
   'withdraw the trust': '撤销信任',
   'set the plugin up in a host, with the recommended policy': '把插件装进宿主，使用推荐配置',
   'take the plugin out of a host; what it archived stays': '从宿主中卸载插件；已归档的内容保留',
+  'the agent; Codex needs no plugin, but `density-guard run -- codex`':
+    '宿主；Codex 不用装插件，请用 `density-guard run -- codex`',
   "DSH's profile (default: web)": 'DSH 的 profile（默认：web）',
   'for gptme: one workspace (default: this one), and not all of the user':
     '用于 gptme：只针对一个工作区（默认：当前目录），而不是该用户的全部工作区',

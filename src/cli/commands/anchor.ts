@@ -35,6 +35,8 @@ export function addAnchor(program: Command): void {
           : await onLists()
         if (!ok) throw new InputError(text)
         print(`${text}\n`)
+        const path = action === 'add' && listsMeant(runtime, flags.workspace === true).path
+        if (path) tell(say(terminalLocale(runtime.policy), `The list is ${path}`, `清单位于 ${path}`))
       })
     })
 }

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs'
 import type { Command } from 'commander'
-import { InputError } from '../../core/base/errors.js'
+import { inputError } from '../../core/base/errors.js'
 import { type Locale, say } from '../../core/base/locale.js'
 import type { LostPremise } from '../../core/contract/strategies/anchors.js'
 import { decodeWritten, encodingOf, readAsGbk } from '../../files/saved-text.js'
@@ -29,11 +29,14 @@ export function addCheck(program: Command): void {
     .action(async (file: string, flags: Flags) => {
       const { anchors } = flags
       if (file === '-' && flags.summary === '-')
-        throw new InputError('the session and the summary cannot both be standard input')
+        throw inputError({
+          en: 'the session and the summary cannot both be standard input',
+          zh: '会话和摘要不能都来自标准输入',
+        })
       // A list that was named must be readable; the usual ones are only reported.
       if (anchors !== undefined && reading(anchors, () => statSync(anchors))) readAnchors(anchors)
       const transcript = await loadTranscript(file)
-      if (transcript.steps.length === 0) throw new InputError(holdsNo('messages', file, transcript))
+      if (transcript.steps.length === 0) throw inputError(holdsNo('messages', file, transcript))
       const { hidden, summary, history, isGbk } = await compactionOf(transcript, flags.summary)
       const settings = { guard: 'warn', ...(anchors !== undefined && { anchorsFile: anchors }) } as const
       await withEngine(
@@ -64,7 +67,11 @@ async function compactionOf(
     return { hidden, history: [], summary: decodeWritten(bytes, summaryFile), isGbk: encodingOf(bytes) === 'gb18030' }
   }
   const last = steps.findLast(step => 'summary' in step)
-  if (!last) throw new InputError('the transcript holds no compaction; give a summary with --summary')
+  if (!last)
+    throw inputError({
+      en: 'the transcript holds no compaction; give a summary with --summary',
+      zh: '会话记录里没有压缩；请用 --summary 给出摘要',
+    })
   return last
 }
 

@@ -67,7 +67,7 @@ function reasonOf({ verdict, detail, kind }: Try, winner: string | null, locale:
   if (verdict === 'won') return say(locale, `wins (${kind})`, `胜出（${kind}）`)
   if (verdict === 'outranked')
     return say(locale, `passes (${kind}), but ${winner} comes first`, `可行（${kind}），但 ${winner} 优先`)
-  if (verdict === 'no-proposal') return say(locale, 'has no proposal', '没有提案')
+  if (verdict === 'no-proposal') return say(locale, 'has no proposal', '没有给出改写')
   if (verdict.startsWith('off-')) return whyOff(verdict.slice('off-'.length) as Parameters<typeof whyOff>[0], locale)
   return `${verdict}: ${detail}`
 }

@@ -125,5 +125,11 @@ function formatReport(files: readonly Measurement[], total: Sizes, locale: Local
     formatPercent(row.hardFactSurvival),
     formatPercent(row.detailSurvival),
   ])
-  return formatTable([header.split('|'), ...rows, [say(locale, 'total', '合计'), '', '', ...figures(total)]], 3)
+  const table = formatTable([header.split('|'), ...rows, [say(locale, 'total', '合计'), '', '', ...figures(total)]], 3)
+  const footer = say(
+    locale,
+    'Hard facts and details are the shares that stay in sight; the rest can be recalled. Tokens are counted with o200k, where `compress` estimates them.',
+    '硬事实和细节指仍然直接可见的比例，其余的可以取回。这里的 token 按 o200k 计数，`compress` 给出的则是估算值。',
+  )
+  return `${table}\n${footer}\n`
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import { InputError } from '../../core/base/errors.js'
+import { InputError, inputError } from '../../core/base/errors.js'
 import { say } from '../../core/base/locale.js'
 import type { EventStore } from '../../core/contract/services.js'
 import { type Scope, scopeOf } from '../../core/recall/hits.js'
@@ -38,23 +38,44 @@ export function addRecall(program: Command): void {
         if (asksForAll(request)) {
           const scope = await scopeNamed(flags.session, runtime.store)
           const searched = mending(async id => holderIn(scope, id))
-          return print(`${(await searchAll(scope, request, locale, searched)).text}\n`)
+          return print(`${(await searchAll(scope, request, locale, searched).catch(withFlagNames)).text}\n`)
         }
-        if (flags.session !== undefined) throw new InputError('--session goes with "all", and not with a marker')
+        if (flags.session !== undefined)
+          throw inputError({
+            en: '--session goes with "all", and not with a marker',
+            zh: '--session 只能与 "all" 同用，不能与标记同用',
+          })
         const original = await anyOriginal(marker, locale, mending())
         if (flags.all) return print(original.text)
-        const { text, isMiss } = await recallPage(await withTool(original, runtime.store), request, locale, runtime)
+        const { text, isMiss } = await recallPage(
+          await withTool(original, runtime.store),
+          request,
+          locale,
+          runtime,
+        ).catch(withFlagNames)
         print(`${text}\n`)
         if (isMiss) tell(say(locale, '"recall all" searches every original.', '"recall all" 可检索全部原文。'))
       })
     })
 }
 
+/** The recall tool's errors name its arguments, which are flags here. */
+function withFlagNames(error: unknown): never {
+  const hint = /(?<=Use |请用 )"query"/
+  throw error instanceof InputError && hint.test(error.message)
+    ? new InputError(error.message.replace(hint, '--query'))
+    : error
+}
+
 async function scopeNamed(name: string | undefined, store: EventStore): Promise<Scope> {
   const all = await store.sessions()
   if (name === undefined) return scopeOf(all, store)
   const named = await scopeOf(sessionsCalled(name, all), store)
-  if (named.size === 0) throw new InputError(`there is no session "${name}"; "density-guard stats" lists them`)
+  if (named.size === 0)
+    throw inputError({
+      en: `there is no session "${name}"; "density-guard stats" lists them`,
+      zh: `没有会话 "${name}"；"density-guard stats" 可列出所有会话`,
+    })
   const families = await Promise.all([...named].map(([session, state]) => familyOf({ session, state }, store)))
   return new Map(families.flatMap(family => [...family]))
 }

@@ -7,6 +7,16 @@ import { describePolicy, type PartReport, type PolicyReport, type Sourced } from
 import { type PolicyFlags, terminalLocale, withEngine, withPolicyFlags } from '../engine.js'
 import { print, printJson } from '../io.js'
 
+const CHINESE: Readonly<Record<string, string>> = {
+  default: '默认值',
+  preset: '预设',
+  flag: '命令行参数',
+  entry: '改写新结果',
+  history: '裁剪旧结果',
+  anchors: '锚点',
+  rules: '规则',
+}
+
 export function whyOff(off: NonNullable<InForce['off']>, locale: Locale): string {
   return {
     disabled: say(locale, 'off: not enabled', '关闭：未启用'),
@@ -34,7 +44,9 @@ export function addStrategies(program: Command): void {
 }
 
 function format({ policy, strategies, rules, sinks }: PolicyReport, locale: Locale): string {
-  const here = (place: string): string => place.replace(`${process.cwd()}/`, '').replace(/^settings$/, 'flag')
+  const named = (word: string): string => say(locale, word, CHINESE[word] ?? word)
+  const here = (place: string): string =>
+    named(place.replace(`${process.cwd()}/`, '').replace(/^settings$/, 'flag')).replace(/^preset(?= )/, named)
   const row = ([key, { value, from }]: [string, Sourced]): string[] => [`  ${key}`, JSON.stringify(value), here(from)]
   const part = ({ name, settings }: PartReport, state: string): string[][] => [
     [name, state, ''],
@@ -43,12 +55,12 @@ function format({ policy, strategies, rules, sinks }: PolicyReport, locale: Loca
       .map(row),
   ]
   const rows = [
-    [say(locale, 'Policy', '策略文件'), say(locale, 'value', '值'), say(locale, 'from', '来源')],
+    [say(locale, 'Policy', '配置'), say(locale, 'value', '值'), say(locale, 'from', '来源')],
     ...Object.entries(policy)
       .filter(([, { value }]) => value !== null)
       .map(row),
     ...strategies.flatMap((strategy, nth) => [
-      ...(strategy.phase === strategies[nth - 1]?.phase ? [] : [[], [`── ${strategy.phase} ──`]]),
+      ...(strategy.phase === strategies[nth - 1]?.phase ? [] : [[], [`── ${named(strategy.phase)} ──`]]),
       ...part(strategy, strategy.off ? whyOff(strategy.off, locale) : ''),
     ]),
     ...(sinks.length > 0 ? [[], ['── sinks ──']] : []),
@@ -58,5 +70,5 @@ function format({ policy, strategies, rules, sinks }: PolicyReport, locale: Loca
     const state = applies ? say(locale, 'applied', '已应用') : say(locale, 'not applied here', '此处未应用')
     return `${here(from)} (${state}): ${JSON.stringify(rule)}\n`
   })
-  return formatTable(rows, 3) + (rules.length > 0 ? `\n── rules ──\n${ruleLines.join('')}` : '')
+  return formatTable(rows, 3) + (rules.length > 0 ? `\n── ${named('rules')} ──\n${ruleLines.join('')}` : '')
 }

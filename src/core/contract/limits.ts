@@ -4,7 +4,7 @@ import type { Off, SessionStatus } from './status.js'
 const FEATURES = {
   rewrites: { en: 'entry rewrites', zh: '结果改写' },
   recall: { en: 'recall', zh: '取回' },
-  edits: { en: 'history edits', zh: '历史编辑' },
+  edits: { en: 'history edits', zh: '裁剪旧结果' },
   guard: { en: 'guard', zh: '前提守卫' },
 } as const satisfies Record<string, Words>
 
@@ -96,14 +96,20 @@ const LIMITS = {
   },
   'results-only': {
     stops: ['edits', 'guard'],
-    en: ['only tool results were handed in', 'Install the plugin of your host, or use `density-guard run`.'],
-    zh: ['只收到了工具结果', '请安装对应宿主的插件，或使用 `density-guard run`。'],
+    en: [
+      'only tool results were handed in',
+      'That is normal for `compress`. In an agent, its plugin or `density-guard run` does these too.',
+    ],
+    zh: [
+      '只收到了工具结果',
+      '使用 `compress` 时这是正常的。在 agent 里，插件或 `density-guard run` 才会提供这些功能。',
+    ],
   },
   'guard-off': {
     stops: ['guard'],
     chosen: true,
     en: ['the policy does not let it speak', 'Set `guard: warn`.'],
-    zh: ['策略不允许它发出提醒', '请设置 `guard: warn`。'],
+    zh: ['配置不允许它发出提示', '请设置 `guard: warn`。'],
   },
   'unseen-compactions': {
     stops: ['guard'],

@@ -15,7 +15,7 @@ const REASONS: Record<SkipReason, readonly [string, string]> = {
   'no-proposal': ['no strategy of this policy fits it, or it is malformed or cut short', '没有适用的策略，或内容残缺'],
   'no-saving': ['no rewrite saves enough', '改写节省得不够多'],
   'no-recall': ['a lossy rewrite needs the recall tool', '有损改写需要取回工具'],
-  rejected: ['the strategy for it, or the decision itself, failed', '适用的策略或决策过程出错'],
+  rejected: ['the strategy for it, or the decision itself, failed', '适用的策略或决定过程出错'],
   'already-sent': ['it was sent before we saw it, and may not be changed', '在我们看到之前已经发出，不能再改'],
   'not-stored': ["a rule keeps its tool's output from being stored", '规则禁止存档该工具的输出'],
   erased: ['it was erased, and is not stored again', '已被抹除，不再存档'],

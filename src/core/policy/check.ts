@@ -12,6 +12,7 @@ export async function checkSettings(given: unknown, parts: Parts, locate: Locate
   const settings = withoutBlanks(given ?? {})
   const problems = isPlainlyValid(settings) ? [] : await schemaProblems(settings, parts)
   if (problems.length === 0) problems.push(...contradictions(settings as Settings, parts.strategies))
+  problems.sort((a, b) => locate(a.path).localeCompare(locate(b.path), 'en', { numeric: true }))
   if (problems.length > 0)
     throw inputError(
       inBoth(locale => problems.map(({ path, cause }) => `${locate(path)}: ${cause[locale]}`).join('\n')),

@@ -9,6 +9,9 @@ export interface Problem {
   readonly cause: Words
 }
 
+const OFF = /^(?:false|off|no|none|never|disabled?|0|关|关闭)$/i
+const ON = /^(?:true|on|yes|enabled?|1|开|开启)$/i
+
 const TYPES: Record<string, Words> = {
   boolean: { en: 'must be true or false', zh: '应为 true 或 false' },
   integer: { en: 'must be a whole number', zh: '应为整数' },
@@ -55,15 +58,28 @@ export function problemOf(error: ErrorObject): Problem {
     }
   const found = JSON.stringify(data)
   if (schema.enum) {
-    const meant = nearest(String(data), schema.enum.map(String))
+    const meant = meantBy(String(data), schema.enum.map(String))
     const en = `${name.en} must be one of ${schema.enum.join(', ')}, not ${found}; the nearest is "${meant}"`
     return {
       path,
       cause: { en, zh: `${name.zh}应为 ${schema.enum.join('、')} 之一，不能是 ${found}；最接近的是 "${meant}"` },
     }
   }
+  if (schema.properties?.enabled && (OFF.test(String(data)) || ON.test(String(data)))) {
+    const meant = `${path.at(-1)}: { enabled: ${ON.test(String(data))} }`
+    return {
+      path,
+      cause: { en: `${name.en} cannot be ${found}; write ${meant}`, zh: `${name.zh}不能是 ${found}；请写成 ${meant}` },
+    }
+  }
   const { en, zh } = demandOf(error)
   return { path, cause: { en: `${name.en} ${en}, not ${found}`, zh: `${name.zh}${zh}，现在是 ${found}` } }
+}
+
+/** A word for on or off is matched by its sense, since its spelling may be nearest to the opposite. */
+function meantBy(word: string, values: readonly string[]): string | undefined {
+  const alike = OFF.test(word) ? ['off', 'shadow', 'none', 'false'] : ON.test(word) ? ['warn', 'balanced', 'true'] : []
+  return alike.find(value => values.includes(value)) ?? nearest(word, values)
 }
 
 /** A strategy of the user's may bring any keyword. */

@@ -1,4 +1,4 @@
-import { InputError } from '../../core/base/errors.js'
+import { inputError } from '../../core/base/errors.js'
 import { decodeLog, notUtf8 } from '../../files/saved-text.js'
 import { decompress, isZstd } from '../dsh/zstd.js'
 import { anthropic } from '../messages/anthropic.js'
@@ -15,7 +15,10 @@ import { Recording, type Transcript, timeOf } from './transcript.js'
 
 /** The first line of pi's log would pass for DSH's. */
 const READERS = [pi, dsh, claudeCode, codex, gptme, opencode]
-const FORMAT_NAMES = 'Chat Completions or Anthropic JSON, or a log of DSH, gptme, Claude Code, Codex, pi or OpenCode'
+const FORMAT_NAMES = {
+  en: 'Chat Completions or Anthropic JSON, or a log of DSH, gptme, Claude Code, Codex, pi or OpenCode',
+  zh: 'Chat Completions 或 Anthropic 的 JSON，以及 DSH、gptme、Claude Code、Codex、pi、OpenCode 的日志',
+}
 const ROLE = /^(?:system|developer|user|assistant|tool|function)$/
 
 /** Recognises a recorded session by its content. @throws InputError for an unknown format or encoding. */
@@ -30,11 +33,14 @@ export function readTranscript(bytes: Buffer, name: string): Transcript {
   if (text.includes('\0')) throw notUtf8(name)
   const cause =
     text.trim() === ''
-      ? 'it is empty'
+      ? { en: 'it is empty', zh: '内容为空' }
       : /^\s*[[{]/.test(text) && parse(text) === undefined
-        ? 'its JSON is malformed or cut short'
-        : 'its format is unknown'
-  throw new InputError(`${name} cannot be read as a transcript: ${cause}. Expected ${FORMAT_NAMES}.`)
+        ? { en: 'its JSON is malformed or cut short', zh: 'JSON 格式有误或不完整' }
+        : { en: 'its format is unknown', zh: '格式无法识别' }
+  throw inputError({
+    en: `${name} cannot be read as a transcript: ${cause.en}. Expected ${FORMAT_NAMES.en}.`,
+    zh: `${name} 无法作为会话记录读取：${cause.zh}。支持 ${FORMAT_NAMES.zh}。`,
+  })
 }
 
 function readText(text: string, name: string, recording: Recording): string | undefined {
@@ -43,7 +49,10 @@ function readText(text: string, name: string, recording: Recording): string | un
   } catch (error) {
     // JSON.parse takes any depth, but a call's arguments are written out again, and JSON.stringify does not.
     if (!(error instanceof RangeError)) throw error
-    throw new InputError(`${name} cannot be read as a transcript: its JSON is too large or nested too deeply.`)
+    throw inputError({
+      en: `${name} cannot be read as a transcript: its JSON is too large or nested too deeply.`,
+      zh: `${name} 无法作为会话记录读取：JSON 太大或嵌套太深。`,
+    })
   }
 }
 

@@ -9,7 +9,7 @@ import { findProgram } from '../../files/programs.js'
 import { bridgeTrial, TRIAL_MS } from '../setup/bridge-trial.js'
 import { type Finding, problem } from '../setup/finding.js'
 import type { Installer } from '../setup/installer.js'
-import { installedIn, notOnPath, pleaseRun } from '../setup/phrases.js'
+import { installedIn, inTurn, lastLines, notOnPath, pleaseRun } from '../setup/phrases.js'
 import { judge } from '../setup/sample.js'
 import { type Agent, COMMANDS } from './plugin.js'
 
@@ -74,7 +74,7 @@ function check(agent: LoadingAgent, locale: Locale): Finding[] {
     spawn.sync(program, args, { input, encoding: 'utf8', timeout: TRIAL_MS, maxBuffer: Infinity })
   const { stdout, stderr, error } = run(probe.args, probe.input)
   if (!Object.values(COMMANDS).some(({ en, zh }) => stdout?.includes(en) || stdout?.includes(zh))) {
-    const cause = error?.message ?? stderr.trim().slice(-400)
+    const cause = error?.message ?? lastLines(stderr)
     const fix = {
       en: `See that \`${name} ${probe.args.join(' ')}\` runs here, and that its settings do not switch plugins off.`,
       zh: `请确认 \`${name} ${probe.args.join(' ')}\` 能在这里运行，并且它的设置没有关闭插件。`,
@@ -95,7 +95,7 @@ function check(agent: LoadingAgent, locale: Locale): Finding[] {
   const untested: Finding = {
     part: name,
     status: 'warning',
-    text: { en: `${name} ${version} was never tested with this copy`, zh: `本副本未在 ${name} ${version} 上测试过` },
+    text: { en: `${name} ${version} was never tested with this copy`, zh: `本程序未在 ${name} ${version} 上测试过` },
     fix: {
       en: `${tested} was. After a session, see with /density that it counts requests.`,
       zh: `测试过的版本是 ${tested}。请在用过一个会话之后，用 /density 确认它在统计请求。`,
@@ -110,7 +110,10 @@ export function agentInstaller(agent: LoadingAgent): Installer {
     install(): Words {
       installed(agent)
       replaceUsersFile(agent.loader(), loaderText(agent))
-      return installedIn(agent.loader(), agent.name)
+      const done = installedIn(agent.loader(), agent.name)
+      if (findProgram(agent.name)) return done
+      const { en, zh } = notOnPath(agent.name)
+      return inTurn(done, { en: `But ${en}: install it first.`, zh: `不过 ${zh}，请先安装它。` })
     },
     uninstall(): Words {
       if (installed(agent) === undefined)

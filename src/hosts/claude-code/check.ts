@@ -45,7 +45,10 @@ function output([program = '', ...args]: readonly string[], input = '', env = pr
     timeout: TRIAL_MS,
   })
   if (status === 0) return stdout
-  const [command, cause] = [[program, ...args].join(' '), error?.message ?? stderr.trim().slice(0, 300)]
+  const [command, cause] = [
+    [program, ...args].join(' '),
+    error?.message ?? stderr.trim().split('\n').slice(0, 8).join('\n'),
+  ]
   throw wordedError({ en: `${command} failed: ${cause}`, zh: `${command} 运行失败：${cause}` })
 }
 

@@ -25,7 +25,7 @@ const CAN: Partial<Abilities> = { edit: 'new', keepChanges: true, listTools: 'on
 const MOD = 'hook'
 const OUTDATED = {
   en: 'the plugin does not match this copy: run `density-guard install claude-code`',
-  zh: '插件与本副本不匹配：请运行 `density-guard install claude-code`',
+  zh: '插件与本程序不匹配：请运行 `density-guard install claude-code`',
 }
 const NO_RECALL =
   'the model cannot call density_recall freely, so only lossless rewrites happen. Take mcp__density-guard__density_recall out of "deny", "ask" and --disallowedTools, and add it to the agent\'s "tools"'

@@ -1,6 +1,7 @@
-import { existsSync, readdirSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { parse } from 'yaml'
+import { parse, parseDocument } from 'yaml'
+import { syntaxError } from '../../config/yaml-errors.js'
 import { unlessMissing, wordsOf } from '../../core/base/errors.js'
 import type { Locale } from '../../core/base/locale.js'
 import { dshHome } from '../../files/paths.js'
@@ -35,6 +36,8 @@ function checkProfile(profile: string, locale: Locale): Finding[] {
         reinstall,
       ),
     ]
+  const broken = [dshHome(), join(dshHome(), 'profiles', profile)].flatMap(folder => checkPatch(part, folder))
+  if (broken.length > 0) return broken
   let row: Wire | undefined
   let version: string
   try {
@@ -82,11 +85,29 @@ function checkProfile(profile: string, locale: Locale): Finding[] {
   }
 }
 
+/** DSH itself answers a syntax error with a stack. */
+function checkPatch(part: string, folder: string): Finding[] {
+  const path = join(folder, 'cordis.patch.yml')
+  const [error] = parseDocument(unlessMissing(() => readFileSync(path, 'utf8')) ?? '').errors
+  if (!error) return []
+  const [place, { en, zh }] = [`${path}:${error.linePos?.[0].line}`, syntaxError(error)]
+  return [
+    problem(
+      part,
+      { en: `${place}: ${en.replace(/ at line \d.*/s, '')}`, zh: `${place}: ${zh}` },
+      {
+        en: 'DSH does not start until that is mended. If the file still has its "[]" beside your entry, remove it.',
+        zh: '修正之前 DSH 无法启动。如果文件里除了你的条目还留着原来的 "[]"，请删掉它。',
+      },
+    ),
+  ]
+}
+
 /** The sample goes through no agent, so it says nothing of how an unknown DSH treats the plugin. */
 function untested(part: string, version: string): Finding {
   const text = {
     en: `DSH ${version} was never tested with this copy: tools, pruning or the panel may be missing there`,
-    zh: `本副本未在 DSH ${version} 上测试过：工具、裁剪或面板可能用不了`,
+    zh: `本程序未在 DSH ${version} 上测试过：工具、裁剪或面板可能用不了`,
   }
   return { part, status: 'warning', text, fix: USE_TESTED }
 }

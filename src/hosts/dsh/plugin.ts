@@ -21,7 +21,7 @@ export const name: string = PLUGIN_NAME
 export const inject: string[] = ['tools', 'llm', 'tokenMeter', 'agents']
 
 export async function apply(ctx: DshContext, config: unknown): Promise<void> {
-  const engines = new Engines(settingsOf(config))
+  const engines = new Engines(settingsOf(config), undefined, undefined, 'cordis.patch.yml')
   const base = await engines.for(dshHome())
   const guards = new Map<string, AgentGuard>()
   /** Tools must be offered before a workspace's policy file can be read, so until then the home folder's stands in. */

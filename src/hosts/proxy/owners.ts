@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http'
-import { InputError } from '../../core/base/errors.js'
+import { inputError } from '../../core/base/errors.js'
+import type { Words } from '../../core/base/locale.js'
 import { digestOf } from '../../core/base/text.js'
 
 /** A secret of the client's own, which stands in for a key that changes. */
@@ -43,13 +44,16 @@ function gatewayFields({ headers }: Sent, query: URLSearchParams): Field[] {
 /** Tells callers apart by their credentials, and says once where it may not. */
 export class Owners {
   readonly #named: readonly string[]
-  readonly #tell: (message: string) => void
+  readonly #tell: (message: Words) => void
   readonly #told = new Set<string>()
 
   /** `named` are the headers that the operator says hold a key. */
-  constructor(named: readonly string[], tell: (message: string) => void) {
+  constructor(named: readonly string[], tell: (message: Words) => void) {
     if (!named.every(name => /^[\w.-]+$/.test(name)))
-      throw new InputError('--key-header takes the name of a header alone, such as x-tenant')
+      throw inputError({
+        en: '--key-header takes the name of a header alone, such as x-tenant',
+        zh: '--key-header 只接受请求头的名字，如 x-tenant',
+      })
     this.#named = named.map(name => name.toLowerCase())
     this.#tell = tell
   }
@@ -72,21 +76,23 @@ export class Owners {
     if (named.length > 0) return [...known, ...named]
     const others = gatewayFields(request, query)
     if (known.length + others.length === 0)
-      this.#once(
-        'a request has no key, and all such callers share one archive. If keys travel in a header of your own, name it with --key-header.',
-      )
+      this.#once({
+        en: 'a request has no key, and all such callers share one archive. If keys travel in a header of your own, name it with --key-header.',
+        zh: '有请求没带密钥，这类调用方会共用一份归档。如果密钥放在自定义的请求头里，请用 --key-header 指明。',
+      })
     if (known.every(isPlaceholder)) return [...known, ...keysIn(others.map(([, value]) => value))]
     // A provider's key stands alone: it is all that the MCP client is given, and what stored sessions belong to.
     for (const [name] of others.filter(([name]) => Object.hasOwn(headers, name)))
-      this.#once(
-        `callers with one provider key share one archive, whatever their ${name}. To set them apart, pass --key-header ${name}, and send that header to /density/mcp too.`,
-      )
+      this.#once({
+        en: `callers with one provider key share one archive, whatever their ${name}. To set them apart, pass --key-header ${name}, and send that header to /density/mcp too.`,
+        zh: `使用同一个服务商密钥的调用方共用一份归档，不论 ${name} 是什么。如要区分，请加上 --key-header ${name}，并在访问 /density/mcp 时也带上这个请求头。`,
+      })
     return known
   }
 
-  #once(message: string): void {
-    if (this.#told.has(message) || this.#told.size >= MOST_NAMES_TOLD) return
-    this.#told.add(message)
+  #once(message: Words): void {
+    if (this.#told.has(message.en) || this.#told.size >= MOST_NAMES_TOLD) return
+    this.#told.add(message.en)
     this.#tell(message)
   }
 }

@@ -24,8 +24,10 @@ import { relay, Upstream } from './upstream.js'
 const OWN_ROUTES = '/density/'
 /** Longer than the idle time of common load balancers, which would otherwise reuse a connection as it closes. */
 export const KEEP_ALIVE_MS = 75_000
-const NOT_COMPRESSED =
-  'a client opened a WebSocket. Its traffic passes through, and is neither compressed nor counted. Switch the client to HTTP to save tokens.'
+const NOT_COMPRESSED = {
+  en: 'a client opened a WebSocket. Its traffic passes through, and is neither compressed nor counted. Switch the client to HTTP to save tokens.',
+  zh: '有客户端打开了 WebSocket。它的流量原样通过，不改写也不统计。要节省 token，请让客户端改用 HTTP。',
+}
 
 export interface ProxyOptions {
   readonly upstream: string
@@ -79,7 +81,7 @@ export class ProxyServer {
     this.#exchange = new Exchange(this.#upstream, ({ session, aside }, message) =>
       aside ? options.tell(message) : engine.report(session.id, 'signed thinking', message),
     )
-    this.#owners = new Owners(options.keyHeaders ?? [], options.tell)
+    this.#owners = new Owners(options.keyHeaders ?? [], words => options.tell(words[engine.userLocale()]))
     this.#metrics = new Metrics(engine)
     this.#server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) =>
       this.take(request, response),
@@ -106,7 +108,11 @@ export class ProxyServer {
       while (this.#serving.size > 0) await Promise.all(this.#serving)
     }
     await withDeadline(finished(), ms, 'draining').catch(() =>
-      this.#options.tell(`${this.#serving.size} request(s) were cut off`),
+      this.#options.tell(
+        { en: `${this.#serving.size} request(s) were cut off`, zh: `有 ${this.#serving.size} 个请求被中断` }[
+          this.#engine.userLocale()
+        ],
+      ),
     )
     this.#server.closeAllConnections()
     for (const socket of this.#upgraded) socket.destroy()
@@ -171,7 +177,7 @@ export class ProxyServer {
   async #passWebSocket(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const { reply, socket } = await this.#upstream.upgrade(request, response)
     if (!socket) return relay({ reply }, response)
-    if (!this.#saidNotCompressed) this.#options.tell(NOT_COMPRESSED)
+    if (!this.#saidNotCompressed) this.#options.tell(NOT_COMPRESSED[this.#engine.userLocale()])
     this.#saidNotCompressed = true
     response.statusCode = 101
     response.detachSocket(request.socket)

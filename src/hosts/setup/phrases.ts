@@ -21,3 +21,8 @@ export function notOnPath(program: string): Words {
 export function inTurn(first: Words, second: Words): Words {
   return { en: `${first.en} ${second.en}`, zh: first.zh + second.zh }
 }
+
+/** The end of what a program printed, in whole lines. */
+export function lastLines(output: string): string {
+  return output.trim().split('\n').slice(-8).join('\n')
+}

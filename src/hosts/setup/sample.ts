@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto'
+import { isAdvisory } from '../../config/slips.js'
 import { type Locale, verbatim, type Words } from '../../core/base/locale.js'
 import { readMarkerId } from '../../core/base/marker.js'
 import { type Finding, ok, type Part, problem } from './finding.js'
@@ -52,23 +53,22 @@ export function judge(
   { rewrites, problems, sent, recalled }: Trial,
   switches: Words = SWITCHES,
 ): Finding[] {
-  const faults = problems.map(text =>
-    problem(part, verbatim(text), { en: 'Mend what it names.', zh: '请按上面的说明修正。' }),
+  const faults = problems.map(
+    (text): Finding =>
+      isAdvisory(text)
+        ? { part, status: 'warning', text: verbatim(text) }
+        : problem(part, verbatim(text), { en: 'Mend what it names.', zh: '请按上面的说明修正。' }),
   )
   if (!rewrites) {
     const fix = {
-      en: `Set "mode: balanced" and "write: true", or take out what sets otherwise: ${switches.en}.`,
-      zh: `请设置 "mode: balanced" 和 "write: true"，或去掉与此相反的设置，它可能在：${switches.zh}。`,
+      en: `To rewrite, set "mode: balanced" and "write: true", or take out what sets otherwise: ${switches.en}.`,
+      zh: `如要改写，请设置 "mode: balanced" 和 "write: true"，或去掉与此相反的设置，它可能在：${switches.zh}。`,
     }
-    return faults.length > 0
-      ? faults
-      : [
-          problem(
-            part,
-            { en: 'it only measures (shadow mode), and rewrites nothing', zh: '只测量（shadow 模式），不做任何改写' },
-            fix,
-          ),
-        ]
+    const text = {
+      en: 'it only measures (shadow mode), and rewrites nothing',
+      zh: '只测量（shadow 模式），不做任何改写',
+    }
+    return problems.every(isAdvisory) ? [...faults, { part, status: 'note', text, fix }] : faults
   }
   if (readMarkerId(sent) === undefined) {
     const fix = {

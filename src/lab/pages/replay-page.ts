@@ -30,7 +30,7 @@ function lead({ tokensSaved, billSaved }: SessionReport | ReplayReport['total'],
 }
 
 function chartOf({ steps }: SessionReport, locale: Locale): string {
-  const [edited, starved] = [say(locale, 'history edited', '历史被编辑'), say(locale, 'starved', '缺料')]
+  const [edited, starved] = [say(locale, 'history edited', '裁剪了旧结果'), say(locale, 'starved', '信息缺失')]
   const points = steps.flatMap((step, index): Point[] => {
     const about = say(locale, `step ${index + 1}: `, `第 ${index + 1} 步：`) + (step.starved ? starved : edited)
     return step.starved || step.edited

@@ -14,8 +14,8 @@ import { type Colour, type Point, plot } from './plot.js'
 
 function plotTitle(saving: Goal['saving'], locale: Locale): string {
   return saving === 'billSaved'
-    ? say(locale, 'Bill saved (up) against starved steps (right)', '费用节省（纵轴）与缺料步骤（横轴）')
-    : say(locale, 'Tokens saved (up) against starved steps (right)', 'token 节省（纵轴）与缺料步骤（横轴）')
+    ? say(locale, 'Bill saved (up) against starved steps (right)', '费用节省（纵轴）与信息缺失的步骤（横轴）')
+    : say(locale, 'Tokens saved (up) against starved steps (right)', 'token 节省（纵轴）与信息缺失的步骤（横轴）')
 }
 
 const pointAt = (x: number, y: number, colour: Colour, what: string): Point => ({

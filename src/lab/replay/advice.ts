@@ -16,7 +16,7 @@ export function adviceFor({ total, sessions }: ReplayReport, policy: Policy, loc
     [
       isLoss && wasEdited,
       'History edits cost more than they save, in cache misses or starved steps. `--set mode=safe` leaves them out.',
-      '历史编辑因缓存失效或缺料而得不偿失。`--set mode=safe` 可以不做这些编辑。',
+      '裁剪旧结果因缓存失效或信息缺失而得不偿失。`--set mode=safe` 可以不做这些编辑。',
     ],
     [
       isLoss && !wasEdited,
@@ -26,7 +26,7 @@ export function adviceFor({ total, sessions }: ReplayReport, policy: Policy, loc
     [
       isStarving,
       'Many steps starved. `density-guard explain FILE` says for what, and `--set strategies.pruner.options.keep=8` keeps more.',
-      '缺料步骤较多。`density-guard explain FILE` 会说明缺了什么；`--set strategies.pruner.options.keep=8` 可多保留一些。',
+      '信息缺失的步骤较多。`density-guard explain FILE` 会说明缺了什么；`--set strategies.pruner.options.keep=8` 可多保留一些。',
     ],
     [
       !editsHistory(policy),

@@ -13,7 +13,7 @@ export function comparisonRows([a, b]: readonly [ReplayReport, ReplayReport], lo
   const header = say(
     locale,
     'file|tokens saved A|tokens saved B|bill saved A|bill saved B|starved A|starved B',
-    '文件|token 节省 A|token 节省 B|费用节省 A|费用节省 B|缺料 A|缺料 B',
+    '文件|token 节省 A|token 节省 B|费用节省 A|费用节省 B|信息缺失 A|信息缺失 B',
   )
   return [
     header.split('|'),

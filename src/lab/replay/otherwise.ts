@@ -48,7 +48,7 @@ export function termsNote(signer: string | undefined, other: Otherwise | undefin
   const off = say(
     locale,
     `history edits off: this model signs its thinking (${signer}).`,
-    `历史编辑未启用：该模型会对思考内容签名（${signer}）。`,
+    `裁剪旧结果未启用：该模型会对思考内容签名（${signer}）。`,
   )
   const more = say(
     locale,

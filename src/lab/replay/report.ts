@@ -92,7 +92,7 @@ export function reportRows({ sessions, total }: ReplayReport, locale: Locale): s
   const header = say(
     locale,
     'file|format|requests|tokens saved|bill saved|starved steps|skipped lines',
-    '文件|格式|请求数|token 节省|费用节省|缺料步骤|跳过的行',
+    '文件|格式|请求数|token 节省|费用节省|信息缺失的步骤|跳过的行',
   )
   const figures = (row: SessionReport | ReplayReport['total']): string[] => [
     formatPercent(row.tokensSaved),
@@ -151,6 +151,6 @@ export function caveat(locale: Locale): string {
   return say(
     locale,
     'This is a replay: the recorded agent does not react to what was hidden, so it says nothing about task success. A step is starved if its call used something that was no longer in sight; each is billed as one recall.',
-    '这是回放：录制下来的 agent 不会对被隐藏的内容作出反应，因此不能说明任务成功率。若某一步的调用用到了已不在视野内的内容，即记为缺料，并按一次取回计费。',
+    '这是回放：录制下来的 agent 不会对被隐藏的内容作出反应，因此不能说明任务成功率。若某一步的调用用到了已不在视野内的内容，即记为信息缺失，并按一次取回计费。',
   )
 }

@@ -30,7 +30,7 @@ function starvationLine({ phrase, subject, hiddenAt, strategy }: Starvation, loc
   const cause = hiddenAt
     ? say(locale, `, which ${strategy} hid at step ${hiddenAt}`, `，${strategy} 在第 ${hiddenAt} 步将其隐藏`)
     : ''
-  return say(locale, `STARVED for ${used} from ${subject}${cause}`, `缺料：${used}，出自 ${subject}${cause}`)
+  return say(locale, `STARVED for ${used} from ${subject}${cause}`, `信息缺失：${used}，出自 ${subject}${cause}`)
 }
 
 /** The steps at which nothing happened are left out. */

@@ -32,7 +32,7 @@ export function tradeOffChart(
     saving === 'billSaved' ? say(locale, 'bill saved', '费用节省') : say(locale, 'tokens saved', 'token 节省'),
     ...grid.map((row, nth) => `${labelOf(nth).padStart(LABEL - 1)} │${row.join('')}`.trimEnd()),
     `${margin}└${'─'.repeat(COLUMNS)}`,
-    `${margin} 0%${`${right.toFixed(1)}%`.padStart(COLUMNS - 2)}  ${say(locale, 'starved steps', '缺料步骤')}`,
+    `${margin} 0%${`${right.toFixed(1)}%`.padStart(COLUMNS - 2)}  ${say(locale, 'starved steps', '信息缺失的步骤')}`,
     margin +
       say(
         locale,

@@ -73,7 +73,7 @@ export function tuningRows(tuning: Tuning, locale: Locale): string[][] {
   const header = say(
     locale,
     'sessions|policy|bill saved|tokens saved|starved steps',
-    '会话|策略|费用节省|token 节省|缺料步骤',
+    '会话|策略|费用节省|token 节省|信息缺失的步骤',
   )
   return [header.split('|'), ...rows]
 }
@@ -89,7 +89,7 @@ export function conclusionLines(tuning: Tuning, goal: Goal, written: Written | u
   const doubt = say(
     locale,
     `Only ${needySteps} of the steps that were judged needed an earlier result, so the figures for starved steps are weak.`,
-    `用于评判的步骤中只有 ${needySteps} 步用到了之前的结果，缺料步骤的数字不太可靠。`,
+    `用于评判的步骤中只有 ${needySteps} 步用到了之前的结果，信息缺失的步骤的数字不太可靠。`,
   )
   return [...(needySteps < FEW_NEEDY_STEPS ? [doubt] : []), ...verdictLines(tuning, goal, written, locale)]
 }

@@ -27,7 +27,7 @@ function failureText({ test, on, presentToo }: FailedTest, tuning: Tuning, goal:
   const over = say(
     locale,
     `${where}, the winner starves ${ours} of the needy steps, which is over the limit of ${goal.maxStarved}%.`,
-    `${where}，最优策略的缺料步骤占 ${ours}，超过 ${goal.maxStarved}% 的上限。`,
+    `${where}，最优策略的信息缺失的步骤占 ${ours}，超过 ${goal.maxStarved}% 的上限。`,
   )
   const too = say(
     locale,
@@ -56,7 +56,7 @@ export function verdictLines(tuning: Tuning, goal: Goal, written: Written | unde
   const signed = say(
     locale,
     `In ${present.searched.signed} of the ${searched} searched sessions the model signs its thinking, so no option of history edits changes them.`,
-    `${searched} 个用于搜索的会话中，有 ${present.searched.signed} 个的模型会对思考内容签名，历史编辑的选项对它们不起作用。`,
+    `${searched} 个用于搜索的会话中，有 ${present.searched.signed} 个的模型会对思考内容签名，裁剪旧结果的选项对它们不起作用。`,
   )
   const holds = say(locale, 'The winner holds on the sessions that were held back.', '最优策略在留出的会话上同样成立。')
   const hint =

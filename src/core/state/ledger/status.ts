@@ -76,7 +76,7 @@ function untested(origin: Origin | undefined, locale: Locale): Off[] {
   return [
     {
       what: say(locale, 'more may be', '可能还有功能'),
-      cause: say(locale, `${version} was never tested with this copy`, `本副本未在 ${version} 上测试过`),
+      cause: say(locale, `${version} was never tested with this copy`, `本程序未在 ${version} 上测试过`),
       cure: say(locale, 'Update density-guard.', '请更新 density-guard。'),
     },
   ]
