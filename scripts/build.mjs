@@ -12,7 +12,20 @@ const { status } = spawnSync(process.execPath, ['node_modules/typescript/bin/tsc
 if (status !== 0) process.exit(1)
 
 const { EVENT_SCHEMA } = await import('../dist/lib/core/state/event-schema.js')
-const ajv = new Ajv({ discriminator: true, code: { source: true, esm: true } }).addSchema(EVENT_SCHEMA, 'event')
+// Each object's schema becomes a function: one that several events share is written once, and one that is not called is not compiled.
+const [names, definitions] = [new Map(), {}]
+function withRefs(schema) {
+  if (typeof schema !== 'object' || schema === null) return schema
+  if (Array.isArray(schema)) return schema.map(withRefs)
+  const inner = Object.fromEntries(Object.entries(schema).map(([key, value]) => [key, withRefs(value)]))
+  if (schema.type !== 'object' || schema === EVENT_SCHEMA) return inner
+  const text = JSON.stringify(inner)
+  if (!names.has(text)) names.set(text, `part${names.size}`)
+  definitions[names.get(text)] = inner
+  return { $ref: `#/definitions/${names.get(text)}` }
+}
+const ajv = new Ajv({ discriminator: true, inlineRefs: false, code: { source: true, esm: true } })
+ajv.addSchema({ ...withRefs(EVENT_SCHEMA), definitions }, 'event')
 // The copy in src is for the bundles and the tests, and git ignores it.
 for (const folder of ['src', 'dist/lib'])
   writeFileSync(`${folder}/core/state/event-validator.js`, standaloneCode(ajv, { isEvent: 'event' }))
@@ -46,22 +59,53 @@ const command = {
 }
 const { metafile } = await build({
   ...command,
-  entryPoints: { 'density-guard': 'src/cli/main.ts', worker: 'src/worker.ts' },
+  entryPoints: { 'command-list': 'src/cli/command-list.ts', worker: 'src/worker.ts' },
   outdir: 'dist/bin',
+  outExtension: { '.js': '.mjs' },
 })
 
-/** See src/cli/cached-bundle.ts, which supplies `bundleUrl` and `importUrl`. */
+// The command starts as CommonJS, which spares `compress` the start of Node's loader for ES modules.
+const commonJs = { ...command, format: 'cjs', splitting: false, define: { 'import.meta.url': 'bundleUrl' } }
+writeFileSync('dist/bin/package.json', '{ "type": "commonjs" }\n')
+await build({
+  ...commonJs,
+  entryPoints: ['src/cli/main.ts'],
+  outfile: 'dist/bin/density-guard.js',
+  banner: { js: "const bundleUrl = require('node:url').pathToFileURL(__filename).href;" },
+  plugins: [
+    {
+      name: 'commands',
+      setup: ({ onResolve }) =>
+        onResolve({ filter: /command-list/ }, () => ({ path: './command-list.mjs', external: true })),
+    },
+  ],
+})
+
+// src/cli/cached-bundle.ts calls such a bundle.
+const cached = {
+  ...commonJs,
+  // The first use of the global `performance` loads a dozen of Node's modules, and only its clock is needed.
+  banner: {
+    js: '(function (module, require, bundleUrl, importUrl) { const performance = { now: () => process.uptime() * 1000 };',
+  },
+  footer: { js: '})' },
+  supported: { 'dynamic-import': false, 'template-literal': false },
+}
+const { LIBRARIES_APART } = await import('../dist/lib/cli/cached-bundle.js')
+for (const name of LIBRARIES_APART)
+  await build({
+    ...cached,
+    stdin: { contents: `module.exports = require('${name}')`, resolveDir: '.' },
+    outfile: `dist/bin/${name}.cjs`,
+  })
+
 async function buildCached(name, args, input) {
   const outfile = `dist/bin/${name}.cjs`
   await build({
-    ...command,
+    ...cached,
     entryPoints: [`src/cli/${name}-only.ts`],
     outfile,
-    format: 'cjs',
-    splitting: false,
-    banner: {},
-    supported: { 'dynamic-import': false },
-    define: { 'import.meta.url': 'bundleUrl' },
+    external: [...command.external, ...LIBRARIES_APART],
     plugins: [
       {
         name: 'import-url',
@@ -72,13 +116,18 @@ async function buildCached(name, args, input) {
       },
     ],
   })
+  // ASCII is read several times faster. With templates turned into strings, esbuild leaves other characters only in patterns.
+  const escaped = character => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`
+  writeFileSync(outfile, readFileSync(outfile, 'utf8').replace(/[^\0-\x7f]/g, escaped))
   // Only the functions that have run are in the bytecode, so it is saved after a run that reads a policy file.
   const saveBytecode = `
-    import { writeFileSync } from 'node:fs'
+    import { existsSync, writeFileSync } from 'node:fs'
     import { pathToFileURL } from 'node:url'
-    import { runBundle } from './dist/lib/cli/cached-bundle.js'
+    import { runBundle, scripts } from './dist/lib/cli/cached-bundle.js'
     process.argv.splice(1, Infinity, '${name}', ...${JSON.stringify(args)})
-    writeFileSync('${outfile}.cache', (await runBundle(pathToFileURL('${outfile}')))())`
+    await runBundle(pathToFileURL('${outfile}')).finished
+    for (const [file, script] of scripts)
+      if (!existsSync(new URL(file))) writeFileSync(new URL(file), script.createCachedData())`
   const home = mkdtempSync(join(tmpdir(), 'density-build-'))
   execFileSync(process.execPath, ['--input-type=module', '-e', saveBytecode], {
     env: { DENSITY_HOME: home },

@@ -1,10 +1,12 @@
 #!/usr/bin/env node
 import { runBundle } from './cached-bundle.js'
 
-const runAny = (): Promise<unknown> => import('./command-list.js')
-
 // An agent waits for these commands to start, so each has a bundle of its own, compiled ahead, and without the help.
-const [, , name = ''] = process.argv
-await (['compress', 'claude-code-hook'].includes(name)
-  ? runBundle(new URL(`${name}.cjs`, import.meta.url), runAny)
-  : runAny())
+const AHEAD = ['compress', 'claude-code-hook']
+
+async function main(name = ''): Promise<void> {
+  const bundle = AHEAD.includes(name) ? runBundle(new URL(`${name}.cjs`, import.meta.url)) : {}
+  if (!(await (bundle as { finished?: Promise<boolean> }).finished)) await import('./command-list.js')
+}
+
+void main(process.argv[2])

@@ -5,7 +5,9 @@ import { fileURLToPath } from 'node:url'
 /** A file that ships with the package. This code runs at different depths in the source, the library and the bundle. */
 export function packageFile(name: string): string {
   let folder = dirname(fileURLToPath(import.meta.url))
-  while (!existsSync(join(folder, 'package.json')) && dirname(folder) !== folder) folder = dirname(folder)
+  // The one in dist/bin only says that the command is CommonJS.
+  const isRoot = (): boolean => !folder.endsWith(join('dist', 'bin')) && existsSync(join(folder, 'package.json'))
+  while (!isRoot() && dirname(folder) !== folder) folder = dirname(folder)
   return join(folder, name)
 }
 

@@ -73,7 +73,7 @@ export class WorkerPool {
   async #start(): Promise<Pool> {
     // In a program that has a runtime built in, this path would start that program again.
     if (!/^node/i.test(basename(process.execPath))) throw new Error(`${basename(process.execPath)} is not Node`)
-    const script = packageFile('dist/bin/worker.js')
+    const script = packageFile('dist/bin/worker.mjs')
     const { default: workerpool } = await import('workerpool')
     return workerpool.pool(script, {
       workerType: 'process',
