@@ -40,6 +40,7 @@ export async function plan(
 export function readAhead(frame: Frame, view: View): void {
   const { runtime, route, memo } = frame
   try {
+    memo.conversation.lines(view.slots.length)
     const input = { ...inputOf(frame, view, undefined), plan: [] }
     for (const { strategy, context, isBuiltIn } of runtime.strategies.forHistory(route, memo.conversation.tools))
       if (isBuiltIn && !strategy.needs?.includes('model')) strategy.refine(input, context)

@@ -40,6 +40,8 @@ export class Database {
       max: CONNECTIONS,
       connectionTimeoutMillis: TIMEOUT_MS,
       keepAlive: true,
+      // Agents pause between steps, and each new connection is a new process of the server.
+      idleTimeoutMillis: 120_000,
       allowExitOnIdle: true,
       // PgBouncer would refuse it as a parameter of the connection.
       onConnect: client => {

@@ -128,8 +128,9 @@ type Cells = { readonly values: (Json | undefined)[]; filled: number }
 
 function byKey(rows: readonly (JsonObject | undefined)[]): Map<string, Cells> {
   const columns = new Map<string, Cells>()
+  const blank = rows.map((): Json | undefined => undefined)
   const columnOf = (key: string): Cells => {
-    const column = columns.get(key) ?? { values: new Array(rows.length).fill(undefined), filled: 0 }
+    const column = columns.get(key) ?? { values: blank.slice(), filled: 0 }
     columns.set(key, column)
     return column
   }

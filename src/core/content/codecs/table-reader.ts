@@ -79,7 +79,9 @@ export class TableReader extends JsonReader {
         if ((byKey || index > 0) && codeAt(this.text, this.at++) !== COMMA) this.fail('no ","')
         const column = columns[index] as Column
         const cell = this.#repeatOf(column.path, earlier) ?? this.#cell(column, depth)
-        if (cell !== undefined) this.#place(row, column.path, cell)
+        if (cell === undefined) continue
+        if (column.path.length === 1) this.#add(row, column.path[0] as string, cell)
+        else this.#place(row, column.path, cell)
       }
       this.#linesBelow(row, belowStart, earlier, depth)
       rows.push(row)
@@ -218,7 +220,8 @@ export class TableReader extends JsonReader {
     for (let index = 0; index < path.length - 1; index++) {
       const key = path[index] as string
       const inList = path[index + 1] === ONLY_ITEM
-      const present = parent.get(key)
+      // The columns of one nested object mostly stand side by side.
+      const present = parent.size > 0 && parent.keys.last === key ? parent.values[parent.size - 1] : parent.get(key)
       const held = present ?? (inList ? [new JsonObject(this.noKeys)] : new JsonObject(this.noKeys))
       const child = inList && Array.isArray(held) ? held[0] : held
       if (!isObject(child)) this.fail('a column inside a value that is no object')

@@ -22,9 +22,10 @@ function isPlain(cell: string): boolean {
  * that is a repeat itself, so a reader looks once.
  */
 export function repeatFinder(names: () => RowNames): (text: string, row: number) => string | undefined {
-  const shown = new Map<string, string>()
+  let shown: Map<string, string> | undefined
   return (text, row) => {
     if (text.length < LEAST_SAVING) return undefined
+    shown ??= new Map()
     const repeat = shown.get(text)
     const name = repeat === undefined ? names()[row] : undefined
     if (name !== undefined && text.length >= SAME_AS.length + name.length + LEAST_SAVING)

@@ -53,11 +53,11 @@ export class JsonReader {
     if (code === QUOTE) return this.string()
     if (code === OPEN_OBJECT) return this.#object(depth)
     if (code === OPEN_ARRAY) return this.#array(depth)
-    SCALAR.lastIndex = this.at
-    if (!SCALAR.test(this.text)) this.fail('no value')
-    const start = this.at
+    const { text, at: start } = this
+    SCALAR.lastIndex = start
+    if (!SCALAR.test(text)) this.fail('no value')
     this.at = SCALAR.lastIndex
-    return this.text.slice(start, this.at)
+    return code < 97 ? text.slice(start, this.at) : code === 110 ? 'null' : code === 116 ? 'true' : 'false'
   }
 
   protected string(): string {

@@ -37,7 +37,12 @@ export function sameValues(a: Json, b: Json | undefined): boolean {
   const places = a.keys.placesIn(b.keys)
   for (let place = 0; place < a.size; place++) {
     const there = places ? (places[place] as number) : place
-    if (there === -1 || !sameValues(a.values[place] as Json, b.values[there])) return false
+    const member = a.values[place] as Json
+    if (
+      there === -1 ||
+      !(typeof member === 'string' ? member === b.values[there] : sameValues(member, b.values[there]))
+    )
+      return false
   }
   return true
 }
