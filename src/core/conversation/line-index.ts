@@ -22,7 +22,7 @@ export interface Text {
 /** Shorter lines are too common to start from. A run takes them in as it grows. */
 const LEAST_LINE_CHARS = 16
 /** The lines are noted anew once so many more of their texts have left than have stayed. */
-const MOST_SURPLUS = 200
+const MOST_SURPLUS = 20
 
 /** Where each line of a conversation stands. It learns a result when first asked, so a look-up costs the same however long the past. */
 export class LineIndex {

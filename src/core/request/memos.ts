@@ -15,8 +15,6 @@ export class Memos extends LRUCache<string, Memo> {
   /** The newest always stays, however long its history. */
   keep(session: string, memo: Memo, history: readonly Item[]): void {
     const chars = history.reduce((sum, { text }) => sum + text.length, 1)
-    // The cache would keep the old size of a value that it has already.
-    this.delete(session)
     this.set(session, memo, { size: Math.min(chars, this.maxSize) })
   }
 }

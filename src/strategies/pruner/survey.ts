@@ -21,6 +21,9 @@ export interface Candidates {
 const LEAST_SAVING = 0.25
 const NEED: readonly Liveness[] = ['dead', 'spent', 'live']
 
+/** By index, the entries that offer nothing by themselves. Most of a long history is such, and is passed over unread. */
+const finishedIn = new WeakMap<Timeline, (HistoryEntry | undefined)[]>()
+
 /** What could leave. Results from `firstRecent` on stay, and so does all that they point at. What is `planned` is another strategy's. */
 export function candidatesIn(
   input: HistoryInput,
@@ -79,13 +82,18 @@ export function candidatesIn(
     const entry = input.entries[index] as HistoryEntry
     return whole.has(index) || !mayLeave(entry) || !isFree(index, entry) ? whole.get(index) : offerResult(index, entry)
   }
+  const finished = finishedIn.get(timeline) ?? []
+  while (finished.length < input.entries.length) finished.push(undefined)
+  finishedIn.set(timeline, finished)
   // Newest first, since pointers come after their targets.
   for (let nth = timeline.results.length - 1; nth >= 0; nth--) {
     const index = timeline.results[nth] as number
     const entry = input.entries[index] as HistoryEntry
+    if (finished[index] === entry) continue
     // A result that is no longer than a stub leaves only with what it points at, and is judged then.
     const isWorthJudging = entry.tokens > FRAME_TOKENS && mayLeave(entry)
-    if ((!isWorthJudging && !entry.arguments) || !isFree(index, entry)) continue
+    if (!isWorthJudging && !entry.arguments) finished[index] = entry
+    if (finished[index] === entry || !isFree(index, entry)) continue
     if (isWorthJudging) offerResult(index, entry)
     for (const argument of entry.arguments ?? []) {
       const use = judgeArgument(index, argument, input, timeline, options)
