@@ -39,7 +39,7 @@ function guardWith(...names) {
   const strategies = Object.fromEntries(
     BUILT_IN_STRATEGIES.map(({ name }) => [name, { enabled: names.includes(name) }]),
   )
-  return benchGuard('memory', { policy: 'aggressive', deadlineMs: 600_000, strategies }, { model: MODEL })
+  return benchGuard('memory', { policy: 'aggressive', deadlineMs: 600_000, workers: 0, strategies }, { model: MODEL })
 }
 
 export async function run() {

@@ -8,6 +8,7 @@ import { bash, contentsOf, realDsh, smallWindow } from '../support/dsh-process.j
 import { markerIn } from '../support/guard.js'
 import { filesBelow, scratch } from '../support/scratch.js'
 import { linesOf, recordsJson, serviceLog, times } from '../support/texts.js'
+import { witness } from '../support/witness.js'
 
 const FILES = {
   'app.log': serviceLog(300, { 150: 'ERROR disk is full' }),
@@ -50,14 +51,19 @@ test('headless, installed by our command: bash and read are rewritten and recall
   })
 })
 
-test("an MCP server's result is rewritten", async () => {
-  const args = [`${ROOT}test/support/mcp-server.mjs`, join(scratch(FILES), 'parts.json')]
+test("an MCP server's result is rewritten, and a large one in a worker", async () => {
+  const args = [`${ROOT}test/support/mcp-server.mjs`, join(scratch({ 'parts.json': recordsJson(1800) }), 'parts.json')]
+  const { module, program } = witness()
+  const own = { id: 'density-guard', config: { strategies: { witness: { module } } } }
   const config = { serverName: 'stock', transport: 'stdio', command: process.execPath, args }
-  const dsh = await realDsh({ patch: [{ insert: [{ id: 'stock', name: '@deepseek-ai/dsh-mcp-client', config }] }] })
-  await dsh.run('plugin', '--profile', 'headless', 'add', ROOT)
+  const dsh = await realDsh({
+    patch: [{ insert: [{ id: 'stock', name: '@deepseek-ai/dsh-mcp-client', config }] }, own],
+  })
+  await dsh.guard('install', 'dsh', '--profile', 'headless')
   dsh.script = [['mcp__stock__list', {}]]
   await dsh.run('--profile', 'headless', 'List the parts.')
-  expect(toolResults(dsh.requests.at(-1))).toEqual([expect.stringMatching(/^\[density.*table of 30 rows/s)])
+  expect(toolResults(dsh.requests.at(-1))).toEqual([expect.stringMatching(/^\[density.*table of 1800 rows/s)])
+  expect(program()).toBe('worker.mjs')
 })
 
 test('in Code Mode a program gets whole results, and only what it prints is rewritten', async () => {

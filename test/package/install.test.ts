@@ -8,6 +8,7 @@ import { scratch } from '../support/scratch.js'
 import { answer, code, read, user } from '../support/sessions.js'
 import { freshClone, gitSnapshot } from '../support/snapshot.js'
 import { recordsJson } from '../support/texts.js'
+import { witness } from '../support/witness.js'
 
 const MINUTES = 60_000
 // npm hands its own settings down to scripts, and they would point a nested npm back at this project.
@@ -36,6 +37,7 @@ function expectWorkingInstall(spec) {
   const project = scratch({
     'package.json': '{"type":"module"}',
     'parts.out': recordsJson(),
+    'large.out': recordsJson(2000),
     'use.ts': `
       import { createGuard, type Compressed, defineSink, defineStrategy } from 'density-guard'
       const options = {
@@ -63,6 +65,11 @@ function expectWorkingInstall(spec) {
   command('init')
   expect(command('compress', 'parts.out')).toContain('table of 30 rows')
   expect(command('measure', 'parts.out')).toContain('json-csv')
+  const { module, program } = witness()
+  expect(command('compress', 'large.out', '--set', `strategies.witness.module=${module}`)).toContain(
+    'table of 2000 rows',
+  )
+  expect(program()).toBe('worker.mjs')
   compile(project, 'use.ts')
   expect(run(project, process.execPath, 'use.js')).toContain('table of 30 rows')
 }
