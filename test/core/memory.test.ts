@@ -4,7 +4,9 @@ import { expect, test } from 'vitest'
 import { SHAPES } from '../../bench/shapes.mjs'
 import { Memos } from '../../src/core/request/memos.js'
 import { cli } from '../support/cli.js'
+import { markerIn } from '../support/guard.js'
 import { scratch } from '../support/scratch.js'
+import { answer, chores, results, step, testSession, user } from '../support/sessions.js'
 
 const MIB = 2
 /** With room for what a process needs for any result, on each version of Node. */
@@ -44,4 +46,23 @@ test('sessions are forgotten, oldest first, once their histories have grown too 
   expect([...memos.keys()]).toEqual(['b', 'a'])
   memos.keep('b', b, history(500))
   expect([...memos.keys()]).toEqual(['b'])
+})
+
+test('an original that is too dense to search says so, and is read by pages', async () => {
+  const session = await testSession({ prices: 'none' })
+  const history = [
+    user('Go.'),
+    ...step('bash', { command: 'dump' }, `${'a\n'.repeat(300_000)}the end`),
+    ...chores(8),
+    answer('Done.'),
+  ]
+  const marker = markerIn(results((await session.prepare(history, { format: 'chat' })).messages)[0])
+  expect((await session.recall({ marker, mode: 'tail' })).text).toMatch(/300001 lines.*\na\nthe end\n/s)
+  expect(await session.recall({ marker, query: 'end' })).toEqual({
+    isError: true,
+    text: expect.stringContaining('too many to search'),
+  })
+  expect((await session.recall({ marker: 'all', query: 'the end' })).text).toContain(
+    '1 more with too many lines to search',
+  )
 })

@@ -1,5 +1,6 @@
 import { takingTurns } from '../base/deadline.js'
 import { countLineFeeds } from '../base/text.js'
+import { isTooDense } from '../content/density.js'
 import type { Archive, EventStore } from '../contract/services.js'
 import { storedState } from '../state/session-log.js'
 import type { SessionState } from '../state/session-state.js'
@@ -34,7 +35,7 @@ export interface Hit {
 
 export interface Found {
   readonly hits: readonly Hit[]
-  readonly searched: { readonly texts: number; readonly lines: number }
+  readonly searched: { readonly texts: number; readonly lines: number; readonly tooDense: number }
   /** How many originals are erased, missing or damaged. */
   readonly unread: number
 }
@@ -47,7 +48,7 @@ export async function scopeOf(sessions: readonly string[], store: EventStore): P
 
 /** Searches each original of the sessions, the newest first. Only those that match are kept in memory. */
 export async function findHits(scope: Scope, search: Searcher, archive: Archive): Promise<Found> {
-  const [seen, sources, searched] = [new Set<string>(), [] as Source[], { texts: 0, lines: 0 }]
+  const [seen, sources, searched] = [new Set<string>(), [] as Source[], { texts: 0, lines: 0, tooDense: 0 }]
   const giveWay = takingTurns()
   for (const [session, state] of scope) {
     for (const id of [...state.compactions, ...state.markers.keys()].reverse()) {
@@ -56,6 +57,10 @@ export async function findHits(scope: Scope, search: Searcher, archive: Archive)
       await giveWay()
       const held = await archive.get(id)
       if (held.status !== 'found') continue
+      if (isTooDense(held.text)) {
+        searched.tooDense++
+        continue
+      }
       const original = { id, text: held.text, tool: toolOf(id, state) }
       const { lines: written, firstLine } = numberedLines(original)
       const lines = written.map(plainLine)
@@ -65,7 +70,7 @@ export async function findHits(scope: Scope, search: Searcher, archive: Archive)
       if (matches.size > 0) sources.push({ ...original, session, lines, firstLine, matches })
     }
   }
-  return { hits: hitsIn(sources), searched, unread: seen.size - searched.texts }
+  return { hits: hitsIn(sources), searched, unread: seen.size - searched.texts - searched.tooDense }
 }
 
 /** A result, an argument or a message may stand behind several markers: its own, a card's, a compaction's. It counts once. */

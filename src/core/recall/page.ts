@@ -1,7 +1,8 @@
 import { InputError } from '../base/errors.js'
 import { type Locale, say } from '../base/locale.js'
 import { markerName } from '../base/marker.js'
-import { characterBoundary } from '../base/text.js'
+import { characterBoundary, countLineFeeds } from '../base/text.js'
+import { isTooDense } from '../content/density.js'
 import type { RecallRequest } from '../contract/tools.js'
 import type { Workers } from '../contract/workers.js'
 import type { Runtime } from '../state/runtime.js'
@@ -97,6 +98,7 @@ function pageBounds(text: string, offset: number, fromEnd: boolean, fit: (page: 
 
 async function viewOf(original: Original, request: RecallRequest, locale: Locale, workers: Workers): Promise<View> {
   const searches = request.pattern !== undefined || request.query !== undefined
+  if (isTooDense(original.text)) return denseView(original, request, searches, locale)
   const { lines, firstLine } = numberedLines(original)
   const total = say(locale, `${lines.length} lines`, `共 ${lines.length} 行`)
   if (!searches && request.lines === undefined) return { about: total, text: request.count ? '' : original.text }
@@ -110,6 +112,20 @@ async function viewOf(original: Original, request: RecallRequest, locale: Locale
   if (searches) return matchesIn(blocks, scope, request, locale, workers)
   const texts = blocks.map(block => block.lines.map((line, index) => `${block.firstLine + index}:${line}`).join('\n'))
   return { about: scope, text: texts.join(`\n${BREAK}\n`) }
+}
+
+/** Its lines would take many times its memory, so it is only read by pages. */
+function denseView({ text }: Original, request: RecallRequest, searches: boolean, locale: Locale): View {
+  const count = countLineFeeds(text) + Number(!text.endsWith('\n'))
+  if (!searches && request.lines === undefined)
+    return { about: say(locale, `${count} lines`, `共 ${count} 行`), text: request.count ? '' : text }
+  throw new InputError(
+    say(
+      locale,
+      `This original has ${count} very short lines, too many to search or number. Read it with "offset", or with "mode": "tail".`,
+      `这份原文有 ${count} 个很短的行，行数过多，无法检索或按行读取。请用 "offset" 或 "mode": "tail" 翻页。`,
+    ),
+  )
 }
 
 function nameOf(ranges: readonly Range[], locale: Locale): string {

@@ -103,7 +103,7 @@ async function nearHits(scope: Scope, request: RecallRequest, archive: Services[
   return rankByWords(await findHits(scope, lines => matchesOf(lines.map(read), anyWord), archive), words, read)
 }
 
-function aboutOf({ hits, searched: { texts }, unread }: Found, near: number, locale: Locale): string {
+function aboutOf({ hits, searched: { texts, tooDense }, unread }: Found, near: number, locale: Locale): string {
   const matches = hits.reduce((sum, { offsets }) => sum + offsets.length, 0)
   const sources = new Set(hits.map(({ source }) => source)).size
   return [
@@ -113,6 +113,8 @@ function aboutOf({ hits, searched: { texts }, unread }: Found, near: number, loc
       `${texts} 份原文中有 ${sources} 份、${hits.length} 行匹配，共 ${matches} 处`,
     ),
     near > 0 && say(locale, `${near} lines have some of the words`, `${near} 行含有其中部分词语`),
+    tooDense > 0 &&
+      say(locale, `${tooDense} more with too many lines to search`, `另有 ${tooDense} 份行数过多，未检索`),
     unread > 0 && say(locale, `${unread} more erased or missing`, `另有 ${unread} 份已抹除或丢失`),
   ]
     .filter(Boolean)
