@@ -48,7 +48,7 @@ function sourcesOf({ twin, editsByLine }: NonNullable<Question['sight']>): Sourc
 /**
  * Decides what becomes of a result: in a worker if it is large. Stores nothing.
  *
- * @throws WorkerFault if a worker failed while it was no strategy's turn.
+ * @throws Error if a worker failed while it was no strategy's turn.
  */
 export async function chooseApart(
   result: KeyedResult,
@@ -72,7 +72,8 @@ export async function chooseApart(
     )
     return tokensAfter(pointed) < tokensAfter(choice) ? { ...pointed, attempts: choice.attempts } : choice
   } catch (error) {
-    if (!(error instanceof WorkerFault) || error.step === undefined) throw error
+    if (!(error instanceof WorkerFault)) throw error
+    if (error.step === undefined) throw new Error(`a large result could not be read: ${error.message}`)
     return {
       tokens: rules.tokens.count(result.text),
       reason: 'rejected',
