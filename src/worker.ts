@@ -36,6 +36,8 @@ async function run(bytes: Uint8Array): Promise<unknown> {
   const job: Job = deserialize(bytes)
   const { policy, input } = job
   const strategies = new Registry(await strategiesOf(job), BUILT_IN_STRATEGIES, SERVICES, policy)
+  // A handler that some module added would keep a busy worker from being ended.
+  process.removeAllListeners('SIGTERM')
   const rules = { policy, strategies, tokens: SERVICES.tokens, onTurn: (step: string): void => report({ step }) }
   return TASKS.find(({ name }) => name === job.task)?.run(input as never, rules)
 }

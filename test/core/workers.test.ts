@@ -26,6 +26,7 @@ async function guardWith(body, settings = {}) {
   writeFileSync(
     module,
     `import { appendFileSync } from 'node:fs'
+     if (process.argv[1].endsWith('worker.mjs')) process.on('SIGTERM', () => {})
      export default { name: 'mine', phase: 'entry', priority: 999, async propose({ text }) {
        appendFileSync(${JSON.stringify(noted)}, process.pid + ' ')
        if (text.includes('disk full')) { ${body} }
