@@ -3,6 +3,7 @@ import { isRecallTool } from '../base/marker.js'
 import { isBinary, isLarge } from '../base/text.js'
 import type { ContentKind } from '../content/classify.js'
 import { isTooDense } from '../content/density.js'
+import type { Document } from '../content/document.js'
 import { hasTooManyKeys, jsonOf } from '../content/json/parse.js'
 import { namesOf } from '../content/scripts.js'
 import type { Segment } from '../content/segments.js'
@@ -65,17 +66,20 @@ export function screen(
   if (isLarge(text) && isTooDense(text)) return { reason: 'too-dense' }
   const document = result.document()
   const segments = document.segments()
-  const textOf = ({ from, to }: Segment): string =>
-    segments.length === 1 ? document.envelope.body : document.lines.slice(from, to).join('\n')
-  if (isLarge(text) && segments.some(segment => !segment.editable && isTooDense(textOf(segment), segment.content)))
-    return { reason: 'too-dense' }
   const subject = examine(result, document, segments, now)
   const { input, editable } = subject
   const isSettled = !now.sources && input.identicalTo === undefined && segments.every(segment => segment.editable)
   if (editable && isSettled && !document.hasNumbers) return { reason: 'editable-file', content: input.content }
-  if (!editable && input.content === 'json' && hasTooManyKeys(input)) return { reason: 'too-dense', content: 'json' }
-  const isTooDeep = !editable && input.content === 'json' && !jsonOf(input) && isNestedTooDeeply(input.text)
-  return isTooDeep ? { reason: 'too-large', content: 'json' } : { result, tokens, document, segments, subject }
+  const isJson = !editable && input.content === 'json'
+  const isDense =
+    isLarge(text) && (segments.some(segment => isDensePart(segment, document)) || (isJson && hasTooManyKeys(input)))
+  if (isJson && (isDense || !jsonOf(input)) && isNestedTooDeeply(input.text))
+    return { reason: 'too-large', content: 'json' }
+  return isDense ? { reason: 'too-dense', content: input.content } : { result, tokens, document, segments, subject }
+}
+
+function isDensePart({ from, to, content, editable }: Segment, { lines, envelope }: Document): boolean {
+  return !editable && isTooDense(to - from === lines.length ? envelope.body : lines.slice(from, to).join('\n'), content)
 }
 
 function reasonFor({ editable, input }: Examined, attempts: readonly Attempt[]): SkipReason {
