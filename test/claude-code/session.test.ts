@@ -148,7 +148,9 @@ test('after uninstall a session opens, and its new results are whole', async () 
 
 test('if our process crashes or hangs, Claude Code goes on with the original, and the failure is shown and counted', async () => {
   const host = claudeCode(FILES)
-  const strategy = `export default { name: 'trouble', phase: 'entry', priority: 999, propose({ text }) {
+  const strategy = `export default { name: 'trouble', phase: 'entry', priority: 999, async propose({ text }) {
+    // Past an await, no deadline can stop it.
+    await 0
     if (text.includes('CRASH')) process.exit(7)
     if (text.includes('HANG')) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 120_000)
     console.log('a strategy may print')
