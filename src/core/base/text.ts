@@ -66,3 +66,6 @@ export function abridged(text: string): string {
 }
 
 const lastBreakIn = (text: string): number => Math.max(0, ...[' ', ',', '"'].map(sign => text.lastIndexOf(sign)))
+
+/** The source of a regular expression that matches just this text. */
+export const asPattern = (literal: string): string => literal.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')

@@ -1,6 +1,6 @@
 import { DeadlineError } from './deadline.js'
 import { messageOf } from './errors.js'
-import { shorten } from './text.js'
+import { asPattern, shorten } from './text.js'
 
 /** An error of ours whose message is known to quote no text of a conversation. */
 export class PlainError extends Error {}
@@ -55,7 +55,7 @@ function suspectsIn(message: string): Stretch[] {
 
 /** Those of `wanted` that stand in a text, in any case. Each text is read once. */
 function occurring(wanted: ReadonlySet<string>, texts: Iterable<string>): Set<string> {
-  const left = new Map([...wanted].map(text => [text, text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')]))
+  const left = new Map([...wanted].map(text => [text, asPattern(text)]))
   const anyLeft = (): RegExp => new RegExp([...left.values()].map(source => `(${source})`).join('|'), 'gi')
   let pattern = anyLeft()
   for (const text of texts) {

@@ -1,5 +1,5 @@
+import { asPattern } from '../base/text.js'
 import type { Found, Hit } from './hits.js'
-import { asPattern } from './search.js'
 
 /** So many hits of one result or message come before the next has its turn. */
 const HITS_A_TURN = 3

@@ -1,6 +1,7 @@
 import { DeadlineError, stopAfter } from '../base/deadline.js'
 import { InputError, messageOf } from '../base/errors.js'
 import { type Locale, say } from '../base/locale.js'
+import { asPattern } from '../base/text.js'
 import type { RecallRequest } from '../contract/tools.js'
 import { WorkerFault, type Workers } from '../contract/workers.js'
 import { MATCH, type Matches, type Scan, type Scanned, scan } from './matches.js'
@@ -12,8 +13,6 @@ const MS_A_LINE = 0.02
 const MS_ON_THIS_THREAD = 15
 
 export type Searcher = (lines: readonly string[]) => Matches | Promise<Matches>
-
-export const asPattern = (literal: string): string => literal.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
 
 /**
  * Looks for the request's `pattern`, or else its `query`. A pattern that backtracks for too long is stopped. The time
